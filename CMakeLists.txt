@@ -1,0 +1,63 @@
+cmake_minimum_required(VERSION 3.22)
+project(VerifyTorch VERSION 0.1.0 DESCRIPTION "Did I build PyTorch properly?" LANGUAGES C CXX)
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(VERIFY_TORCH_TESTS "Build the tests" OFF)
+  option(VERIFY_TORCH_WERROR "Treat warnings as errors" OFF)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include(cmake/Dependencies.cmake)
+include(cmake/WorkerSources.cmake)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(VERIFY_TORCH_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict) # GCC bug 105329: it fires on plain std::string sums
+endif()
+
+# A layer links only to the layers below it.
+function(verify_torch_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "FOLDERS;LAYERS;USES")
+  list(TRANSFORM layer_FOLDERS APPEND "/*.cpp")
+  list(TRANSFORM layer_LAYERS PREPEND verify_torch_)
+  file(GLOB sources CONFIGURE_DEPENDS ${layer_FOLDERS})
+  list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
+  add_library(verify_torch_${name} STATIC ${sources})
+  target_include_directories(verify_torch_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(verify_torch_${name} PUBLIC ${layer_LAYERS} PRIVATE ${layer_USES})
+endfunction()
+
+verify_torch_layer(model FOLDERS harness/model)
+verify_torch_layer(system FOLDERS harness/system LAYERS model USES spdlog::spdlog Threads::Threads)
+verify_torch_layer(probes FOLDERS probes probes/binary LAYERS system USES LibArchive::LibArchive)
+verify_torch_layer(package FOLDERS suites/package LAYERS probes)
+verify_torch_layer(report FOLDERS harness/report LAYERS system USES nlohmann_json::nlohmann_json pugixml::pugixml)
+verify_torch_layer(run FOLDERS harness/run LAYERS package USES nlohmann_json::nlohmann_json)
+verify_torch_layer(cli FOLDERS harness/cli LAYERS run report USES CLI11::CLI11)
+target_compile_definitions(verify_torch_cli PRIVATE VT_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(verify_torch_report PRIVATE VT_VERSION="${PROJECT_VERSION}")
+
+# The build folder has the layout of an installation, so the program finds its files one way.
+add_executable(verify-torch harness/cli/main.cpp)
+target_link_libraries(verify-torch PRIVATE verify_torch_cli)
+set_target_properties(verify-torch PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
+
+add_executable(verify-torch-probe probes/cpu_main.cpp)
+target_link_libraries(verify-torch-probe PRIVATE cpuinfo::cpuinfo)
+target_compile_definitions(verify-torch-probe PRIVATE VT_HAVE_CPUINFO)
+set_target_properties(verify-torch-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/libexec/verify-torch>")
+add_dependencies(verify-torch verify-torch-probe verify_torch_worker_sources)
+
+if(PROJECT_IS_TOP_LEVEL AND VERIFY_TORCH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

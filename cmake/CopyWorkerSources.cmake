@@ -1,0 +1,13 @@
+# Run by WorkerSources.cmake at build time.
+file(READ "${LIST}" sources)
+file(REMOVE_RECURSE "${TO}")
+set(digests "")
+foreach(source IN LISTS sources)
+  get_filename_component(folder "${TO}/${source}" DIRECTORY)
+  file(COPY "${FROM}/${source}" DESTINATION "${folder}")
+  file(SHA256 "${FROM}/${source}" digest)
+  string(APPEND digests "${digest}")
+endforeach()
+file(COPY "${GOOGLETEST}/include" "${GOOGLETEST}/src" DESTINATION "${TO}/googletest")
+string(SHA256 digest "${digests}")
+file(WRITE "${TO}/sources.sha256" "${digest}\n")

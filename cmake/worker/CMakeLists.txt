@@ -1,0 +1,76 @@
+# The worker, which verify-torch compiles on demand for the libtorch under test.
+#
+# It takes paths instead of calling find_package(Torch), which demands the toolkit of a CUDA build,
+# and which is itself a thing to check. Only `bridge` depends on those paths, so one build folder
+# serves every libtorch of an architecture and ABI.
+cmake_minimum_required(VERSION 3.20)
+if(NOT DEFINED CMAKE_CXX_COMPILER_WORKS)
+  set(CMAKE_CXX_COMPILER_WORKS TRUE) # the build itself will tell, a second sooner
+endif()
+project(VerifyTorchWorker CXX)
+
+set(TORCH_INCLUDE_FLAGS "" CACHE STRING "The flags that find libtorch's headers")
+set(TORCH_LIBRARIES "" CACHE STRING "Full paths of libtorch_cpu and libc10")
+set(TORCH_CXX_STANDARD 20 CACHE STRING "The C++ standard that libtorch's headers ask for")
+set(TORCH_ABI "cxx11" CACHE STRING "cxx11, pre-cxx11 or libc++")
+get_filename_component(root "${CMAKE_CURRENT_LIST_DIR}/../.." ABSOLUTE)
+set(GOOGLETEST "${root}/googletest" CACHE PATH "GoogleTest's source")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_SKIP_RPATH ON) # the loader is told which files to load, so the worker can move
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+include_directories("${root}")
+include_directories(SYSTEM "${GOOGLETEST}/include")
+# A fused multiply-add would make references differ between architectures.
+add_compile_options(-ffp-contract=off -pipe)
+if(TORCH_ABI STREQUAL "pre-cxx11")
+  add_compile_definitions(_GLIBCXX_USE_CXX11_ABI=0)
+elseif(TORCH_ABI STREQUAL "libc++" AND NOT APPLE)
+  add_compile_options(-stdlib=libc++)
+  add_link_options(-stdlib=libc++)
+endif()
+
+# Each part is one translation unit, since most of the time goes into headers.
+function(add_part name)
+  list(TRANSFORM ARGN PREPEND "${root}/")
+  file(GLOB sources ${ARGN})
+  add_library(${name} OBJECT ${sources})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
+endfunction()
+
+add_part(bridge harness/worker/bridge/*.cpp)
+set_target_properties(bridge PROPERTIES CXX_STANDARD ${TORCH_CXX_STANDARD})
+target_compile_definitions(bridge PRIVATE NDEBUG GLOG_USE_GLOG_EXPORT)
+target_compile_options(bridge PRIVATE -w ${TORCH_INCLUDE_FLAGS})
+
+# Only the loops over elements are worth optimising.
+add_part(numerics harness/worker/array.cpp harness/worker/compare.cpp harness/worker/dtype.cpp
+         harness/worker/matrix.cpp suites/runtime/lanes.cpp)
+target_compile_options(numerics PRIVATE -O2)
+
+add_part(suites suites/runtime/device.cpp suites/runtime/openmp.cpp suites/runtime/blas/*.cpp suites/runtime/tensor/*.cpp
+         suites/runtime/vec/*.cpp)
+
+add_part(runner googletest/src/gtest-all.cc harness/worker/check.cpp harness/worker/event.cpp
+         harness/worker/main.cpp harness/worker/process_state.cpp)
+target_include_directories(runner PRIVATE "${GOOGLETEST}")
+
+add_library(checks MODULE)
+set_target_properties(checks PROPERTIES PREFIX "verify-torch-" SUFFIX ".so")
+target_link_libraries(checks PRIVATE bridge numerics suites runner ${TORCH_LIBRARIES} ${CMAKE_DL_LIBS} -pthread)
+
+add_executable(verify-torch-loader "${root}/harness/worker/loader.cpp")
+add_executable(verify-torch-probe "${root}/probes/cpu_main.cpp")
+target_link_libraries(verify-torch-loader PRIVATE ${CMAKE_DL_LIBS})
+target_compile_options(verify-torch-loader PRIVATE -fno-exceptions)
+if(APPLE)
+  # What libtorch's headers use from its own dependencies, such as glog, is there once it is loaded.
+  target_link_options(checks PRIVATE LINKER:-undefined,dynamic_lookup)
+else()
+  target_link_options(verify-torch-loader PRIVATE LINKER:--as-needed)
+  target_link_options(verify-torch-probe PRIVATE LINKER:--as-needed)
+endif()

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "harness/model/request.h"
+
+namespace vt {
+
+struct Options {
+  Request request;
+  StringMap reports;  // a format, and its file or "-"
+  bool verbose = false;
+  bool quiet = false;
+  bool clear_cache = false;
+  std::string answer;  // of --help or --version: print it, and do nothing else
+};
+
+// The arguments after the program's name. Throws Unverified on bad usage.
+Options parse_options(const Strings& arguments);
+
+}  // namespace vt

@@ -1,0 +1,89 @@
+#pragma once
+
+// What the probes and workers found. An empty string is unknown.
+
+#include <set>
+
+#include "harness/model/text.h"
+
+namespace vt {
+
+// The CPU that the checks run on, which may be an emulated one.
+struct Host {
+  std::string os;  // linux or macos
+  std::string os_version;
+  std::string arch;  // x86_64 or arm64
+  std::string cpu;
+  std::set<std::string> isa;
+  int cores = 1;
+  bool translated = false;  // by Rosetta
+  bool emulated = false;    // by qemu
+  std::string probe_error;  // when set, `isa` says nothing
+};
+
+// What a worker saw once the build was loaded.
+struct Runtime {
+  std::string config;  // at::show_config()
+  std::string header_version;
+  std::string dispatch;  // the level in use: default, avx2, avx512 or sve
+  std::set<std::string> features;
+  int threads = 0;
+  std::string float_state;  // how loading changed it
+  Strings loaded;
+  Strings openmp_runtimes;
+  StringMap providers;  // a telling symbol, and the file that defines it
+  std::string openblas_threading;
+};
+
+struct Build {
+  std::string path;
+  std::string origin;  // which option or convention named it
+  std::string version;
+  std::string os;  // linux, macos or windows
+  std::string arch;
+  std::string abi;  // cxx11, pre-cxx11 or libc++
+  StringMap settings;
+  std::optional<Runtime> runtime;
+};
+
+// One architecture slice of a binary file.
+struct Binary {
+  enum class Kind { Object, Archive, Library, Program };
+  std::string path;
+  std::string format;  // elf, macho or pe
+  std::string arch;
+  Kind kind = Kind::Object;
+  std::uint64_t size = 0;
+  std::string platform;  // Mach-O: macos, ios, ...
+  std::string min_os;
+  std::string sdk;
+  std::string install_name;  // ELF's soname too
+  Strings needed;
+  Strings optional;  // weak or delay-loaded
+  Strings search_paths;
+  bool search_paths_inherited = true;  // false for ELF's RUNPATH, which serves this file alone
+  std::map<std::string, Strings> symbol_versions;  // library, and the versions needed from it
+  bool executable_stack = false;
+  std::uint64_t page_size = 0;  // ELF: the largest that its segments suit
+  bool python_module = false;
+  bool googletest = false;
+};
+
+// Something that the builder asked for.
+struct Expectation {
+  std::string key;
+  std::string value;
+  std::string source;   // "build.sh:14" or "--expect"
+  std::string doubt{};  // why the value cannot be known from the file
+};
+
+// The canonical name of an architecture, whatever a platform calls it.
+std::string canonical_arch(const std::string& name);
+std::string os_title(const std::string& os);
+
+// The BLAS in use, by what was loaded where that is known, else by the settings: MKL, OpenBLAS,
+// Accelerate, BLIS, FlexiBLAS, ATLAS, APL, NVPL, Eigen, reference, Generic or "".
+std::string blas_vendor(const Build& build);
+bool has_compiler_flag(const Build& build, const std::string& flag);
+
+}  // namespace vt

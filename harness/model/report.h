@@ -1,0 +1,49 @@
+#pragma once
+
+#include "harness/model/facts.h"
+
+namespace vt {
+
+// `Planned` appears only under --list.
+enum class Status { Pass, Warn, Fail, Skip, Blocked, Waived, Planned };
+enum class Verdict { Verified, Failed, Unverified };  // the values are the exit codes
+
+struct Result {
+  std::string id;
+  Status status = Status::Pass;
+  std::string message{};
+  std::string fix{};
+  std::string isa{};
+  double seconds = 0;
+  std::string rerun{};
+  std::string same_as{};  // an earlier failure with the same likely cause
+  // Not reported:
+  std::string cause{};  // failures with equal causes are told once
+  Strings relies_on{};
+  bool incidental = false;  // reported though not selected, so no sign that the selection ran
+};
+
+using Results = std::vector<Result>;
+
+struct Report {
+  Verdict verdict = Verdict::Unverified;
+  std::string problem;  // why there is no full answer
+  std::string started;  // ISO 8601, UTC
+  double seconds = 0;
+  std::uint64_t seed = 0;
+  Host host;
+  Build torch;
+  Results checks;
+  std::vector<Binary> binaries;
+};
+
+std::string name_of(Status status);
+std::string name_of(Verdict verdict);
+std::size_t count(const Results& results, Status status);
+void append(Results& results, Results more);
+
+// The check passes with `otherwise` when there are no findings, and has `status` when there are.
+Result judged(const std::string& id, const Strings& findings, Status status, const std::string& fix,
+              const std::string& otherwise = "");
+
+}  // namespace vt

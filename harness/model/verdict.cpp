@@ -1,0 +1,102 @@
+#include "harness/model/verdict.h"
+
+#include "harness/model/known_bugs.h"
+
+namespace vt {
+namespace {
+
+void apply_waivers(Results& results, const Request& request, bool everything_ran) {
+  for (const auto& waiver : request.waivers) {
+    bool used = false;
+    for (auto& result : results) {
+      const bool waivable = result.status == Status::Fail || result.status == Status::Warn || result.status == Status::Waived;
+      if (!waivable || !id_matches(waiver, result.id)) continue;
+      result.status = Status::Waived;
+      used = true;
+    }
+    if (used || !everything_ran) continue;
+    results.push_back({.id = "build/waiver/" + waiver, .status = Status::Warn,
+                       .message = "--waive " + waiver + " matches no failure or warning",
+                       .fix = "Remove the waiver, or correct it: --list shows the ids.", .incidental = true});
+  }
+}
+
+// A failure that rests on another failure is that one's doing. A waived failure excuses nothing.
+void block_consequences(Results& results) {
+  Strings failed;
+  for (const auto& result : results) {
+    if (result.status == Status::Fail) failed.push_back(result.id);
+  }
+  for (auto& result : results) {
+    if (result.status != Status::Fail) continue;
+    const auto root = std::find_if(failed.begin(), failed.end(), [&](const std::string& id) {
+      return id != result.id && any_glob_matches(result.relies_on, id);
+    });
+    if (root == failed.end()) continue;
+    result.status = Status::Blocked;
+    result.message = "relies on " + *root + ", which failed. It saw: " + result.message;
+    result.same_as = *root;
+    std::erase(failed, result.id);  // so that two checks which rely on each other leave one failure
+  }
+}
+
+void link_equal_causes(Results& results) {
+  std::map<std::pair<Status, std::string>, std::string> first_with_cause;
+  for (auto& result : results) {
+    if (result.cause.empty() || !result.same_as.empty()) continue;
+    const auto [first, is_first] = first_with_cause.try_emplace({result.status, result.cause}, result.id);
+    if (!is_first) result.same_as = first->second;
+  }
+}
+
+void sort_by_suite(Results& results) {
+  static const Strings levels{"", "default", "neon", "sve", "avx2", "avx512"};
+  const auto rank = [](const Result& result) {
+    return std::pair(std::find(kSuites.begin(), kSuites.end(), suite_of(result.id)),
+                     std::find(levels.begin(), levels.end(), result.isa));
+  };
+  std::stable_sort(results.begin(), results.end(), [&](const Result& a, const Result& b) { return rank(a) < rank(b); });
+}
+
+std::string why_no_answer(const Results& results, const Request& request) {
+  for (const auto& result : results) {
+    if (result.status == Status::Blocked) return result.id + " has no result: " + first_line(result.message);
+  }
+  const bool any_ran = std::any_of(results.begin(), results.end(), [](const Result& result) {
+    return !result.incidental && result.status != Status::Skip;
+  });
+  if (any_ran) return "";
+  const bool any_skipped = std::any_of(results.begin(), results.end(), [](const Result& result) { return !result.incidental; });
+  if (any_skipped) return request.list ? "" : "no check ran: all that were chosen are skipped";
+  return request.filters.empty() ? "no check applies"
+                                 : "no check in " + join(request.suites, ", ") + " matches --filter " + join(request.filters, " or ") + "; --list shows the ids";
+}
+
+}  // namespace
+
+void conclude(Report& report, const Request& request) {
+  Results& results = report.checks;
+  for (auto& result : results) excuse_known_bug(result, report.torch.version);
+  apply_waivers(results, request, report.problem.empty() && !request.list);
+  sort_by_suite(results);
+  block_consequences(results);
+  for (auto& result : results) {
+    if (request.strict && result.status == Status::Warn) result.status = Status::Fail;
+    if (result.status == Status::Pass || result.status == Status::Skip || result.status == Status::Planned) {
+      result.fix.clear();
+      result.cause.clear();
+    } else {
+      result.rerun = rerun_command(request, report.torch.path, result.id);
+    }
+  }
+  link_equal_causes(results);
+
+  if (count(results, Status::Fail) > 0) {
+    report.verdict = Verdict::Failed;
+    return;
+  }
+  if (report.problem.empty()) report.problem = why_no_answer(results, request);
+  report.verdict = report.problem.empty() && !request.list ? Verdict::Verified : Verdict::Unverified;
+}
+
+}  // namespace vt

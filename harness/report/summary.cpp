@@ -1,0 +1,103 @@
+#include "harness/report/summary.h"
+
+#include "harness/model/request.h"
+
+namespace vt {
+namespace {
+
+const std::vector<std::pair<Status, const char*>> kWorstFirst{
+    {Status::Fail, "failed"},   {Status::Blocked, "blocked"}, {Status::Warn, "warned"},    {Status::Waived, "waived"},
+    {Status::Pass, "passed"},   {Status::Planned, "planned"}, {Status::Skip, "skipped"}};
+
+Strings counts_of(const Results& results) {
+  Strings parts;
+  for (const auto& [status, word] : kWorstFirst) {
+    if (const auto number = count(results, status); number > 0) parts.push_back(std::to_string(number) + ' ' + word);
+  }
+  return parts;
+}
+
+}  // namespace
+
+Status Group::status() const {
+  for (const auto& [status, word] : kWorstFirst) {
+    if (count(results, status) > 0) return status;
+  }
+  return Status::Skip;
+}
+
+std::string Group::detail() const {
+  const bool nothing_ran = count(results, Status::Skip) == results.size() || count(results, Status::Blocked) == results.size();
+  return nothing_ran ? first_line(results.at(0).message) : join(counts_of(results), ", ");
+}
+
+std::vector<Group> groups_of(const Report& report) {
+  std::vector<Group> groups;
+  for (const auto& result : report.checks) {
+    const std::string suite = suite_of(result.id);
+    if (groups.empty() || groups.back().suite != suite || groups.back().isa != result.isa) groups.push_back({suite, result.isa, {}});
+    groups.back().results.push_back(result);
+  }
+  return groups;
+}
+
+std::vector<Finding> findings_of(const Report& report, bool fold) {
+  std::map<std::string, const Result*> by_id;
+  for (const auto& result : report.checks) by_id[result.id] = &result;
+  const auto root_of = [&](const Result* result) {
+    // Bounded, since a report read from a file could hold a cycle.
+    for (int step = 0; fold && step < 8 && by_id.contains(result->same_as); ++step) result = by_id[result->same_as];
+    return result;
+  };
+  std::map<const Result*, Strings> followers;
+  for (const auto& result : report.checks) {
+    if (root_of(&result) != &result) followers[root_of(&result)].push_back(result.id);
+  }
+  std::vector<Finding> findings;
+  for (const Status status : {Status::Fail, Status::Blocked, Status::Warn, Status::Waived, Status::Skip}) {
+    for (const auto& result : report.checks) {
+      // Other skips are the plan's; an expectation that cannot be checked must be told.
+      if (status == Status::Skip && fold && !result.id.starts_with("build/expect/")) continue;
+      if (result.status == status && root_of(&result) == &result) findings.push_back({&result, followers[&result]});
+    }
+  }
+  return findings;
+}
+
+std::string describe_build(const Build& build) {
+  Strings parts{build.version.empty() ? "package" : "libtorch " + build.version, build.arch, build.path};
+  if (!build.origin.empty() && build.origin != "--torch") parts.push_back("(from " + build.origin + ')');
+  std::erase(parts, "");
+  return join(parts, "  ");
+}
+
+std::string describe_host(const Host& host) {
+  return (host.cpu.empty() ? host.arch + " CPU" : host.cpu) + (host.translated ? " under Rosetta" : host.emulated ? " emulated by qemu" : "") +
+         ", " + count_of(host.cores, "core") + ", " + trim(os_title(host.os) + ' ' + host.os_version);
+}
+
+std::string describe_counts(const Report& report) {
+  return (report.checks.empty() ? "no checks" : join(counts_of(report.checks), ", ")) + " in " + fixed(report.seconds, 1) + " s";
+}
+
+Table binaries_table(const std::vector<Binary>& binaries, bool fold) {
+  const auto or_dash = [](const std::string& text) { return text.empty() ? "-" : text; };
+  Table table{{"format", "arch", "min OS", "SDK", "path"}};
+  std::map<Strings, Strings> alike;
+  for (const auto& binary : binaries) {
+    Strings row{binary.format, binary.arch, or_dash(binary.min_os), or_dash(binary.sdk)};
+    if (fold) {
+      alike[row].push_back(binary.path);
+    } else {
+      row.push_back(binary.path);
+      table.push_back(row);
+    }
+  }
+  for (const auto& [columns, paths] : alike) {
+    table.push_back(columns);
+    table.back().push_back(first_few(paths, 1));
+  }
+  return table;
+}
+
+}  // namespace vt

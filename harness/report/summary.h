@@ -1,0 +1,37 @@
+#pragma once
+
+// What every format for people says, before it is laid out.
+
+#include "harness/model/report.h"
+
+namespace vt {
+
+using Table = std::vector<Strings>;
+
+// The checks of one suite, or of one dispatch level of it.
+struct Group {
+  std::string suite;
+  std::string isa;
+  Results results;
+
+  [[nodiscard]] Status status() const;  // the worst
+  [[nodiscard]] std::string detail() const;
+};
+std::vector<Group> groups_of(const Report& report);
+
+// A failure, warning or other thing to tell, with the later results that share its cause.
+struct Finding {
+  const Result* first;
+  Strings others;
+};
+// Failures first.
+std::vector<Finding> findings_of(const Report& report, bool fold);
+
+std::string describe_build(const Build& build);
+std::string describe_host(const Host& host);
+// "2 failed, 371 passed, 2 skipped in 1.2 s"
+std::string describe_counts(const Report& report);
+// With a heading row. Folded, files that agree in every other column share a row.
+Table binaries_table(const std::vector<Binary>& binaries, bool fold);
+
+}  // namespace vt

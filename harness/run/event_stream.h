@@ -1,0 +1,40 @@
+#pragma once
+
+#include "harness/model/plan.h"
+
+namespace vt {
+
+struct CrashSite {
+  std::string activity;  // the operator call in progress
+  std::string library;
+  std::string offset;
+  std::string symbol;
+};
+
+// What a worker has said so far. It shares its process with a library that may write anything
+// anywhere, so lines that are malformed or out of turn are dropped, and memory is bounded.
+class EventStream {
+ public:
+  void feed(std::string_view bytes);
+  // The checks that the worker was told to run. Results are accepted for these alone, in order.
+  void expect(Strings ids) { expected_ = std::move(ids); }
+
+  bool started = false;  // the loader's main() was reached
+  bool ready = false;
+  bool running = false;  // the check after the last result has begun
+  bool done = false;
+  std::string load_error;
+  std::string unloadable_file;
+  Runtime runtime;
+  std::vector<CheckSpec> catalogue;
+  Results results;
+  std::optional<CrashSite> crash;
+
+ private:
+  void take_line(const std::string& line);
+
+  Strings expected_;
+  std::string partial_;
+};
+
+}  // namespace vt

@@ -1,0 +1,46 @@
+#include "harness/run/googletest_output.h"
+
+namespace vt {
+namespace {
+
+constexpr std::size_t kLongestText = 4096;
+constexpr std::size_t kMostCases = 200000;
+
+}  // namespace
+
+void GoogleTestOutput::feed(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto end = bytes.find('\n');
+    partial_ += bytes.substr(0, end);
+    if (partial_.size() > kLongestText) partial_.erase(0, partial_.size() - kLongestText);
+    if (end == std::string_view::npos) return;
+    take_line(partial_);
+    partial_.clear();
+    bytes.remove_prefix(end + 1);
+  }
+}
+
+// A marker may follow output that had no newline.
+void GoogleTestOutput::take_line(const std::string& line) {
+  if (running.empty()) {
+    running = cases.size() < kMostCases ? trim(between(line, "[ RUN      ] ", "\n")) : "";
+    recognised = recognised || !running.empty() || contains(line, "[==========] Running");
+    finished = finished || glob_matches("*[==========] * ran.*", line);
+    said_.clear();
+    return;
+  }
+  for (const auto& [marker, status] : {std::pair{"[       OK ] ", Status::Pass}, {"[  FAILED  ] ", Status::Fail}, {"[  SKIPPED ] ", Status::Skip}}) {
+    if (!contains(line, marker + running)) continue;
+    const double milliseconds = std::strtod(line.c_str() + line.rfind('(') + 1, nullptr);
+    // The first failure says most.
+    const auto failure = said_.find(": Failure\n");
+    const std::string told = failure == std::string::npos ? last_lines(said_, 4) : said_.substr(said_.rfind('\n', failure) + 1, 1000);
+    cases.push_back({.id = running, .status = status, .message = status == Status::Pass ? "" : trim(told), .seconds = milliseconds / 1000});
+    running.clear();
+    return;
+  }
+  if (said_.size() > kLongestText && !contains(said_, ": Failure\n")) said_.clear();
+  if (said_.size() <= kLongestText) said_ += line + '\n';
+}
+
+}  // namespace vt

@@ -1,0 +1,39 @@
+#pragma once
+
+// Getting the build under test, and no other, into a worker.
+
+#include "harness/run/subject.h"
+#include "harness/run/worker.h"
+#include "harness/run/worker_build.h"
+
+namespace vt {
+
+class Launcher {
+ public:
+  Launcher(const Subject& subject, const WorkerFiles& files, const std::string& module);
+
+  // `level` is forced, unless it is empty.
+  [[nodiscard]] Command command(const std::string& level) const;
+
+  // After a failed load: changes what is loaded where this host is the cause. True if that is worth
+  // another try.
+  bool adapt_to(const EventStream& events);
+  // The `build/load` failure. Throws Unverified where the build is not to blame.
+  [[nodiscard]] Result explain_failure(const EventStream& events, const Death& death) const;
+  // Throws Unverified if a worker has loaded any other libtorch.
+  void require_own_libraries(const Runtime& runtime) const;
+
+  // What had to be worked around, for a warning.
+  [[nodiscard]] const Strings& notes() const { return notes_; }
+  [[nodiscard]] bool lacks_cuda_libraries() const { return lacks_cuda_; }
+
+ private:
+  const Subject& subject_;
+  fs::path loader_;
+  fs::path module_;
+  Strings libraries_;
+  Strings notes_;
+  bool lacks_cuda_ = false;
+};
+
+}  // namespace vt

@@ -1,0 +1,150 @@
+#include "harness/run/smoke.h"
+
+#include <list>
+
+#include "harness/run/consumer.h"
+#include "harness/run/supervisor.h"
+#include "harness/system/log.h"
+#include "probes/settings.h"
+#include "suites/package/build_rules.h"
+
+namespace vt {
+namespace {
+
+class SmokeRun {
+ public:
+  SmokeRun(const Subject& subject, const WorkerFiles& files, Results& results)
+      : subject_(subject), request_(subject.request), launcher_(subject, files, "checks"), results_(results) {}
+
+  void run(const Expectations& expectations) {
+    if (const auto failure = load()) {
+      results_.push_back(*failure);
+      append(results_, blocked_by_load(request_));
+      return;
+    }
+    Runtime runtime = workers_.at("")->events().runtime;
+    if (launcher_.lacks_cuda_libraries()) runtime.features.insert("cuda-unloadable");
+    add_runtime(subject_.build, runtime);
+    facts_.host = subject_.target.host;
+    facts_.features = runtime.features;
+    facts_.catalogue = workers_.at("")->events().catalogue;
+    execute(make_plan(facts_, request_));
+
+    const Target& target = subject_.target;
+    Results rules = judge_loaded_build({target.host, subject_.build, facts_.dispatch_when_forced, expectations,
+                                        target.overrides_obeyed, target.overrides_dropped});
+    rules.insert(rules.begin(), judged("build/load", launcher_.notes(), Status::Warn, "This is the host's doing, not the build's.",
+                                       subject_.layout.cpu_library));
+    for (auto& result : rules) {
+      if (request_.list) result = {result.id, Status::Planned};
+      if (request_.selects(result.id)) results_.push_back(std::move(result));
+    }
+    if (request_.list && request_.selects("build/exit")) results_.push_back({"build/exit", Status::Planned});
+  }
+
+ private:
+  // The workers load side by side, and then wait for the plan, which needs all that they say.
+  std::optional<Result> load() {
+    Strings levels = levels_to_force(subject_.target.host, request_);
+    levels.insert(levels.begin(), "");
+    const double timeout = subject_.target.timeout(request_, kLoadTimeout);
+    for (std::size_t next = 0; next < levels.size();) {
+      for (std::size_t i = next; i < levels.size() && (i == next || subject_.jobs() > 1); ++i) {
+        if (!workers_[levels[i]]) workers_[levels[i]] = std::make_unique<Worker>(launcher_.command(levels[i]));
+      }
+      const std::string& level = levels[next];
+      const auto death = workers_[level]->wait_until_ready(timeout);
+      const EventStream& events = workers_[level]->events();
+      if (death && level.empty()) {
+        if (!launcher_.adapt_to(events)) return launcher_.explain_failure(events, *death);
+        workers_.clear();
+        continue;
+      }
+      if (death) {
+        results_.push_back(explain_death(*death, {.id = "vec/" + level + "/load", .isa = level}, "while libtorch was loading at this level", {}));
+        workers_.erase(level);
+      } else {
+        launcher_.require_own_libraries(events.runtime);
+        if (!level.empty()) note_forced_level(level, events.runtime.dispatch);
+      }
+      ++next;
+    }
+    log_debug("the build is loaded");
+    return std::nullopt;
+  }
+
+  void note_forced_level(const std::string& level, const std::string& used) {
+    facts_.dispatch_when_forced[level] = used;
+    if (level != lowest_level(subject_.target.host) || used == "default") return;
+    // Every build has the lowest level, so a pass here would be another level's.
+    results_.push_back({.id = "vec/" + level + "/load", .status = Status::Fail,
+                        .message = "with ATEN_CPU_CAPABILITY=default, libtorch still uses its " + used + " kernels",
+                        .fix = "Dispatch is fixed at one level, so the build will not run on a CPU without it. Rebuild from unpatched sources.", .isa = level});
+    workers_.erase(level);
+  }
+
+  void execute(Plan plan) {
+    append(results_, std::move(plan.settled));
+    std::list<Supervisor> supervisors;
+    std::vector<std::function<void()>> tasks;
+    for (auto& job : plan.jobs) {
+      const auto worker = workers_.find(job.level);
+      if (worker == workers_.end()) continue;
+      Supervisor& supervisor = supervisors.emplace_back(subject_, launcher_, std::move(job), std::move(worker->second));
+      tasks.emplace_back([&supervisor] { supervisor.run(); });
+    }
+    workers_.clear();
+
+    std::list<Result> outside;
+    for (const auto& checks : {python_checks(subject_), cxx_consumer_checks(subject_)}) {
+      for (const auto& check : checks) {
+        if (!request_.selects(check.id)) continue;
+        Result& slot = outside.emplace_back(Result{check.id, request_.list ? Status::Planned : Status::Blocked, request_.list ? "" : "not run"});
+        tasks.emplace_back([&slot, check] {
+          const auto start = Clock::now();
+          slot = check.run();
+          slot.seconds = seconds_since(start);
+        });
+      }
+    }
+    if (request_.list) tasks.clear();
+    const Progress progress("checking");
+    run_in_parallel(tasks, subject_.jobs(), [&] {
+      for (const auto& supervisor : supervisors) append(results_, supervisor.results());
+      results_.insert(results_.end(), outside.begin(), outside.end());
+    });
+    note_late_libraries(supervisors.front().last_runtime);
+  }
+
+  void note_late_libraries(const std::optional<Runtime>& last) {
+    if (!last || !subject_.build.runtime) return;
+    launcher_.require_own_libraries(*last);
+    subject_.build.runtime->loaded = last->loaded;
+    subject_.build.runtime->openmp_runtimes = last->openmp_runtimes;
+  }
+
+  const Subject& subject_;
+  const Request& request_;
+  Launcher launcher_;
+  Results& results_;
+  PlanFacts facts_;
+  std::map<std::string, std::unique_ptr<Worker>> workers_;  // by forced level
+};
+
+}  // namespace
+
+void run_smoke(const Subject& subject, const WorkerFiles& files, const Expectations& expectations, Results& results) {
+  subject.cache.scratch();  // made before several threads want it
+  SmokeRun(subject, files, results).run(expectations);
+}
+
+Results blocked_by_load(const Request& request) {
+  Results results;
+  for (const auto& suite : kSmokeSuites) {
+    if (suite == "build" || !request.wants(suite)) continue;
+    results.push_back({.id = suite + "/*", .status = Status::Blocked, .message = "the build did not load", .same_as = "build/load"});
+  }
+  return results;
+}
+
+}  // namespace vt

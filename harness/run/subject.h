@@ -1,0 +1,27 @@
+#pragma once
+
+#include "harness/run/installation.h"
+#include "harness/run/target.h"
+#include "harness/system/cache.h"
+
+namespace vt {
+
+// A libtorch that this host can run, and what every step of running it needs.
+struct Subject {
+  const Request& request;
+  const Installation& installation;
+  Cache& cache;
+  Layout layout;
+  Build& build;
+  Target target;
+
+  [[nodiscard]] int jobs() const { return request.jobs > 0 ? request.jobs : target.host.cores; }
+};
+
+// The build's own files are unfit to compile or load a worker, which is its fault.
+struct BrokenBuild : std::runtime_error {
+  BrokenBuild(const std::string& message, std::string remedy) : std::runtime_error(message), fix(std::move(remedy)) {}
+  std::string fix;
+};
+
+}  // namespace vt

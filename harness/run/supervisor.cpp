@@ -1,0 +1,119 @@
+#include "harness/run/supervisor.h"
+
+#include "harness/system/log.h"
+
+namespace vt {
+namespace {
+
+// Past these, one cause is killing everything, and more tries would only cost time.
+constexpr int kMostCrashes = 25;
+constexpr int kMostHangs = 4;
+
+std::string usual_fix(const Result& result, const Build& build) {
+  const std::string suite = suite_of(result.id);
+  if (suite == "vec") {
+    return "The " + result.isa + " kernels compute wrong values. Likely causes: -ffast-math, a compiler bug, or another SLEEF, MKL or libm "
+           "than the build was made with. Rebuild from clean with plain flags, or with another compiler.";
+  }
+  if (suite == "blas") {
+    const std::string file = build.runtime ? value_or_empty(build.runtime->providers, "sgemm_") : "";
+    return "The BLAS or LAPACK in use" + (file.empty() ? "" : " (" + file + ')') + " gives wrong results, or is not the variant (LP64 or "
+           "ILP64) that PyTorch was compiled for. Update or replace it, and rebuild.";
+  }
+  if (suite == "openmp") {
+    return "The OpenMP runtime is a stub or another than the compiler's, or part of libtorch was compiled without OpenMP. Rebuild from clean with one runtime.";
+  }
+  if (suite == "mps" || suite == "cuda") return "The device's kernels disagree with the CPU's. Rebuild for this device (TORCH_CUDA_ARCH_LIST, the macOS SDK), and update its driver.";
+  return "A core operator is wrong or missing. Likely causes: stale objects, unsafe compiler flags, or a static link without --whole-archive. Rebuild from clean.";
+}
+
+}  // namespace
+
+Supervisor::Supervisor(const Subject& subject, const Launcher& launcher, Job job, std::unique_ptr<Worker> ready_worker)
+    : subject_(subject), launcher_(launcher), job_(std::move(job)), worker_(std::move(ready_worker)) {}
+
+void Supervisor::run() {
+  const auto any_pending = [&] {
+    return std::any_of(job_.checks.begin(), job_.checks.end(), [](const PlannedCheck& check) { return check.result.status == Status::Planned; });
+  };
+  do {
+    if (!worker_ && !start_worker()) return;
+    run_pending();
+    worker_.reset();
+  } while (any_pending() && crashes_ < kMostCrashes && hangs_ < kMostHangs);
+}
+
+bool Supervisor::start_worker() {
+  worker_ = std::make_unique<Worker>(launcher_.command(job_.level));
+  if (worker_->wait_until_ready(subject_.target.timeout(subject_.request, kLoadTimeout))) return false;
+  launcher_.require_own_libraries(worker_->events().runtime);
+  return true;
+}
+
+void Supervisor::run_pending() {
+  std::vector<PlannedCheck*> pending;
+  Strings ids;
+  for (auto& check : job_.checks) {
+    if (check.result.status != Status::Planned) continue;
+    pending.push_back(&check);
+    ids.push_back(check.worker_id);
+  }
+  const double timeout = subject_.target.timeout(subject_.request, kCheckTimeout);
+  auto death = worker_->run(ids, timeout);
+  const EventStream& events = worker_->events();
+  for (std::size_t i = 0; i < events.results.size(); ++i) record(*pending[i], events.results[i]);
+  last_runtime = events.runtime;
+  if (death && events.results.size() < pending.size()) return blame(*pending[events.results.size()], *death, events.running);
+
+  // One orderly exit is enough to try the static destructors.
+  if (!death && job_.level.empty()) death = worker_->wait_for_exit(timeout);
+  Result exit{.id = job_.level.empty() ? "build/exit" : "vec/" + job_.level + "/exit", .isa = job_.level};
+  if (death) exit = explain_death(*death, exit, "when the process ended, after the last check", {});
+  exit.incidental = !subject_.request.selects(exit.id);
+  if (death || (job_.level.empty() && !exit.incidental)) exit_result_ = exit;
+}
+
+void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
+  Result& result = check.result;
+  result.status = outcome.status;
+  result.message = outcome.message;
+  result.seconds = outcome.seconds;
+  if (result.status == Status::Skip && is_one_of(suite_of(result.id), subject_.request.require) && contains(result.message, "cannot allocate")) {
+    result.status = Status::Fail;
+    result.message = suite_of(result.id) + " is required: " + result.message;
+    result.fix = "Run on a host whose device works, or drop --require.";
+  }
+  if (result.status != Status::Fail) return;
+  if (result.fix.empty()) result.fix = usual_fix(result, subject_.build);
+  result.cause = result.fix;
+}
+
+void Supervisor::blame(PlannedCheck& check, const Death& death, bool had_begun) {
+  check.result = explain_death(death, check.result, had_begun ? "during this check" : "just before this check", subject_.target.overrides_obeyed);
+  log_debug(check.result.id + ": " + check.result.message);
+  ++(death.exit.timed_out ? hangs_ : crashes_);
+  last_death_ = check.result.id;
+  for (auto& other : job_.checks) {
+    Result& result = other.result;
+    if (result.status != Status::Planned || !any_glob_matches(result.relies_on, check.result.id)) continue;
+    result = {.id = result.id, .status = Status::Blocked, .message = "relies on " + check.result.id + ", which " + death.exit.describe(),
+              .isa = result.isa, .same_as = check.result.id};
+  }
+}
+
+Results Supervisor::results() const {
+  Results results;
+  for (const auto& check : job_.checks) {
+    Result& result = results.emplace_back(check.result);
+    if (result.status != Status::Planned || subject_.request.list) continue;
+    result.status = Status::Blocked;
+    result.message = last_death_.empty() ? "not run" : "not run: the worker kept dying, last in " + last_death_;
+    result.same_as = last_death_;
+    result.fix.clear();
+    result.cause = result.message;
+  }
+  if (exit_result_) results.push_back(*exit_result_);
+  return results;
+}
+
+}  // namespace vt

@@ -1,0 +1,19 @@
+#pragma once
+
+// This process's surroundings.
+
+#include "harness/system/files.h"
+
+namespace vt {
+
+std::string environment_variable(const std::string& name);
+Strings environment_names();
+// The full path of a program on PATH, or "".
+fs::path find_program(const std::string& name);
+fs::path own_executable();
+int usable_cores();
+// The limit that the cgroup files below `root` set, in cores, for a process whose
+// /proc/self/cgroup reads `membership`.
+std::optional<int> cgroup_core_limit(const fs::path& root, const std::string& membership);
+
+}  // namespace vt

@@ -1,0 +1,36 @@
+#pragma once
+
+// What the supervisor, the loader and the checks module agree on. Libraries print to standard
+// output, so the conversation has descriptors of its own.
+
+#include <cstddef>
+
+namespace vt::channel {
+
+inline constexpr int kEvents = 3;    // worker to supervisor: one JSON object a line
+inline constexpr int kCommands = 4;  // supervisor to worker: one check id a line, then end of file
+
+// The module keeps the operator call in progress in a buffer that the crash handler can read.
+inline constexpr std::size_t kActivitySize = 256;
+inline constexpr const char* kEntryPoint = "verify_torch_worker_main";
+using EntryPoint = int (*)(char* activity);
+
+// Writes a byte as it must stand inside a JSON string, and returns the length (six at most).
+// It allocates nothing, so that a signal handler can use it.
+inline std::size_t escape(char byte, char* out) {
+  const auto code = static_cast<unsigned char>(byte);
+  if (code >= 0x20 && byte != '"' && byte != '\\') {
+    out[0] = byte;
+    return 1;
+  }
+  const char* digits = "0123456789abcdef";
+  out[0] = '\\';
+  out[1] = 'u';
+  out[2] = '0';
+  out[3] = '0';
+  out[4] = digits[code >> 4U];
+  out[5] = digits[code & 15U];
+  return 6;
+}
+
+}  // namespace vt::channel

@@ -1,0 +1,112 @@
+#include "harness/worker/compare.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdio>
+#include <limits>
+
+#include "harness/worker/check.h"
+
+namespace vt {
+namespace {
+
+constexpr Real kInfinite = std::numeric_limits<Real>::infinity();
+
+Real larger_part(const Number& value) {
+  return std::max(std::fabs(value.real()), std::fabs(value.imag()));
+}
+
+// A result that overflows counts as the number after the largest, so that rounding either way
+// at the edge of the range is an error of one unit.
+Real distance(Real actual, Real expected, const FloatFormat& format) {
+  if (actual == expected) return 0;
+  if (std::isnan(actual) || std::isnan(expected)) {
+    return std::isnan(actual) && std::isnan(expected) ? 0 : kInfinite;
+  }
+  if (std::isinf(expected)) return kInfinite;
+  if (std::fabs(actual) <= format.largest && std::fabs(expected) <= format.largest) {
+    return std::fabs(actual - expected);
+  }
+  const Real edge = format.largest + ulp_at(format.largest, format);
+  return std::fabs(std::clamp(actual, -edge, edge) - std::clamp(expected, -edge, edge));
+}
+
+std::string number_text(const Number& value, DType dtype) {
+  const int digits = size_of(real_part(dtype)) == 8 ? 19 : 10;
+  std::string text = to_text(value.real(), digits);
+  if (is_complex(dtype)) text += (std::signbit(value.imag()) ? "" : "+") + to_text(value.imag(), digits) + 'i';
+  return text;
+}
+
+std::string inputs_text(const std::vector<Array>& inputs, std::size_t index, DType dtype) {
+  std::string text;
+  for (const auto& input : inputs) {
+    text += (text.empty() ? "of " : " and ") + number_text(input.values[index], dtype);
+  }
+  return text.empty() ? text : text + ": ";
+}
+
+std::string heading(const std::string& what) {
+  return libtorch::last_call() + (what.empty() ? "" : ", " + what) + ": ";
+}
+
+}  // namespace
+
+std::string to_text(Real value, int digits) {
+  std::array<char, 48> text{};
+  std::snprintf(text.data(), text.size(), "%.*Lg", digits, value);
+  return text.data();
+}
+
+void expect_that(bool condition, const std::string& otherwise) {
+  if (!condition) fail(otherwise);
+}
+
+void expect_dtype_and_shape(const Tensor& actual, DType dtype, const Ints& shape,
+                            const std::string& what) {
+  if (actual.dtype() == dtype && actual.shape() == shape) return;
+  fail(heading(what) + "expected " + name_of(dtype) + to_text(shape) + ", got " +
+       name_of(actual.dtype()) + to_text(actual.shape()));
+}
+
+void expect_close(const Tensor& actual, DType dtype, const Array& expected,
+                  const Tolerance& tolerance, const std::string& what,
+                  const std::vector<Array>& inputs) {
+  expect_dtype_and_shape(actual, dtype, expected.shape, what);
+  const Array got = to_array(actual);
+  const FloatFormat& format = format_of(dtype);
+  const bool integer = is_integer(dtype);
+  // Where the reference is no wider than the result, its own rounding is as large.
+  const bool narrow_reference = format.epsilon == std::numeric_limits<Real>::epsilon();
+  const Real limit = tolerance.ulps * (narrow_reference && !integer ? 2 : 1);
+
+  constexpr int kShown = 3;
+  std::int64_t wrong = 0;
+  std::string examples;
+  for (std::size_t i = 0; i < got.values.size(); ++i) {
+    const Number& have = got.values[i];
+    const Number& want = expected.values[i];
+    Real error = std::max(distance(have.real(), want.real(), format),
+                          distance(have.imag(), want.imag(), format));
+    if (error != 0 && error != kInfinite && !integer) {
+      const Real floor = tolerance.floors != nullptr ? tolerance.floors->values[i].real() : tolerance.floor;
+      error /= ulp_at(std::max(larger_part(want), floor), format);
+    }
+    const bool wrong_sign = tolerance.signed_zero && want.real() == 0 && have.real() == 0 &&
+                            std::signbit(want.real()) != std::signbit(have.real());
+    if ((error <= limit && !wrong_sign) || ++wrong > kShown) continue;
+    examples += "\n[" + std::to_string(i) + "] " + inputs_text(inputs, i, dtype) + "expected " +
+                number_text(want, dtype) + ", got " + number_text(have, dtype);
+    if (!integer && !wrong_sign && error != kInfinite) examples += " (" + to_text(error, 3) + " ULP)";
+  }
+  if (wrong == 0) return;
+  fail(heading(what) + std::to_string(wrong) + " of " + std::to_string(got.size()) + " wrong" +
+       (limit > 0 && !integer ? " by more than " + to_text(limit, 3) + " ULP" : "") + examples);
+}
+
+void expect_exact(const Tensor& actual, DType dtype, const Array& expected, const std::string& what) {
+  expect_close(actual, dtype, expected, {}, what);
+}
+
+}  // namespace vt

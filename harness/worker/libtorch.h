@@ -1,0 +1,144 @@
+#pragma once
+
+// The checks' view of libtorch. Operators are called by name through the dispatcher, so only the
+// files in bridge/ include torch headers, and one body of checks serves every version.
+// This header is also compiled as C++17, which older libtorch headers need.
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace vt {
+
+// The values are c10::ScalarType's, which saved models fix for good.
+enum class DType : std::int8_t {
+  UInt8 = 0,
+  Int8 = 1,
+  Int16 = 2,
+  Int32 = 3,
+  Int64 = 4,
+  Float16 = 5,
+  Float32 = 6,
+  Float64 = 7,
+  Complex64 = 9,
+  Complex128 = 10,
+  Bool = 11,
+  QInt8 = 12,
+  QUInt8 = 13,
+  QInt32 = 14,
+  BFloat16 = 15,
+};
+
+using Ints = std::vector<std::int64_t>;
+
+// An at::Tensor, or another object that an operator returned, such as packed weights.
+class Tensor {
+ public:
+  Tensor() = default;
+  explicit Tensor(std::shared_ptr<void> value) : value_(std::move(value)) {}
+
+  [[nodiscard]] Ints shape() const;
+  [[nodiscard]] Ints strides() const;
+  [[nodiscard]] DType dtype() const;
+  [[nodiscard]] void* data() const;
+  [[nodiscard]] std::string device() const;
+  [[nodiscard]] bool is_lazily_conjugated() const;
+
+  void require_grad() const;
+  void backward(const Tensor& seed) const;
+  [[nodiscard]] Tensor grad() const;
+
+  [[nodiscard]] void* ivalue() const { return value_.get(); }
+
+ private:
+  std::shared_ptr<void> value_;
+};
+
+using Tensors = std::vector<Tensor>;
+
+struct None {};
+
+// An operator's argument. Text also serves for a device; the schema says which is meant.
+struct Arg {
+  Arg(None none);
+  Arg(const Tensor& tensor);
+  Arg(const Tensors& tensors);
+  Arg(bool flag);
+  Arg(int number);
+  Arg(std::int64_t number);
+  Arg(double number);
+  Arg(double real, double imaginary);
+  Arg(DType dtype);
+  Arg(const Ints& numbers);
+  Arg(const char* text);
+
+  std::shared_ptr<void> ivalue;
+  const char* keyword = nullptr;
+};
+
+Arg named(const char* keyword, Arg arg);
+
+// A c10::Error, caught by its type on this side of the library boundary.
+struct TorchError : std::runtime_error {
+  enum class Kind { General, Index, NotImplemented };
+  TorchError(Kind error_kind, const std::string& message)
+      : std::runtime_error(message), kind(error_kind) {}
+  Kind kind;
+};
+
+// `name` is "add.Tensor" for aten::add.Tensor; other namespaces are spelled out. Arguments that are
+// left out take the schema's defaults.
+Tensors call(const std::string& name, std::initializer_list<Arg> args);
+bool has_operator(const std::string& name);
+
+template <typename... Args>
+Tensors outputs(const std::string& name, const Args&... args) {
+  return call(name, {Arg(args)...});
+}
+
+template <typename... Args>
+Tensor op(const std::string& name, const Args&... args) {
+  return call(name, {Arg(args)...}).at(0);
+}
+
+namespace libtorch {
+
+// The last operator called, with the dtypes and shapes of its tensors, is kept in this buffer.
+void record_calls_in(char* activity);
+std::string last_call();
+
+Tensor allocate(const Ints& shape, DType dtype);
+Tensor wrap(void* data, const Ints& shape, DType dtype);
+void seed(std::uint64_t value);
+
+std::string config();
+std::string header_version();
+std::string parallel_backend();
+bool has_lapack();
+bool has_mkl();
+bool has_onednn();
+bool has_openmp();
+bool device_is_built(const std::string& device);
+bool device_is_present(const std::string& device);
+
+int thread_count();
+void set_thread_count(int count);
+int thread_id();
+bool in_parallel_region();
+// Runs `body` on slices of [0, size) in the loop that libtorch's element-wise operators use. That
+// loop is compiled into the library, unlike at::parallel_for, which would test the worker's flags.
+void for_each_slice(std::int64_t size, const std::function<void(std::int64_t, std::int64_t)>& body);
+
+std::vector<std::string> quantised_engines();
+void use_quantised_engine(const std::string& name);
+
+std::vector<char> save(const Tensor& tensor);
+Tensor load(const std::vector<char>& bytes);
+Tensor run_script(const std::string& source, const std::string& function, const Tensors& inputs);
+
+}  // namespace libtorch
+}  // namespace vt

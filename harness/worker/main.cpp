@@ -1,0 +1,88 @@
+// The checks module's entry point: tells the supervisor what was loaded and which checks exist,
+// then runs the ones that it is asked for.
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "harness/worker/check.h"
+#include "harness/worker/event.h"
+#include "harness/worker/libtorch.h"
+#include "harness/worker/process_state.h"
+
+namespace vt {
+namespace {
+
+std::vector<std::string> features() {
+  std::vector<std::string> names;
+  const auto note = [&](const std::string& name, bool present) {
+    if (present) names.push_back(name);
+  };
+  const auto exported = [](const char* symbol) { return !library_defining(symbol).empty(); };
+  note("lapack", libtorch::has_lapack());
+  note("mkl", libtorch::has_mkl());
+  note("sysfs", access("/sys/devices/system/cpu/possible", R_OK) == 0);  // cpuinfo needs it
+  note("onednn", libtorch::has_onednn());
+  note("openmp", libtorch::has_openmp() && libtorch::parallel_backend() == "openmp");
+  note("distributed", exported("_ZTVN4c10d8TCPStoreE"));
+  note("gloo", exported("_ZTVN4c10d16ProcessGroupGlooE"));
+  note("mpi", exported("_ZTVN4c10d15ProcessGroupMPIE"));
+  note("quantized", has_operator("quantized::linear_prepack"));
+  for (const auto& engine : libtorch::quantised_engines()) names.push_back("engine-" + engine);
+  for (const std::string device : {"mps", "cuda"}) {
+    const bool built = libtorch::device_is_built(device);
+    note(device + "-built", built);
+    note(device, built && libtorch::device_is_present(device));
+  }
+  return names;
+}
+
+void send_libraries() {
+  std::map<std::string, std::string> providers;
+  for (const char* symbol : {"sgemm_", "dgetrf_", "sdotsub_", "openblas_get_config", "MKL_Get_Version",
+                             "bli_info_get_version_str", "flexiblas_get_version", "ATL_buildinfo",
+                             "armplversion", "nvpl_blas_get_version"}) {
+    if (auto file = library_defining(symbol); !file.empty()) providers[symbol] = file;
+  }
+  Event("libraries")
+      .add("loaded", loaded_libraries())
+      .add("openmp_runtimes", openmp_runtimes())
+      .add("providers", providers)
+      .add("openblas_threading", openblas_threading())
+      .send();
+}
+
+void introduce() {
+  const std::string float_state = restore_float_state();
+  for (const auto& [check, body] : registered_checks()) {
+    Event("check")
+        .add("id", check.id)
+        .add("needs", check.needs)
+        .add("relies_on", check.relies_on)
+        .add("fix", check.fix)
+        .send();
+  }
+  send_libraries();
+  Event("ready")
+      .add("config", libtorch::config())
+      .add("header_version", libtorch::header_version())
+      .add("features", features())
+      .add("threads", libtorch::thread_count())
+      .add("float_state", float_state)
+      .send();
+}
+
+}  // namespace
+}  // namespace vt
+
+extern "C" [[gnu::visibility("default")]] int verify_torch_worker_main(char* activity) {
+  vt::libtorch::record_calls_in(activity);
+  vt::introduce();
+  std::vector<std::string> ids;
+  for (std::string line; vt::read_command(line);) ids.push_back(line);
+  const char* seed = std::getenv("VERIFY_TORCH_SEED");
+  vt::run_checks(ids, seed != nullptr ? std::strtoull(seed, nullptr, 10) : 0);
+  vt::send_libraries();  // MKL loads its kernels on first use
+  vt::Event("done").send();
+  return 0;
+}

@@ -1,0 +1,22 @@
+#pragma once
+
+// What loading and running libtorch has done to this process.
+
+#include <string>
+#include <vector>
+
+namespace vt {
+
+// Says how the floating-point state differs from IEEE's default ("" if it does not), and puts the
+// default back, so that one such fault does not fail every later check.
+std::string restore_float_state();
+
+std::vector<std::string> loaded_libraries();
+// The loaded file whose definition of the symbol is in force, or "".
+std::string library_defining(const char* symbol);
+// Every loaded file that is an OpenMP runtime, whatever it is called.
+std::vector<std::string> openmp_runtimes();
+// "serial", "pthreads" or "openmp" for a loaded OpenBLAS, else "".
+std::string openblas_threading();
+
+}  // namespace vt

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+
+#include "harness/model/text.h"
+
+namespace vt {
+
+// A binary that its own headers contradict.
+struct Corrupt : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// A window on a file or on memory. Every read is checked against it and throws Corrupt past its
+// end. A file is read in small blocks, never mapped, so its size does not show in memory.
+class Bytes {
+ public:
+  static Bytes of_file(int descriptor, std::uint64_t size);
+  static Bytes of_memory(std::string_view memory);
+
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  // `what` names the part for the error: "its section table".
+  [[nodiscard]] Bytes window(std::uint64_t offset, std::uint64_t length, const char* what) const;
+  void require(std::uint64_t offset, std::uint64_t length, const char* what) const;
+  [[nodiscard]] Bytes big_endian(bool big) const;
+
+  [[nodiscard]] std::string read(std::uint64_t offset, std::uint64_t length) const;
+  [[nodiscard]] std::string head(std::uint64_t at_most) const;
+  [[nodiscard]] std::uint64_t number(std::uint64_t offset, unsigned width) const;
+  [[nodiscard]] std::string c_string(std::uint64_t offset) const;
+  [[nodiscard]] std::optional<std::uint64_t> find(std::string_view needle, std::uint64_t from = 0) const;
+
+ private:
+  struct Source;
+  std::shared_ptr<Source> source_;
+  std::uint64_t start_ = 0;
+  std::uint64_t size_ = 0;
+  bool big_endian_ = false;
+};
+
+// Bounds a list that a corrupt file could make endless.
+void add_bounded(Strings& list, std::string item);
+
+}  // namespace vt

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+
+namespace vt {
+
+// Whether every installation of the format's OS can be relied on to have this library. The lists
+// are fixed, so that no answer depends on the host.
+bool is_system_library(const std::string& name, const std::string& format);
+
+}  // namespace vt
