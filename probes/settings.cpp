@@ -131,6 +131,7 @@ void add_runtime(Build& build, Runtime runtime) {
       build.settings[key] += ", " + piece;
     }
   }
+  if (build.settings.contains("TORCH_VERSION")) build.version = build.settings["TORCH_VERSION"];
   if (build.version.empty()) build.version = runtime.header_version;
   build.runtime = std::move(runtime);
 }

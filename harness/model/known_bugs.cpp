@@ -12,7 +12,9 @@ struct KnownBug {
   const char* reference;
 };
 
-const std::vector<KnownBug> kKnownBugs{};
+const std::vector<KnownBug> kKnownBugs{
+    {"blas/dot/bfloat16", "*expected 1000, got 256 *", "1.0", "2.8", "a bfloat16 dot product is summed in bfloat16", "pytorch/pytorch#152676"},
+};
 
 }  // namespace
 

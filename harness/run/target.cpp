@@ -46,6 +46,18 @@ void settle_environment(Target& target) {
   }
 }
 
+// A root of the host's own architecture needs no emulator: its dynamic loader runs its libraries.
+Strings loader_in(const fs::path& root, const std::string& triple) {
+  Strings folders = split(environment_variable("LD_LIBRARY_PATH"), ":");
+  fs::path loader;
+  for (const std::string& name : {"usr/lib/" + triple, "lib/" + triple, std::string("usr/lib64"), std::string("usr/lib")}) {
+    folders.push_back(root / name);
+    if (const auto found = expand(root / name, "ld-linux*.so.*"); loader.empty() && !found.empty()) loader = found[0];
+  }
+  if (loader.empty()) return {"env", "LD_LIBRARY_PATH=" + join(folders, ":")};
+  return {loader, "--library-path", join(folders, ":")};
+}
+
 Strings emulator_command(const Request& request, const Target& target, const fs::path& sysroot) {
   const std::string name = "qemu-" + gnu_arch(target.host.arch);
   fs::path qemu = find_program(name);
@@ -95,12 +107,8 @@ Target choose_target(const Request& request, const Build& build, const Layout& l
   }
   const std::string triple = gnu_arch(build.arch) + "-linux-gnu";
   fs::path sysroot = request.sysroot.empty() ? layout.system_root : absolute_path(request.sysroot);
-  if (!target.foreign && !sysroot.empty()) {
-    // The host's own C library runs it, so only the root's other libraries are wanted.
-    const std::string inherited = environment_variable("LD_LIBRARY_PATH");
-    target.environment["LD_LIBRARY_PATH"] = (inherited.empty() ? "" : inherited + ':') + (sysroot / "usr/lib" / triple).string();
-    sysroot.clear();
-  }
+  const Strings loader = target.foreign || sysroot.empty() ? Strings() : loader_in(sysroot, triple);
+  if (!target.foreign) sysroot.clear();
   if (emulated) {
     if (target.foreign && sysroot.empty() && is_folder("/usr/" + triple)) sysroot = "/usr/" + triple;
     const Strings emulator = emulator_command(request, target, sysroot);
@@ -109,6 +117,7 @@ Target choose_target(const Request& request, const Build& build, const Layout& l
     target.prefix.insert(target.prefix.end(), emulator.begin(), emulator.end());
     target.host.cpu = request.cpu.empty() ? "max" : request.cpu;
   }
+  target.prefix.insert(target.prefix.end(), loader.begin(), loader.end());
   if (target.foreign && !mac && request.worker.empty() && environment_variable("VERIFY_TORCH_CXX").empty() && find_program(triple + "-g++").empty()) {
     refuse("Install g++-" + replace_all(triple, "_", "-") + ", or give --worker, to run it emulated; ");
   }

@@ -18,6 +18,13 @@ struct EarlyEnd {
   std::string message;
 };
 
+// The CPU got its 16-bit kernels one by one, up to PyTorch 2.4.
+bool predates_kernel(const std::string& error) {
+  const std::string version = libtorch::header_version();
+  const bool old = version.starts_with("1.") || (version.starts_with("2.") && std::stoi(version.substr(2)) < 4);
+  return old && (error.ends_with("not implemented for 'Half'") || error.ends_with("not implemented for 'BFloat16'"));
+}
+
 class CheckTest : public testing::Test {
  public:
   CheckTest(const RegisteredCheck& entry, std::uint64_t seed) : entry_(entry), seed_(seed) {}
@@ -25,6 +32,7 @@ class CheckTest : public testing::Test {
  private:
   void TestBody() override {
     seed_inputs(seed_, entry_.check.id);
+    libtorch::note_activity("the check's set-up");
     try {
       entry_.body();
     } catch (const EarlyEnd& end) {
@@ -32,6 +40,7 @@ class CheckTest : public testing::Test {
       RecordProperty("status", end.status);
       GTEST_SKIP() << end.message;
     } catch (const std::exception& error) {
+      if (predates_kernel(error.what())) GTEST_SKIP() << "this PyTorch version has no such kernel: " << error.what();
       GTEST_FAIL() << libtorch::last_call() << " threw: " << error.what();
     }
   }

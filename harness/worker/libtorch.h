@@ -109,6 +109,7 @@ namespace libtorch {
 
 // The last operator called, with the dtypes and shapes of its tensors, is kept in this buffer.
 void record_calls_in(char* activity);
+void note_activity(const std::string& text);
 std::string last_call();
 
 Tensor allocate(const Ints& shape, DType dtype);

@@ -31,7 +31,9 @@ class BuildRules {
 
   [[nodiscard]] Result version() const {
     const std::string library = setting("TORCH_VERSION");
-    if (!library.empty() && std::is_neq(compare_versions(library, runtime_.header_version))) {
+    // A patch release may keep the headers' number.
+    const std::string series = runtime_.header_version.substr(0, runtime_.header_version.rfind('.') + 1);
+    if (!library.empty() && !library.starts_with(series)) {
       return {"build/version", Status::Fail, "the headers are version " + runtime_.header_version + ", but the library is " + library,
               "Two versions are installed over each other. Remove both, and install one."};
     }

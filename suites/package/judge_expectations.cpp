@@ -54,8 +54,9 @@ Answer judge_build_type(const Expectation& expectation, const Build& build) {
 Answer judge_version(const std::string& wanted, const Build& build) {
   if (build.version.empty()) return std::nullopt;
   // "2.6" takes any 2.6.x. libtorch keeps no suffix, so only the numbers are compared.
-  const std::string numbers = join(split(wanted.substr(0, wanted.find_first_not_of("0123456789.")), "."), ".");
-  return Finding{(build.version + '.').starts_with(numbers + '.'), "is version " + build.version,
+  const auto numbers_of = [](const std::string& text) { return join(split(text.substr(0, text.find_first_not_of("0123456789.")), "."), "."); };
+  const std::string version = numbers_of(build.settings.contains("PYTORCH_BUILD_VERSION") ? build.settings.at("PYTORCH_BUILD_VERSION") : build.version);
+  return Finding{(version + '.').starts_with(numbers_of(wanted) + '.'), "is version " + version,
                  "This may not be the build that you made. Else set PYTORCH_BUILD_VERSION and PYTORCH_BUILD_NUMBER, then " + kFromClean + '.'};
 }
 

@@ -60,10 +60,13 @@ void for_each_slice(std::int64_t size,
                     const std::function<void(std::int64_t, std::int64_t)>& body) {
   const Tensor bytes = allocate({size}, DType::UInt8);
   const char* start = static_cast<const char*>(bytes.data());
-  auto iterator = at::TensorIteratorConfig().add_output(bridge::aten(bytes)).build();
+  note_activity("libtorch's parallel loop");
   const auto loop = [&](char** data, const std::int64_t* /*strides*/, std::int64_t length,
                         std::int64_t /*rows*/) { body(data[0] - start, data[0] - start + length); };
-  bridge::translating_errors([&] { iterator.for_each(at::TensorIteratorBase::loop2d_t(loop), 1); });
+  bridge::translating_errors([&] {
+    auto iterator = at::TensorIteratorConfig().add_output(bridge::aten(bytes)).add_input(bridge::aten(bytes)).build();
+    iterator.for_each(at::TensorIteratorBase::loop2d_t(loop), 1);
+  });
 }
 
 std::vector<std::string> quantised_engines() {

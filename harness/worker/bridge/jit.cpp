@@ -6,15 +6,18 @@
 namespace vt::libtorch {
 
 std::vector<char> save(const Tensor& tensor) {
+  note_activity("pickle_save");
   return bridge::translating_errors([&] { return torch::jit::pickle_save(bridge::unbox(tensor)); });
 }
 
 Tensor load(const std::vector<char>& bytes) {
+  note_activity("pickle_load");
   return bridge::translating_errors(
       [&] { return Tensor(bridge::box(torch::jit::pickle_load(bytes))); });
 }
 
 Tensor run_script(const std::string& source, const std::string& function, const Tensors& inputs) {
+  note_activity("TorchScript");
   return bridge::translating_errors([&] {
     const torch::jit::CompilationUnit unit(source);
     std::vector<c10::IValue> stack;

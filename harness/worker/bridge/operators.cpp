@@ -66,13 +66,17 @@ void record(const std::string& name, const std::vector<c10::IValue>& stack) {
     tensors += tensors.empty() ? "" : ", ";
     tensors += name_of(static_cast<DType>(tensor.scalar_type())) + to_text(tensor.sizes().vec());
   }
-  const std::lock_guard<std::mutex> lock(activity_mutex);
-  std::snprintf(activity_buffer, channel::kActivitySize, "%s(%s)", name.c_str(), tensors.c_str());
+  libtorch::note_activity(name + '(' + tensors + ')');
 }
 
 }  // namespace
 
 void libtorch::record_calls_in(char* activity) { activity_buffer = activity; }
+
+void libtorch::note_activity(const std::string& text) {
+  const std::lock_guard<std::mutex> lock(activity_mutex);
+  std::snprintf(activity_buffer, channel::kActivitySize, "%s", text.c_str());
+}
 
 std::string libtorch::last_call() {
   const std::lock_guard<std::mutex> lock(activity_mutex);

@@ -18,6 +18,7 @@ bool Tensor::is_lazily_conjugated() const { return aten(*this).is_conj(); }
 void Tensor::require_grad() const { aten(*this).requires_grad_(); }
 Tensor Tensor::grad() const { return Tensor(box(aten(*this).grad())); }
 void Tensor::backward(const Tensor& seed) const {
+  libtorch::note_activity("backward after " + libtorch::last_call());
   bridge::translating_errors([&] { aten(*this).backward(aten(seed)); });
 }
 

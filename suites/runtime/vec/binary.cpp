@@ -14,7 +14,6 @@ struct Binary {
   Domain right{};
   Real floor = 0;
   bool signed_zero = true;
-  DTypes dtypes = kFloatTypes;
 };
 
 Real with_divisor_sign(Real x, Real y) {
@@ -43,9 +42,9 @@ const std::vector<Binary> kBinary{
     {"fmin", "", VT_OF_XY(std::fmin(x, y)), 0, {}, {}, 0, false},
     {"pow", ".Tensor_Tensor", VT_OF_XY(std::pow(x, y)), 2, {0, 10}, {-6, 6}},
     {"atan2", "", VT_OF_XY(std::atan2(x, y)), 2},
-    {"hypot", "", VT_OF_XY(std::hypot(x, y)), 2, {}, {}, 0, true, {Float32, Float64, BFloat16}},
+    {"hypot", "", VT_OF_XY(std::hypot(x, y)), 2},
     {"xlogy", ".Tensor", VT_OF_XY(x == 0 && !std::isnan(y) ? 0 : x * std::log(y)), 4, {}, {0, 10}, 0, false},
-    {"logaddexp", "", log_add_exp, 4, {}, {}, 1, false, {Float32, Float64, BFloat16}},
+    {"logaddexp", "", log_add_exp, 4, {}, {}, 1, false},
 };
 
 const std::vector<Binary> kRemainders{
@@ -139,7 +138,6 @@ void check_three_arguments(DType dtype) {
                  [](Real x, Real, Real) { return x / 4; });
   expect_formula([](const Tensors& in) { return op("where.self", op("gt.Scalar", in[0], 0), in[1], in[2]); },
                  [](Real x, Real y, Real z) { return x > 0 ? y : z; });
-  if (dtype == Float16) return;  // the rest have no float16 kernel before 2.2
   expect_formula([](const Tensors& in) { return op("addcmul", in[0], in[1], in[2], 2); },
                  [](Real x, Real y, Real z) { return x + 2 * y * z; });
   expect_formula([](const Tensors& in) { return op("clamp.Tensor", in[0], in[1], in[2]); },
@@ -152,13 +150,13 @@ void check_three_arguments(DType dtype) {
 
 VT_CHECK_TABLE {
   for (const auto& row : kBinary) {
-    for (const DType dtype : row.dtypes) {
+    for (const DType dtype : kFloatTypes) {
       add_check(vec_check(row.name, dtype),
                 [&row, dtype] { check_binary(row, dtype, lane_input_pairs(dtype, row.left, row.right)); });
     }
   }
   for (const auto& row : kRemainders) {
-    for (const DType dtype : row.dtypes) {
+    for (const DType dtype : kFloatTypes) {
       add_check(vec_check(row.name, dtype), [&row, dtype] { check_remainder(row, dtype); });
     }
   }

@@ -141,7 +141,7 @@ VT_CHECK_TABLE {
   }
   add_for_each(kComplexTypes, {.id = "vec/sum"}, check_sum);
   add_for_each(kWideFloatTypes, {.id = "vec/statistics"}, check_statistics);
-  add_for_each({Float32, Float64, BFloat16}, {.id = "vec/softmax", .relies_on = "vec/exp/@ vec/log/@"}, check_softmax);
+  add_for_each(kFloatTypes, {.id = "vec/softmax", .relies_on = "vec/exp/@ vec/log/@"}, check_softmax);
   add_for_each({UInt8, Int8, Float32}, {.id = "vec/long", .relies_on = "vec/sum/@"}, check_long_input);
 }
 

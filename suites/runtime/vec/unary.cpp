@@ -17,7 +17,6 @@ struct Unary {
   Domain domain{};
   Real floor = 0;           // for a formula that cancels: the size of its terms
   bool signed_zero = true;  // off where neither C nor PyTorch fixes the sign
-  DTypes dtypes = kFloatTypes;
 };
 
 Real logistic(Real x) { return 1 / (1 + std::exp(-x)); }
@@ -94,15 +93,14 @@ const std::vector<Unary> kUnary{
     {"sinc", VT_OF_X(x == 0 ? 1 : std::sin(x * 3.14159265358979323846L) / (x * 3.14159265358979323846L)),
      4, kActivation, 1, false},
     {"silu", VT_OF_X(x* logistic(x)), 6, kActivation},
-    {"mish", VT_OF_X(x* std::tanh(soft_plus(x))), 8, kActivation, 0, true, {Float32, Float64, BFloat16}},
-    {"softplus", VT_OF_X(x > 20 ? x : soft_plus(x)), 4, kActivation, 0, true, {Float32, Float64, BFloat16}},
-    {"log_sigmoid", VT_OF_X(-soft_plus(-x)), 6, kActivation, 0, true, {Float32, Float64, BFloat16}},
+    {"mish", VT_OF_X(x* std::tanh(soft_plus(x))), 8, kActivation},
+    {"softplus", VT_OF_X(x > 20 ? x : soft_plus(x)), 4, kActivation},
+    {"log_sigmoid", VT_OF_X(-soft_plus(-x)), 6, kActivation},
     // x (1 + erf) / 2 cancels for negative x, and carries erf's absolute error times x.
-    {"gelu", VT_OF_X(x* std::erfc(-x / std::sqrt(Real{2})) / 2), 8, kActivation, 4, false,
-     {Float32, Float64, BFloat16}},
-    {"elu", VT_OF_X(x > 0 ? x : std::expm1(x)), 2, kActivation, 1, false, {Float32, Float64, BFloat16}},
-    {"hardsigmoid", VT_OF_X(bounded(x + 3, 0, 6) / 6), 2, {}, 1, false, {Float32, Float64, BFloat16}},
-    {"hardswish", VT_OF_X(x* bounded(x + 3, 0, 6) / 6), 4, kActivation, 1, false, {Float32, Float64, BFloat16}},
+    {"gelu", VT_OF_X(x* std::erfc(-x / std::sqrt(Real{2})) / 2), 8, kActivation, 4, false},
+    {"elu", VT_OF_X(x > 0 ? x : std::expm1(x)), 2, kActivation, 1, false},
+    {"hardsigmoid", VT_OF_X(bounded(x + 3, 0, 6) / 6), 2, {}, 1, false},
+    {"hardswish", VT_OF_X(x* bounded(x + 3, 0, 6) / 6), 4, kActivation, 1, false},
 };
 #undef VT_OF_X
 
@@ -123,7 +121,7 @@ void check_unary(const Unary& row, DType dtype) {
 
 VT_CHECK_TABLE {
   for (const auto& row : kUnary) {
-    for (const DType dtype : row.dtypes) {
+    for (const DType dtype : kFloatTypes) {
       add_check(vec_check(row.name, dtype), [&row, dtype] { check_unary(row, dtype); });
     }
   }

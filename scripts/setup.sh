@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installs what is missing, and says what.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+
+say() { echo "verify-torch: $*" >&2; }
+
+apt_install() {
+  local package missing=() sudo=()
+  for package in "$@"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  say "installing ${missing[*]}"
+  [ "$(id -u)" = 0 ] || sudo=(sudo)
+  "${sudo[@]}" apt-get -qq update >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${missing[@]}" >&2
+}
+
+brew_install() {
+  local package
+  for package in "$@"; do
+    brew list --versions "$package" >/dev/null || { say "installing $package" && brew install "$package" >&2; }
+  done
+}
+
+has() { command -v "$1" >/dev/null; }
+
+install_build_tools() {
+  if has apt-get; then
+    apt_install g++ cmake ninja-build git googletest libbenchmark-dev libcli11-dev libcpuinfo-dev libspdlog-dev \
+      nlohmann-json3-dev libpugixml-dev libarchive-dev
+  elif has brew; then
+    brew_install cmake ninja google-benchmark cli11 spdlog nlohmann-json pugixml libarchive
+    CMAKE_PREFIX_PATH=$(brew --prefix libarchive)${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
+    export CMAKE_PREFIX_PATH
+  else
+    say "neither apt nor Homebrew is here: g++ or clang, cmake and ninja must be installed, and CMake fetches the rest"
+  fi
+}
+
+# build_targets PRESET TARGET...: quiet unless it fails.
+build_targets() {
+  local preset=$1 folder=$build log
+  shift
+  [ "$preset" = default ] || folder=$build/$preset
+  mkdir -p "$folder"
+  log=$folder/build.log
+  [ -e "$folder/build.ninja" ] || say "building in $folder"
+  (
+    cd "$root" &&
+      { [ -e "$folder/build.ninja" ] || cmake --preset "$preset"; } &&
+      cmake --build --preset "$preset" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "$@"
+  ) >"$log" 2>&1 || { cat "$log" >&2 && return 2; }
+}
+
+# The Python tools, in a virtual environment of their own that is never activated: an active one
+# would change which libtorch is found.
+install_python_tools() {
+  has python3 || apt_install python3
+  python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv python3-pip
+  cmp -s "$root/tests/requirements.txt" "$build/tools/requirements.txt" && return 0
+  say "installing the Python test tools in $build/tools"
+  python3 -m venv "$build/tools"
+  "$build/tools/bin/pip" -q install -r "$root/tests/requirements.txt" >&2
+  cp "$root/tests/requirements.txt" "$build/tools/"
+}

@@ -1,0 +1,35 @@
+import hashlib
+import subprocess
+
+import pytest
+from faults.copies import HERE, Copy
+from harness import CACHE, HEALTHY, exclusively, published
+
+
+@pytest.fixture(scope="session")
+def healthy():
+    return published(HEALTHY)
+
+
+@pytest.fixture
+def copy(healthy, tmp_path):
+    return Copy(healthy, tmp_path / "copy")
+
+
+@pytest.fixture(scope="session")
+def sabotage_library(healthy):
+    source = HERE / "sabotage.cpp"
+    library = CACHE / f"libsabotage-{hashlib.sha256(source.read_bytes()).hexdigest()[:12]}.so"
+    with exclusively("sabotage"):
+        if not library.exists():
+            command = ["g++", "-std=c++20", "-shared", "-fPIC", "-isystem", healthy / "include", source]
+            links = ["-L", healthy / "lib", "-ltorch_cpu", "-lc10", "-Wl,-rpath,$ORIGIN"]
+            subprocess.run([*command, *links, "-o", library], check=True)
+    return library
+
+
+@pytest.fixture
+def sabotaged(copy, sabotage_library):
+    (copy.lib / "libsabotage.so").write_bytes(sabotage_library.read_bytes())
+    copy.load_first("libsabotage.so")
+    return copy.path

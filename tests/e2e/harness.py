@@ -1,0 +1,88 @@
+"""Runs the program under test, always with a timeout."""
+
+import fcntl
+import json
+import os
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+BUILD = ROOT / "build"
+CASES = ROOT / "tests/cases"
+PROGRAM = os.environ.get("VERIFY_TORCH_PROGRAM", str(BUILD / "bin/verify-torch"))
+CACHE = BUILD / "test-cache"
+HEALTHY = "conda-2.13.0-generic"
+HAS_AVX2 = " avx2 " in Path("/proc/cpuinfo").read_text()
+CONVENTIONS = ("LIBTORCH", "Torch_DIR", "CMAKE_PREFIX_PATH", "VIRTUAL_ENV", "CONDA_PREFIX", "CXX")
+
+
+@contextmanager
+def exclusively(name):
+    """Tests run in two processes."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with open(CACHE / f"{name.replace(':', '_')}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+@cache
+def published(name):
+    with exclusively(name):
+        return Path(subprocess.check_output([ROOT / "scripts/fixture", name], text=True).strip())
+
+
+def environment(changes=None):
+    merged = {name: value for name, value in os.environ.items() if name not in CONVENTIONS}
+    merged = {**merged, "VERIFY_TORCH_CACHE": CACHE, **(changes or {})}
+    return {name: str(value) for name, value in merged.items() if value is not None}
+
+
+@dataclass
+class Run:
+    code: int
+    out: str
+    err: str
+    report: dict
+
+    def __repr__(self):
+        return f"exit {self.code}\n{self.out[-4000:]}\n{self.err[-2000:]}"
+
+    @property
+    def text(self):
+        return self.out + self.err
+
+    def check(self, name):
+        found = [check for check in self.report["checks"] if check["id"] == name]
+        assert len(found) == 1, f"{name}: {self}"
+        return found[0]
+
+    def ids(self, status, pattern="*"):
+        return [c["id"] for c in self.report["checks"] if c["status"] == status and fnmatch(c["id"], pattern)]
+
+
+def verify(*args, env=None, program=PROGRAM, prefix=(), timeout=900, **options):
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o777)
+        report = Path(folder, "report.json")
+        wants_own = "--json" in args or args[:1] == ("report",)
+        command = [*prefix, program, *args, *([] if wants_own else ["--json", report])]
+        done = subprocess.run([str(word) for word in command], env=environment(env), capture_output=True, timeout=timeout, **options)
+        content = json.loads(report.read_bytes()) if report.exists() else None
+    # Strict decoding: whatever a library or a package holds, the output is UTF-8.
+    return Run(done.returncode, done.stdout.decode(), done.stderr.decode(), content)
+
+
+def processes_mentioning(text):
+    found = []
+    for entry in Path("/proc").glob("[0-9]*/cmdline"):
+        try:
+            if os.fsencode(text) in entry.read_bytes():
+                found.append(int(entry.parent.name))
+        except OSError:
+            continue
+    return found

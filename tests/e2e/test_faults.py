@@ -1,0 +1,85 @@
+"""Broken builds fail a plain smoke run, in the check that explains them."""
+
+import shlex
+
+import pytest
+from faults.catalogue import FAULTS
+from harness import HAS_AVX2, verify
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
+def test_fault_is_caught_and_explained(fault, copy, request):
+    if fault.needs_avx2 and not HAS_AVX2:
+        pytest.skip("this host has no AVX2")
+    if fault.environment:
+        (copy.lib / "libsabotage.so").write_bytes(request.getfixturevalue("sabotage_library").read_bytes())
+    fault.apply(copy)
+    run = verify("--torch", copy.path, "--suite", "smoke", env=fault.environment)
+    assert (run.code, run.report["verdict"]) == (1, "failed"), run
+    check = run.check(fault.check)
+    assert check["status"] == "fail" and fault.words in check["message"], run
+    assert check["fix"] and fault.check in check["rerun"]
+    assert run.out.count("\nFAIL ") <= 4, run
+
+
+def named(name):
+    return next(fault for fault in FAULTS if fault.name == name)
+
+
+def test_every_check_in_the_worker_can_fail(sabotaged):
+    """The threading checks have faults of their own in the catalogue."""
+    run = verify("--torch", sabotaged, "--suite", "tensor,vec,blas,openmp", env={"SABOTAGE_OPERATORS": "*", "SABOTAGE": "wrong"})
+    assert set(run.ids("pass")) <= {fault.check for fault in FAULTS if fault.check.startswith("openmp/")}
+    assert len(run.ids("fail")) + len(run.ids("blocked")) > 450
+
+
+def test_the_rerun_command_shows_the_same_failure_alone(copy):
+    named("gemm-ten-mantissa-bits").apply(copy)
+    first = verify("--torch", copy.path, "--suite", "blas", "--seed", "7").check("blas/gemm/float32")
+    again = verify(*shlex.split(first["rerun"])[1:])
+    assert [(c["id"], c["message"]) for c in again.report["checks"]] == [(first["id"], first["message"])]
+    assert verify("--torch", copy.path, "--filter", first["id"]).check(first["id"])["message"] != first["message"]
+
+
+def test_one_cause_is_told_once(copy):
+    named("gemm-ten-mantissa-bits").apply(copy)
+    run = verify("--torch", copy.path, "--suite", "tensor,blas")
+    assert run.ids("fail") == ["blas/gemm/float32"]
+    assert run.check("tensor/attention/float32")["same_as"] == "blas/gemm/float32"
+    assert run.out.count("\nFAIL ") == 1
+
+
+def test_waivers_and_strict(copy):
+    named("complex-dot-returns-0").apply(copy)
+    base = ("--torch", copy.path, "--suite", "blas", "--waive", "blas/dot/*")
+    run = verify(*base)
+    assert run.code == 0 and run.ids("waived") == ["blas/dot/complex64"] and "waived blas/dot" in run.out
+    run = verify(*base, "--waive", "vec/nothing")
+    assert run.code == 0 and "vec/nothing matches no failure" in run.out
+    assert verify(*base, "--waive", "vec/nothing", "--strict").code == 1
+
+
+def test_a_waived_load_failure_verifies_nothing(copy):
+    named("exit-0-at-load").apply(copy)
+    assert verify("--torch", copy.path, "--waive", "*").code == 2
+
+
+@pytest.mark.parametrize(
+    "operators, how, status, words",
+    [
+        ("none", "wrong", "pass", ""),
+        ("aten::_to_copy", "wrong", "fail", "on cpu"),
+        ("aten::_to_copy", "unimplemented", "skip", "not implemented on cpu: _to_copy"),
+    ],
+)
+def test_the_device_checks_pointed_at_the_cpu(sabotaged, operators, how, status, words):
+    env = {"VERIFY_TORCH_DEVICE_CHECKS_ON_CPU": 1, "SABOTAGE_OPERATORS": operators, "SABOTAGE": how}
+    checks = verify("--torch", sabotaged, "--filter", "tensor/device/*", env=env).report["checks"]
+    assert len(checks) == 16
+    assert [c["id"] for c in checks if c["status"] != status or words not in c["message"]] == []
+
+
+def test_a_device_that_cannot_allocate_is_a_skip(sabotaged):
+    env = {"VERIFY_TORCH_DEVICE_CHECKS_ON_CPU": 1, "SABOTAGE_OPERATORS": "aten::empty", "SABOTAGE": "error"}
+    run = verify("--torch", sabotaged, "--filter", "tensor/device/*", env=env)
+    assert run.code == 2 and "cannot allocate" in run.check("tensor/device/empty")["message"]

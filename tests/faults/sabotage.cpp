@@ -1,0 +1,39 @@
+// Spoils operators from inside libtorch's dispatcher. SABOTAGE_OPERATORS is a glob of their names,
+// and SABOTAGE says how: wrong, unimplemented or error.
+
+#include <ATen/core/dispatch/Dispatcher.h>
+#include <fnmatch.h>
+#include <torch/library.h>
+
+namespace {
+
+constexpr auto kKey = c10::DispatchKey::TESTING_ONLY_GenericMode;
+
+void spoil(const c10::IValue& value) {
+  if (!value.isTensor()) return;
+  const at::Tensor& tensor = value.toTensor();
+  if (!tensor.defined() || !tensor.has_storage() || tensor.numel() == 0) return;
+  auto* first = static_cast<unsigned char*>(tensor.data_ptr());
+  unsigned char& top = first[tensor.element_size() - 1];
+  top = tensor.scalar_type() == at::kBool ? top ^ 1U : top + 0x11;
+}
+
+void intercept(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
+  const c10::impl::ExcludeDispatchKeyGuard inner_calls_are_sound(kKey);
+  const std::string& name = op.schema().name();
+  const bool chosen = fnmatch(std::getenv("SABOTAGE_OPERATORS"), name.c_str(), 0) == 0;
+  const std::string how = chosen ? std::getenv("SABOTAGE") : "";
+  TORCH_CHECK_NOT_IMPLEMENTED(how != "unimplemented", "The operator is not implemented for this device");
+  TORCH_CHECK(how != "error", name, ": ATen was compiled without support for this");
+  op.callBoxed(stack);
+  // These only prepare inputs.
+  if (how != "wrong" || name == "aten::empty" || name == "aten::as_strided") return;
+  for (std::size_t i = stack->size() - op.schema().returns().size(); i < stack->size(); ++i) spoil((*stack)[i]);
+}
+
+}  // namespace
+
+TORCH_LIBRARY_IMPL(_, TESTING_ONLY_GenericMode, library) {
+  library.fallback(torch::CppFunction::makeFromBoxedFunction<&intercept>());
+  c10::impl::tls_set_dispatch_key_included(kKey, true);
+}
