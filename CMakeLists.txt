@@ -16,12 +16,24 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 include(cmake/Dependencies.cmake)
 include(cmake/WorkerSources.cmake)
 
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
-if(VERIFY_TORCH_WERROR)
-  add_compile_options(-Werror)
-endif()
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict) # GCC bug 105329: it fires on plain std::string sums
+include(cmake/VerifyTorch.cmake)
+add_subdirectory(harness/library)
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers "$<$<BOOL:${VERIFY_TORCH_WERROR}>:-Werror>")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    add_compile_options(-Wno-restrict) # GCC bug 105329: it fires on plain std::string sums
+  endif()
+else()
+  # The parent's flags are for its own code. Ours must run on any CPU, and links to system libraries.
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" configuration)
+  set(CMAKE_CXX_FLAGS "-w")
+  set(CMAKE_CXX_FLAGS_${configuration} "")
+  set(CMAKE_EXE_LINKER_FLAGS "")
+  set(CMAKE_MODULE_LINKER_FLAGS "")
+  set(CMAKE_CXX_CLANG_TIDY "")
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+  set_directory_properties(PROPERTIES COMPILE_OPTIONS "" COMPILE_DEFINITIONS "" INCLUDE_DIRECTORIES "" LINK_OPTIONS "")
 endif()
 
 # A layer links only to the layers below it.
@@ -32,6 +44,8 @@ function(verify_torch_layer name)
   file(GLOB sources CONFIGURE_DEPENDS ${layer_FOLDERS})
   list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
   add_library(verify_torch_${name} STATIC ${sources})
+  # Most of the time goes into headers, so a layer is compiled as one file.
+  set_target_properties(verify_torch_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(verify_torch_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
   target_link_libraries(verify_torch_${name} PUBLIC ${layer_LAYERS} PRIVATE ${layer_USES})
 endfunction()
@@ -42,12 +56,15 @@ verify_torch_layer(probes FOLDERS probes probes/binary LAYERS system USES LibArc
 verify_torch_layer(package FOLDERS suites/package LAYERS probes)
 verify_torch_layer(report FOLDERS harness/report LAYERS system USES nlohmann_json::nlohmann_json pugixml::pugixml)
 verify_torch_layer(run FOLDERS harness/run LAYERS package USES nlohmann_json::nlohmann_json)
-verify_torch_layer(cli FOLDERS harness/cli LAYERS run report USES CLI11::CLI11)
+verify_torch_layer(bench FOLDERS harness/bench LAYERS run report USES nlohmann_json::nlohmann_json)
+verify_torch_layer(verify FOLDERS harness/verify LAYERS bench)
+verify_torch_layer(cli FOLDERS harness/cli LAYERS verify USES CLI11::CLI11)
 target_compile_definitions(verify_torch_cli PRIVATE VT_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(verify_torch_report PRIVATE VT_VERSION="${PROJECT_VERSION}")
 
 # The build folder has the layout of an installation, so the program finds its files one way.
 add_executable(verify-torch harness/cli/main.cpp)
+add_executable(VerifyTorch::verify-torch ALIAS verify-torch)
 target_link_libraries(verify-torch PRIVATE verify_torch_cli)
 set_target_properties(verify-torch PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
 
@@ -55,8 +72,20 @@ add_executable(verify-torch-probe probes/cpu_main.cpp)
 target_link_libraries(verify-torch-probe PRIVATE cpuinfo::cpuinfo)
 target_compile_definitions(verify-torch-probe PRIVATE VT_HAVE_CPUINFO)
 set_target_properties(verify-torch-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/libexec/verify-torch>")
-add_dependencies(verify-torch verify-torch-probe verify_torch_worker_sources)
 
+# Google Benchmark lives here, and not in the worker, so that it needs no source and no matching ABI.
+add_library(verify-torch-timer MODULE harness/timer/timer.cpp harness/timer/calibration.cpp harness/worker/event.cpp)
+target_include_directories(verify-torch-timer PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(verify-torch-timer PRIVATE benchmark::benchmark Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_options(verify-torch-timer PRIVATE -O2 -ffp-contract=fast -fno-sanitize=all)
+target_link_options(verify-torch-timer PRIVATE -fno-sanitize=all)
+set_target_properties(verify-torch-timer PROPERTIES PREFIX "" SUFFIX ".so" CXX_VISIBILITY_PRESET hidden
+                      LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/libexec/verify-torch>")
+add_dependencies(verify-torch verify-torch-timer verify-torch-probe verify_torch_worker_sources)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Packaging.cmake)
+endif()
 if(PROJECT_IS_TOP_LEVEL AND VERIFY_TORCH_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -12,6 +12,7 @@ macro(verify_torch_fetch name repository tag)
   if(NOT ${name}_POPULATED)
     FetchContent_Populate(${name})
   endif()
+  set_property(GLOBAL APPEND PROPERTY VERIFY_TORCH_FETCHED "${${name}_SOURCE_DIR}")
 endmacro()
 
 # ARGN holds options of that library to turn off.
@@ -43,6 +44,11 @@ endif()
 find_package(pugixml 1.11 QUIET)
 if(NOT TARGET pugixml::pugixml)
   verify_torch_add(pugixml zeux/pugixml v1.14)
+endif()
+
+find_package(benchmark 1.6 QUIET)
+if(NOT TARGET benchmark::benchmark)
+  verify_torch_add(benchmark google/benchmark v1.9.1 BENCHMARK_ENABLE_TESTING BENCHMARK_ENABLE_INSTALL BENCHMARK_ENABLE_WERROR)
 endif()
 
 find_package(LibArchive 3.4 QUIET)

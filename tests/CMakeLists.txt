@@ -1,0 +1,13 @@
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit-tests ${unit_sources})
+# One translation unit: GoogleMock's headers take longer than the tests.
+set_target_properties(unit-tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+target_compile_options(unit-tests PRIVATE -O0)
+target_compile_definitions(unit-tests PRIVATE VT_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases")
+
+find_package(GTest QUIET)
+if(NOT TARGET GTest::gmock_main)
+  verify_torch_add(googletest google/googletest v1.15.2 INSTALL_GTEST)
+endif()
+target_link_libraries(unit-tests PRIVATE verify_torch_cli GTest::gmock_main)
+add_test(NAME unit COMMAND unit-tests)

@@ -13,6 +13,7 @@ set(TORCH_INCLUDE_FLAGS "" CACHE STRING "The flags that find libtorch's headers"
 set(TORCH_LIBRARIES "" CACHE STRING "Full paths of libtorch_cpu and libc10")
 set(TORCH_CXX_STANDARD 20 CACHE STRING "The C++ standard that libtorch's headers ask for")
 set(TORCH_ABI "cxx11" CACHE STRING "cxx11, pre-cxx11 or libc++")
+set(OWN_CHECKS "" CACHE STRING "The user's own source files")
 get_filename_component(root "${CMAKE_CURRENT_LIST_DIR}/../.." ABSOLUTE)
 set(GOOGLETEST "${root}/googletest" CACHE PATH "GoogleTest's source")
 
@@ -53,15 +54,25 @@ add_part(numerics harness/worker/array.cpp harness/worker/compare.cpp harness/wo
 target_compile_options(numerics PRIVATE -O2)
 
 add_part(suites suites/runtime/device.cpp suites/runtime/openmp.cpp suites/runtime/blas/*.cpp suites/runtime/tensor/*.cpp
-         suites/runtime/vec/*.cpp)
+         suites/runtime/vec/*.cpp suites/kernels/*.cpp)
 
 add_part(runner googletest/src/gtest-all.cc harness/worker/check.cpp harness/worker/event.cpp
-         harness/worker/main.cpp harness/worker/process_state.cpp)
+         harness/worker/kernel.cpp harness/worker/main.cpp harness/worker/process_state.cpp)
 target_include_directories(runner PRIVATE "${GOOGLETEST}")
 
 add_library(checks MODULE)
 set_target_properties(checks PROPERTIES PREFIX "verify-torch-" SUFFIX ".so")
 target_link_libraries(checks PRIVATE bridge numerics suites runner ${TORCH_LIBRARIES} ${CMAKE_DL_LIBS} -pthread)
+
+if(OWN_CHECKS)
+  add_library(own OBJECT ${OWN_CHECKS})
+  # A group each: that keeps the files apart, and their objects in one known folder.
+  set_target_properties(own PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 1)
+  target_include_directories(own PRIVATE "${root}/include")
+  target_compile_definitions(own PRIVATE GLOG_USE_GLOG_EXPORT)
+  target_compile_options(own PRIVATE -O1 ${TORCH_INCLUDE_FLAGS})
+  target_link_libraries(checks PRIVATE own)
+endif()
 
 add_executable(verify-torch-loader "${root}/harness/worker/loader.cpp")
 add_executable(verify-torch-probe "${root}/probes/cpu_main.cpp")

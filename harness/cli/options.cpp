@@ -10,7 +10,7 @@ namespace {
 Strings comma_separated(const Strings& values) { return split(lower(join(values, ",")), ", "); }
 
 void choose_suites(Request& request, const Strings& given) {
-  if (given.empty()) return;
+  if (given.empty()) return choose_suites(request, {"smoke"});
   Strings choices = kSuites;
   choices.insert(choices.end(), {"smoke", "all"});
   const Strings names = comma_separated(given);
@@ -21,7 +21,7 @@ void choose_suites(Request& request, const Strings& given) {
   request.all_that_apply = is_one_of("all", names);
   request.suites = kSuites;
   std::erase_if(request.suites, [&](const std::string& suite) {
-    return !request.all_that_apply && !is_one_of(suite, names) && !(is_one_of("smoke", names) && is_one_of(suite, kSmokeSuites));
+    return !request.all_that_apply && !is_one_of(suite, names) && !(is_one_of("smoke", names) && (is_one_of(suite, kSmokeSuites) || suite == "custom"));
   });
 }
 
@@ -31,7 +31,7 @@ class Parser {
     app_.set_version_flag("--version", "verify-torch " VT_VERSION);
     app_.allow_extras();
     app_.get_formatter()->column_width(30);
-    app_.footer("Exit status: 0 verified, 1 the build failed, 2 no answer.");
+    app_.footer("verify-torch report FILE... renders saved reports or a history again, with the output options.\nExit status: 0 verified, 1 the build failed, 2 no answer.");
     Request& request = options_.request;
     group_ = "The build";
     value("--torch", "PATH", request.torch, "A libtorch, prefix, site-packages/torch, checkout, wheel or archive");
@@ -46,6 +46,13 @@ class Parser {
     repeated("--waive", "GLOB", request.waivers, "Report these failures without failing on them");
     flag("--strict", request.strict, "Fail on warnings too");
     value("--tests", "DIR", request.tests, "Where the ctest suite finds PyTorch's C++ tests");
+    repeated("--checks", "FILE", request.checks, "A C++ file with checks or kernels of your own");
+    group_ = "Benchmarks (each implies --suite bench)";
+    value("--baseline", "PATH", request.baseline, "Another libtorch, or a saved baseline, to compare with");
+    value("--save-baseline", "FILE", request.save_baseline, "Save this build's times");
+    value("--threshold", "PERCENT", request.threshold, "The least slowdown that fails (default: 5)");
+    value("--history", "FILE", request.history, "Append this run's times");
+    value("--benchmark-json", "FILE", options_.reports["benchmark-json"], "Write the times in Google Benchmark's format");
     group_ = "How to run";
     value("--timeout", "SECONDS", request.timeout, "For each check");
     value("--seed", "N", seed_, "Chooses other inputs");
@@ -59,13 +66,17 @@ class Parser {
     flag("--clear-cache", options_.clear_cache, "Empty the cache, and do nothing else");
     group_ = "Output (- is standard output)";
     value("--json", "FILE", options_.reports["json"], "Write the report as JSON");
+    value("--junit", "FILE", options_.reports["junit"], "... as JUnit XML");
+    value("--markdown", "FILE", options_.reports["markdown"], "... as Markdown");
+    value("--html", "FILE", options_.reports["html"], "... as one self-contained page");
     flag("-v,--verbose", options_.verbose, "Show every finding and binary, and log each step");
     flag("-q,--quiet", options_.quiet, "Show only failures and the verdict");
   }
 
   Options parse(const Strings& arguments) && {
+    options_.renders_saved = !arguments.empty() && arguments[0] == "report";
     try {
-      app_.parse(Strings(arguments.rbegin(), arguments.rend()));
+      app_.parse(Strings(arguments.rbegin(), arguments.rend() - (options_.renders_saved ? 1 : 0)));
     } catch (const CLI::CallForHelp&) {
       return {.answer = app_.help()};
     } catch (const CLI::CallForVersion& version) {
@@ -73,7 +84,7 @@ class Parser {
     } catch (const CLI::ParseError& error) {
       throw Unverified(error.what());
     }
-    reject_extras();
+    take_extras();
     validate();
     return std::move(options_);
   }
@@ -96,8 +107,13 @@ class Parser {
     app_.add_flag(name, place, help)->group(group_);
   }
 
-  void reject_extras() const {
-    const Strings extras = app_.remaining();
+  void take_extras() {
+    Strings extras = app_.remaining();
+    if (options_.renders_saved) {
+      std::copy_if(extras.begin(), extras.end(), std::back_inserter(options_.saved), [](const auto& word) { return !word.starts_with('-'); });
+      std::erase_if(extras, [](const auto& word) { return !word.starts_with('-'); });
+      if (options_.saved.empty()) throw Unverified("report needs a file: verify-torch report FILE...");
+    }
     if (extras.empty()) return;
     const std::string& word = extras[0];
     if (!word.starts_with('-')) throw Unverified("unexpected argument " + word + "; a build is named with --torch PATH");
@@ -106,7 +122,11 @@ class Parser {
 
   void validate() {
     Request& request = options_.request;
+    for (const char* option : {"--baseline", "--save-baseline", "--history", "--benchmark-json"}) {
+      if (app_.count(option) > 0) suites_.emplace_back("bench");
+    }
     choose_suites(request, suites_);
+    if (!(request.threshold > 0 && request.threshold < 1e6)) throw Unverified("--threshold must be more than 0 percent");
     request.require = comma_separated(request.require);
     for (const auto& name : request.require) {
       if (!is_one_of(name, kRequirable)) throw Unverified("--require: unknown name " + name + suggestion(name, kRequirable) + "; there are " + join(kRequirable, ", "));
@@ -116,9 +136,12 @@ class Parser {
     if (seed_ < 0) throw Unverified("--seed must be 0 or more");
     request.seed = static_cast<std::uint64_t>(seed_);
     std::erase_if(options_.reports, [](const auto& report) { return report.second.empty(); });
-    std::set<std::string> files;
+    // A report must not take the place of a file that this run reads.
+    std::set<std::string> files(options_.saved.begin(), options_.saved.end());
+    files.insert(request.expect_from.begin(), request.expect_from.end());
+    files.insert({request.torch, request.baseline, request.save_baseline, request.history, request.worker, request.save_worker});
     for (const auto& [format, file] : options_.reports) {
-      if (!files.insert(file).second) throw Unverified("two reports would go to " + (file == "-" ? "standard output" : file));
+      if (!files.insert(file).second) throw Unverified("--" + format + ' ' + file + ": another option already uses " + (file == "-" ? "standard output" : "that file"));
     }
   }
 

@@ -10,6 +10,8 @@ struct Options {
   bool verbose = false;
   bool quiet = false;
   bool clear_cache = false;
+  bool renders_saved = false;  // `verify-torch report`
+  Strings saved;
   std::string answer;  // of --help or --version: print it, and do nothing else
 };
 

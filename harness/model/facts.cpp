@@ -38,6 +38,7 @@ std::string os_title(const std::string& os) {
 }
 
 std::string blas_vendor(const Build& build) {
+  if (!build.blas.empty()) return build.blas;
   if (build.runtime) {
     if (auto vendor = loaded_blas_vendor(*build.runtime); !vendor.empty()) return vendor;
   }

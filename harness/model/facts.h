@@ -44,6 +44,7 @@ struct Build {
   std::string abi;  // cxx11, pre-cxx11 or libc++
   StringMap settings;
   std::optional<Runtime> runtime;
+  std::string blas;  // only in a report that was read back; see blas_vendor()
 };
 
 // One architecture slice of a binary file.

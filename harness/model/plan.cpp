@@ -12,6 +12,8 @@ const std::map<std::string, Strings> kLevelFlags{
     {"sve", {"sve"}},
 };
 
+const Strings kNeeds{"avx2", "avx512", "neon", "sve", "mps", "cuda", "lapack", "mkl", "onednn", "openmp", "quantized", "distributed", "gloo", "mpi"};
+
 bool is_arm_level(const std::string& level) { return level == "neon" || level == "sve"; }
 
 Strings reported_levels(const Host& host, const Request& request) {
@@ -26,26 +28,15 @@ bool is_unknown(const std::string& level, const Host& host) {
   return !host.probe_error.empty() && level != lowest_level(host) && is_arm_level(level) == (host.arch == "arm64");
 }
 
-std::string why_missing(const std::string& need, const PlanFacts& facts) {
-  if (kLevelFlags.contains(need)) return why_host_lacks(need, facts.host);
-  if (facts.features.contains(need)) return "";
-  if (need == "mps" || need == "cuda") {
-    if (facts.features.contains(need + "-unloadable")) return "built with CUDA, but this host lacks its libraries";
-    return facts.features.contains(need + "-built") ? "built with " + upper(need) + ", but there is no device"
-                                                    : "not built with " + upper(need);
-  }
-  if (need.starts_with("engine-")) return "this build does not offer that engine on this CPU";
-  return "not built with " + need;
-}
-
 class Planner {
  public:
   Planner(const PlanFacts& facts, const Request& request) : facts_(facts), request_(request) {}
 
   Plan plan() && {
     Job unforced;
-    // BLAS goes first: when it hangs, what relies on it need not be waited for.
-    for (const char* suite : {"blas", "tensor", "openmp"}) add_suite(unforced, suite);
+    // Foundations go first, so that what relies on a broken one need not be waited for. GoogleTest
+    // runs a user's plain tests before any other.
+    for (const char* suite : {"custom", "openmp", "blas", "tensor"}) add_suite(unforced, suite);
     for (const std::string device : {"mps", "cuda"}) {
       const std::string reason = why_missing(device, facts_);
       if (reason.empty()) {
@@ -87,6 +78,10 @@ class Planner {
       if (suite_of(check.id) != suite || !request_.selects(result.id)) continue;
       const auto lacking = std::find_if(check.needs.begin(), check.needs.end(),
                                         [&](const auto& need) { return !why_missing(need, facts_).empty(); });
+      if (lacking != check.needs.end() && !is_one_of(*lacking, kNeeds) && !lacking->starts_with("engine-")) {
+        settle({result.id, Status::Blocked, "it needs " + *lacking + ", which is not one of " + join(kNeeds, ", ")}, "");
+        continue;
+      }
       if (lacking != check.needs.end()) {
         settle({.id = result.id, .status = Status::Skip, .message = why_missing(*lacking, facts_), .isa = job.level}, *lacking);
         continue;
@@ -136,6 +131,18 @@ std::string why_host_lacks(const std::string& level, const Host& host) {
     return std::string("not advertised by this CPU (Rosetta") + (on_request ? "; ROSETTA_ADVERTISE_AVX=1 turns it on)" : ")");
   }
   return lacking == flags.begin() ? "not supported by this CPU" : "this CPU lacks " + *lacking;
+}
+
+std::string why_missing(const std::string& need, const PlanFacts& facts) {
+  if (kLevelFlags.contains(need)) return why_host_lacks(need, facts.host);
+  if (facts.features.contains(need)) return "";
+  if (need == "mps" || need == "cuda") {
+    if (facts.features.contains(need + "-unloadable")) return "built with CUDA, but this host lacks its libraries";
+    return facts.features.contains(need + "-built") ? "built with " + upper(need) + ", but there is no device"
+                                                    : "not built with " + upper(need);
+  }
+  if (need.starts_with("engine-")) return "this build does not offer that engine on this CPU";
+  return "not built with " + need;
 }
 
 Strings levels_to_force(const Host& host, const Request& request) {

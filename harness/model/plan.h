@@ -43,6 +43,8 @@ struct PlanFacts {
 std::string lowest_level(const Host& host);
 // Why this host cannot run code of a level, or "" if it can.
 std::string why_host_lacks(const std::string& level, const Host& host);
+// Why a check's need is not met, or "" if it is.
+std::string why_missing(const std::string& need, const PlanFacts& facts);
 // The levels worth a worker of their own.
 Strings levels_to_force(const Host& host, const Request& request);
 Plan make_plan(const PlanFacts& facts, const Request& request);

@@ -2,6 +2,11 @@
 
 namespace vt {
 
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return (values.at(values.size() / 2) + values.at((values.size() - 1) / 2)) / 2;
+}
+
 std::string name_of(Status status) {
   static const Strings names{"pass", "warn", "fail", "skip", "blocked", "waived", "planned"};
   return names.at(static_cast<std::size_t>(status));

@@ -25,6 +25,24 @@ struct Result {
 
 using Results = std::vector<Result>;
 
+struct Interval {
+  double low = 0;
+  double high = 0;
+};
+
+struct Benchmark {
+  std::string id;
+  int threads = 1;
+  double seconds = 0;  // for one call
+  Interval seconds_interval{};
+  double flops = 0;  // of one call, where that applies
+  double bytes = 0;
+  // With a baseline: candidate time over baseline time, and slower, faster, same or inconclusive.
+  double ratio = 0;
+  Interval interval{};
+  std::string change{};
+};
+
 struct Report {
   Verdict verdict = Verdict::Unverified;
   std::string problem;  // why there is no full answer
@@ -35,8 +53,10 @@ struct Report {
   Build torch;
   Results checks;
   std::vector<Binary> binaries;
+  std::vector<Benchmark> benchmarks;
 };
 
+double median(std::vector<double> values);
 std::string name_of(Status status);
 std::string name_of(Verdict verdict);
 std::size_t count(const Results& results, Status status);

@@ -5,7 +5,7 @@
 namespace vt {
 
 inline const Strings kSmokeSuites{"build", "tensor", "vec", "blas", "openmp", "mps", "cuda"};
-inline const Strings kSuites{"build", "tensor", "vec", "blas", "openmp", "mps", "cuda", "audit", "ctest", "bench"};
+inline const Strings kSuites{"build", "tensor", "vec", "blas", "openmp", "mps", "cuda", "custom", "audit", "ctest", "bench"};
 inline const Strings kRequirable{"avx2", "avx512", "neon", "sve", "mps", "cuda"};
 
 // What the user asked for: the command line, less the choice of reports.
@@ -31,6 +31,11 @@ struct Request {
   std::string save_worker;
   std::string cache_dir;
   std::string tests;
+  Strings checks;  // the user's own source files
+  std::string baseline;
+  std::string save_baseline;
+  double threshold = 5;  // percent
+  std::string history;
 
   [[nodiscard]] bool wants(const std::string& suite) const { return is_one_of(suite, suites); }
   // A filter also takes everything below it: blas/dot takes blas/dot/float32.

@@ -1,12 +1,9 @@
-#include <nlohmann/json.hpp>
-
 #include "harness/model/request.h"
 #include "harness/report/render.h"
+#include "harness/report/saved_json.h"
 
 namespace vt {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 // Unknown is null.
 Json text(const std::string& value) { return value.empty() ? Json() : Json(printable(value)); }
@@ -56,6 +53,35 @@ Json binary_json(const Binary& binary) {
           {"needed", texts(binary.needed)}, {"search_paths", texts(binary.search_paths)}};
 }
 
+Json benchmark_json(const Benchmark& benchmark) {
+  const auto rate = [&](double amount) { return amount > 0 ? Json(amount / benchmark.seconds / 1e9) : Json(); };
+  const bool compared = benchmark.ratio > 0;
+  return {{"id", text(benchmark.id)},
+          {"threads", benchmark.threads},
+          {"seconds", benchmark.seconds},
+          {"seconds_interval", {benchmark.seconds_interval.low, benchmark.seconds_interval.high}},
+          {"gflops", rate(benchmark.flops)},
+          {"gbps", rate(benchmark.bytes)},
+          {"ratio", compared ? Json(benchmark.ratio) : Json()},
+          {"interval", compared ? Json{benchmark.interval.low, benchmark.interval.high} : Json()},
+          {"change", text(benchmark.change)}};
+}
+
+// As one run of Google Benchmark, which is what dashboards read. Only wall time is measured.
+Json google_benchmark_json(const Benchmark& benchmark) {
+  Json json{{"name", text(benchmark.id)}, {"run_name", text(benchmark.id)}, {"run_type", "iteration"}, {"repetitions", 1},
+            {"repetition_index", 0}, {"threads", benchmark.threads}, {"iterations", 1},
+            {"real_time", benchmark.seconds * 1e9}, {"cpu_time", benchmark.seconds * 1e9}, {"time_unit", "ns"}};
+  if (benchmark.flops > 0) json["items_per_second"] = benchmark.flops / benchmark.seconds;
+  if (benchmark.bytes > 0) json["bytes_per_second"] = benchmark.bytes / benchmark.seconds;
+  return json;
+}
+
+const Report& only_report(const Document& document) {
+  if (document.reports.size() != 1) throw Unverified("JSON holds one report; use --html, --markdown or --junit for several or a history");
+  return document.reports[0];
+}
+
 template <typename Item>
 Json each(const std::vector<Item>& items, Json (*convert)(const Item&)) {
   Json list = Json::array();
@@ -65,8 +91,8 @@ Json each(const std::vector<Item>& items, Json (*convert)(const Item&)) {
 
 }  // namespace
 
-std::string render_json(const Report& report) {
-  const Json json{{"schema", 1},
+Json report_to_json(const Report& report) {
+  return {{"schema", 1},
                   {"tool", VT_VERSION},
                   {"verdict", name_of(report.verdict)},
                   {"problem", text(report.problem)},
@@ -77,8 +103,16 @@ std::string render_json(const Report& report) {
                   {"torch", build_json(report.torch)},
                   {"checks", each(report.checks, check_json)},
                   {"binaries", each(report.binaries, binary_json)},
-                  {"benchmarks", Json::array()}};
-  return json.dump(1) + '\n';
+                  {"benchmarks", each(report.benchmarks, benchmark_json)}};
+}
+
+std::string render_json(const Document& document) { return report_to_json(only_report(document)).dump(1) + '\n'; }
+
+std::string render_benchmark_json(const Document& document) {
+  const Report& report = only_report(document);
+  const Json context{{"date", report.started}, {"host_name", printable(report.host.cpu)}, {"executable", "verify-torch"}, {"num_cpus", report.host.cores},
+                     {"mhz_per_cpu", 0}, {"cpu_scaling_enabled", false}, {"caches", Json::array()}, {"library_build_type", "release"}};
+  return Json{{"context", context}, {"benchmarks", each(report.benchmarks, google_benchmark_json)}}.dump(1) + '\n';
 }
 
 }  // namespace vt

@@ -6,15 +6,30 @@
 
 namespace vt {
 
+// One report, several side by side, or a history.
+struct Document {
+  std::vector<Report> reports;
+  Strings labels;  // of the reports
+  std::vector<Report> history;
+
+  // Failed before unverified. A history alone judges nothing, so it counts as verified.
+  [[nodiscard]] Verdict worst_verdict() const;
+};
+
 struct TerminalStyle {
   bool colour = false;
   bool verbose = false;
   bool quiet = false;
 };
 
-std::string render_terminal(const Report& report, const TerminalStyle& style);
+std::string render_terminal(const Document& document, const TerminalStyle& style);
 // What --list prints.
 std::string render_plan(const Report& report);
-std::string render_json(const Report& report);
+std::string render_junit(const Document& document);
+std::string render_markdown(const Document& document);
+std::string render_html(const Document& document);
+// These two take one report, and throw Unverified for any other document.
+std::string render_json(const Document& document);
+std::string render_benchmark_json(const Document& document);
 
 }  // namespace vt

@@ -2,7 +2,7 @@
 
 // What every format for people says, before it is laid out.
 
-#include "harness/model/report.h"
+#include "harness/report/render.h"
 
 namespace vt {
 
@@ -33,5 +33,12 @@ std::string describe_host(const Host& host);
 std::string describe_counts(const Report& report);
 // With a heading row. Folded, files that agree in every other column share a row.
 Table binaries_table(const std::vector<Binary>& binaries, bool fold);
+Table benchmarks_table(const std::vector<Benchmark>& benchmarks);
+Table settings_table(const Build& build);
+// Several reports side by side: tables with their titles.
+std::vector<std::pair<std::string, Table>> matrix_tables(const Document& document);
+// The message, the fix and the command to rerun.
+std::string full_text(const Result& result);
+std::string time_text(double seconds);
 
 }  // namespace vt

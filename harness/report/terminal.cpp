@@ -1,5 +1,6 @@
-#include "harness/report/render.h"
-#include "harness/report/summary.h"
+#include <cmath>
+
+#include "harness/report/trend.h"
 
 namespace vt {
 namespace {
@@ -11,30 +12,71 @@ std::string padded(std::string text, std::size_t width) {
 
 std::string one_line(const std::string& text) { return replace_all(printable(text), "\n", "\\n"); }
 
+// Left of the line is faster; each mark is 5%.
+std::string ratio_bar(double ratio) {
+  if (!(ratio > 0)) return "";
+  const auto marks = static_cast<std::size_t>(std::min(std::round(std::fabs(std::log(ratio)) / std::log(1.05)), 8.0));
+  const std::size_t left = ratio < 1 ? marks : 0;
+  return std::string(8 - left, ' ') + std::string(left, '#') + '|' + std::string(marks - left, '#');
+}
+
 class Terminal {
  public:
-  Terminal(const Report& report, const TerminalStyle& style) : report_(report), style_(style) {}
+  explicit Terminal(const TerminalStyle& style) : style_(style) {}
 
-  std::string render() && {
-    if (!style_.quiet && !report_.checks.empty()) {
-      text_ += one_line(describe_build(report_.torch)) + '\n' + one_line(describe_host(report_.host)) + "\n\n";
-      if (!report_.binaries.empty()) add_table(binaries_table(report_.binaries, !style_.verbose));
-      for (const auto& group : groups_of(report_)) {
-        text_ += "  " + label(group.status(), 8) + padded(one_line(trim(group.suite + ' ' + group.isa)), 13) + one_line(group.detail()) + '\n';
-      }
-      text_ += '\n';
+  std::string render(const Document& document) && {
+    if (!document.history.empty()) {
+      const Table steps = steps_table(trends_of(document.history));
+      text_ += "history of " + count_of(document.history.size(), "run") + ", " + count_of(steps.size() - 1, "step change") + "; --html FILE draws it\n\n";
+      if (steps.size() > 1) add_table(steps);
     }
-    for (const auto& finding : findings_of(report_, !style_.verbose)) {
-      if (!style_.quiet || finding.first->status == Status::Fail) add_finding(finding);
-    }
-    const Verdict verdict = report_.verdict;
-    if (verdict != Verdict::Unverified && !report_.problem.empty()) text_ += "not all checks ran: " + printable(report_.problem) + '\n';
-    text_ += painted(name_of(verdict), verdict == Verdict::Verified ? Status::Pass : verdict == Verdict::Failed ? Status::Fail : Status::Warn) + ": " +
-             (verdict == Verdict::Unverified ? printable(report_.problem) : describe_counts(report_)) + '\n';
+    if (document.reports.size() == 1) add_report(document.reports[0]);
+    if (document.reports.size() > 1) add_matrix(document);
     return std::move(text_);
   }
 
  private:
+  void add_matrix(const Document& document) {
+    for (const auto& [title, table] : matrix_tables(document)) {
+      text_ += title + '\n';
+      add_table(table);
+    }
+    for (std::size_t i = 0; i < document.reports.size(); ++i) {
+      text_ += one_line(document.labels[i]) + "  ";
+      add_verdict(document.reports[i]);
+    }
+  }
+
+  void add_benchmarks(const std::vector<Benchmark>& benchmarks) {
+    Table table = benchmarks_table(benchmarks);
+    table[0].emplace_back();
+    for (std::size_t i = 0; i < benchmarks.size(); ++i) table[i + 1].push_back(ratio_bar(benchmarks[i].ratio));
+    add_table(table);
+  }
+
+  void add_report(const Report& report) {
+    if (!style_.quiet && !report.checks.empty()) {
+      text_ += one_line(describe_build(report.torch)) + '\n' + one_line(describe_host(report.host)) + "\n\n";
+      if (!report.binaries.empty()) add_table(binaries_table(report.binaries, !style_.verbose));
+      if (!report.benchmarks.empty()) add_benchmarks(report.benchmarks);
+      for (const auto& group : groups_of(report)) {
+        text_ += "  " + label(group.status(), 8) + padded(one_line(trim(group.suite + ' ' + group.isa)), 13) + one_line(group.detail()) + '\n';
+      }
+      text_ += '\n';
+    }
+    for (const auto& finding : findings_of(report, !style_.verbose)) {
+      if (!style_.quiet || finding.first->status == Status::Fail) add_finding(finding);
+    }
+    add_verdict(report);
+  }
+
+  void add_verdict(const Report& report) {
+    const Verdict verdict = report.verdict;
+    if (verdict != Verdict::Unverified && !report.problem.empty()) text_ += "not all checks ran: " + printable(report.problem) + '\n';
+    text_ += painted(name_of(verdict), verdict == Verdict::Verified ? Status::Pass : verdict == Verdict::Failed ? Status::Fail : Status::Warn) + ": " +
+             (verdict == Verdict::Unverified ? printable(report.problem) : describe_counts(report)) + '\n';
+  }
+
   [[nodiscard]] std::string painted(const std::string& text, Status status) const {
     const char* code = status == Status::Pass ? "32" : status == Status::Fail ? "1;31" : status == Status::Skip ? "2" : "33";
     return style_.colour ? std::string("\033[") + code + 'm' + text + "\033[0m" : text;
@@ -52,7 +94,7 @@ class Terminal {
     for (const auto& row : table) {
       std::string line;
       for (std::size_t i = 0; i < row.size(); ++i) line += padded(one_line(row[i]), widths[i]);
-      text_ += "  " + trim(line) + '\n';
+      text_ += "  " + line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
     }
     text_ += '\n';
   }
@@ -67,14 +109,13 @@ class Terminal {
     text_ += '\n';
   }
 
-  const Report& report_;
   const TerminalStyle& style_;
   std::string text_;
 };
 
 }  // namespace
 
-std::string render_terminal(const Report& report, const TerminalStyle& style) { return Terminal(report, style).render(); }
+std::string render_terminal(const Document& document, const TerminalStyle& style) { return Terminal(style).render(document); }
 
 std::string render_plan(const Report& report) {
   std::string text = one_line(describe_build(report.torch)) + '\n' + one_line(describe_host(report.host)) + "\n\n";

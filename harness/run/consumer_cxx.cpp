@@ -89,7 +89,7 @@ Result check_cmake_config(const Subject& subject) {
   if (subject.target.foreign && subject.build.os == "linux") return {id, Status::Skip, "not tried for a foreign build"};
   if (!layout.system_root.empty()) return {id, Status::Skip, "this system's packages are not installed at /"};
   const bool uses_cuda = parse_bool(value_or_empty(subject.build.settings, "USE_CUDA")).value_or(false);
-  if (uses_cuda && subject.request.suites == kSmokeSuites && subject.request.filters.empty()) {
+  if (uses_cuda && subject.request.wants("vec") && !subject.request.all_that_apply && subject.request.filters.empty()) {
     return {id, Status::Skip, "slow for a CUDA build, and needs the toolkit: --suite build runs it"};
   }
   std::string key = subject.build.abi;

@@ -65,6 +65,9 @@ void EventStream::take_line(const std::string& line) try {
   } else if (const auto status = status_named(text("status")); name == "result" && in_turn && running && status) {
     results.push_back({.id = text("id"), .status = *status, .message = text("message"), .seconds = event.value("seconds", 0.0)});
     running = false;
+  } else if (name == "timing") {
+    timing = {event.value("fastest_us", 0.0) / 1e6, event.value("mean_us", 0.0) / 1e6, event.value("megaflops", 0.0) * 1e6,
+              event.value("megabytes", 0.0) * 1e6, text("error")};
   } else if (name == "done" && ready) {
     done = true;
   }

@@ -11,6 +11,15 @@ struct CrashSite {
   std::string symbol;
 };
 
+// One slice of timing. Times are for one call.
+struct Timing {
+  double fastest = 0;
+  double mean = 0;
+  double flops = 0;
+  double bytes = 0;
+  std::string error{};
+};
+
 // What a worker has said so far. It shares its process with a library that may write anything
 // anywhere, so lines that are malformed or out of turn are dropped, and memory is bounded.
 class EventStream {
@@ -29,6 +38,7 @@ class EventStream {
   std::vector<CheckSpec> catalogue;
   Results results;
   std::optional<CrashSite> crash;
+  std::optional<Timing> timing;
 
  private:
   void take_line(const std::string& line);

@@ -9,6 +9,7 @@ struct Installation {
   fs::path prefix;
 
   [[nodiscard]] fs::path sources() const { return prefix / "share/verify-torch"; }
+  [[nodiscard]] fs::path timer() const { return prefix / "libexec/verify-torch/verify-torch-timer.so"; }
   [[nodiscard]] fs::path probe() const { return prefix / "libexec/verify-torch/verify-torch-probe"; }
 };
 

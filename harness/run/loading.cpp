@@ -19,6 +19,8 @@ bool finds_its_neighbours(const fs::path& library) try {
   return false;  // loading it will tell
 }
 
+bool is_ours(const std::string& file) { return file_name(file).starts_with("verify-torch-"); }
+
 bool misses_gpu_library(const std::string& error) {
   return any_glob_matches({"libcu*: cannot open*", "libnv*: cannot open*", "libnccl*: cannot open*", "libamdhip*: cannot open*",
                            "libhip*: cannot open*", "libroc*: cannot open*", "libsycl*: cannot open*"}, error);
@@ -26,8 +28,8 @@ bool misses_gpu_library(const std::string& error) {
 
 }  // namespace
 
-Launcher::Launcher(const Subject& subject, const WorkerFiles& files, const std::string& module)
-    : subject_(subject), loader_(files.loader()), module_(files.module(module)) {
+Launcher::Launcher(const Subject& subject, const WorkerFiles& files, fs::path timer)
+    : subject_(subject), loader_(files.loader()), module_(files.module()), timer_(std::move(timer)) {
   const Layout& layout = subject.layout;
   for (const char* variable : {"LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"}) {
     for (const auto& folder : split(environment_variable(variable), ":")) {
@@ -48,14 +50,17 @@ Command Launcher::command(const std::string& level) const {
   Strings argv{loader_};
   argv.insert(argv.end(), libraries_.begin(), libraries_.end());
   argv.push_back(module_);
+  if (!timer_.empty()) argv.push_back(timer_);
   Command command = subject_.target.command(argv);
   command.channels = true;
   command.environment["VERIFY_TORCH_SEED"] = std::to_string(subject_.request.seed);
-  if (module_.stem() == "verify-torch-checks") {
+  if (timer_.empty()) {
     // Workers share the cores, so their idle threads must sleep and not spin.
     command.environment["OMP_WAIT_POLICY"] = "PASSIVE";
     command.environment["KMP_BLOCKTIME"] = "0";
     command.environment["OPENBLAS_THREAD_TIMEOUT"] = "10";
+    // A fault of the threads must not show as one of the kernels.
+    if (!level.empty()) command.environment["OMP_NUM_THREADS"] = command.environment["MKL_NUM_THREADS"] = "1";
   }
   if (!level.empty()) {
     const std::string sve = subject_.target.host.isa.contains("sve128") ? "sve128" : "sve256";
@@ -73,7 +78,7 @@ bool Launcher::adapt_to(const EventStream& events) {
     return true;
   }
   // The build brings a C++ runtime that is older than this compiler's.
-  if (events.unloadable_file == module_ && contains(events.load_error, kSystemCxxRuntime) && libraries_[0] != kSystemCxxRuntime) {
+  if (is_ours(events.unloadable_file) && contains(events.load_error, kSystemCxxRuntime) && libraries_[0] != kSystemCxxRuntime) {
     libraries_.insert(libraries_.begin(), kSystemCxxRuntime);
     return true;
   }
@@ -87,7 +92,7 @@ Result Launcher::explain_failure(const EventStream& events, const Death& death) 
                      (subject_.target.foreign ? ". A foreign build may need --sysroot, or Rosetta" : ""));
   }
   if (error.empty()) return explain_death(death, {"build/load"}, "while libtorch was loading", subject_.target.overrides_obeyed);
-  if (events.unloadable_file == module_) {
+  if (is_ours(events.unloadable_file)) {
     throw Unverified("libtorch loads, but the worker that was compiled from its headers does not fit it: " + error +
                      "\nThe headers may be of another version than the libraries, or CXX too unlike the build's compiler");
   }

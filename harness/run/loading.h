@@ -10,7 +10,8 @@ namespace vt {
 
 class Launcher {
  public:
-  Launcher(const Subject& subject, const WorkerFiles& files, const std::string& module);
+  // With a timer, the worker times kernels instead of running checks.
+  Launcher(const Subject& subject, const WorkerFiles& files, fs::path timer = {});
 
   // `level` is forced, unless it is empty.
   [[nodiscard]] Command command(const std::string& level) const;
@@ -31,6 +32,7 @@ class Launcher {
   const Subject& subject_;
   fs::path loader_;
   fs::path module_;
+  fs::path timer_;
   Strings libraries_;
   Strings notes_;
   bool lacks_cuda_ = false;

@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "harness/model/error.h"
 #include "harness/run/consumer.h"
 #include "harness/run/supervisor.h"
 #include "harness/system/log.h"
@@ -14,7 +15,7 @@ namespace {
 class SmokeRun {
  public:
   SmokeRun(const Subject& subject, const WorkerFiles& files, Results& results)
-      : subject_(subject), request_(subject.request), launcher_(subject, files, "checks"), results_(results) {}
+      : subject_(subject), request_(subject.request), launcher_(subject, files), results_(results) {}
 
   void run(const Expectations& expectations) {
     if (const auto failure = load()) {
@@ -28,6 +29,10 @@ class SmokeRun {
     facts_.host = subject_.target.host;
     facts_.features = runtime.features;
     facts_.catalogue = workers_.at("")->events().catalogue;
+    std::set<std::string> ids;
+    for (const auto& check : facts_.catalogue) {
+      if (!ids.insert(check.id).second) throw Unverified("two checks have the id " + check.id);
+    }
     execute(make_plan(facts_, request_));
 
     const Target& target = subject_.target;

@@ -11,12 +11,17 @@ struct Subject {
   const Request& request;
   const Installation& installation;
   Cache& cache;
+  Lease unpacked;  // where the build came in an archive
   Layout layout;
   Build& build;
   Target target;
 
   [[nodiscard]] int jobs() const { return request.jobs > 0 ? request.jobs : target.host.cores; }
 };
+
+// Finds the libtorch at `path`, unpacking an archive, and describes it in `build`. Throws
+// CannotRunHere or BrokenBuild.
+Subject open_build(const Request& request, const Installation& installation, Cache& cache, const fs::path& path, Build& build, const Host& machine);
 
 // The build's own files are unfit to compile or load a worker, which is its fault.
 struct BrokenBuild : std::runtime_error {

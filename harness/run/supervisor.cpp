@@ -20,6 +20,7 @@ std::string usual_fix(const Result& result, const Build& build) {
     return "The BLAS or LAPACK in use" + (file.empty() ? "" : " (" + file + ')') + " gives wrong results, or is not the variant (LP64 or "
            "ILP64) that PyTorch was compiled for. Update or replace it, and rebuild.";
   }
+  if (suite == "custom") return "This is a check of your own: see its source.";
   if (suite == "openmp") {
     return "The OpenMP runtime is a stub or another than the compiler's, or part of libtorch was compiled without OpenMP. Rebuild from clean with one runtime.";
   }
@@ -85,7 +86,7 @@ void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
   }
   if (result.status != Status::Fail) return;
   if (result.fix.empty()) result.fix = usual_fix(result, subject_.build);
-  result.cause = result.fix;
+  if (suite_of(result.id) != "custom") result.cause = result.fix;
 }
 
 void Supervisor::blame(PlannedCheck& check, const Death& death, bool had_begun) {

@@ -47,7 +47,7 @@ std::optional<Death> Worker::wait_for(const std::function<bool()>& condition, do
       return Death{process_.finish(), 0, events_.crash, process_.tail()};
     }
     if (condition() || Clock::now() < deadline) continue;
-    process_.signal(SIGQUIT);  // the loader answers with where it is stuck
+    process_.signal_group(SIGQUIT);  // the loader answers with where it is stuck
     for (const auto grace = after(0.5); !events_.crash && Clock::now() < grace && pump();) {
     }
     process_.finish();
@@ -69,6 +69,17 @@ std::optional<Death> Worker::run(const Strings& ids, double timeout) {
     if (auto death = wait_for([&] { return events_.results.size() > before; }, timeout)) return death;
   }
   return wait_for([&] { return events_.done; }, timeout);
+}
+
+void Worker::pause() const { process_.signal_group(SIGSTOP); }
+
+std::optional<Death> Worker::time(const std::string& request, double timeout) {
+  events_.timing.reset();
+  process_.send(request + '\n');
+  process_.signal_group(SIGCONT);
+  auto death = wait_for([&] { return events_.timing.has_value(); }, timeout);
+  pause();
+  return death;
 }
 
 std::optional<Death> Worker::wait_for_exit(double timeout) {

@@ -21,6 +21,9 @@ class Worker {
   std::optional<Death> wait_until_ready(double timeout);
   // `timeout` is for each check. Results gather in events().
   std::optional<Death> run(const Strings& ids, double timeout);
+  // For a timing worker, which is held stopped between requests, since idle OpenMP threads spin.
+  std::optional<Death> time(const std::string& request, double timeout);
+  void pause() const;
   // Lets static destructors run, as they would in a user's program.
   std::optional<Death> wait_for_exit(double timeout);
 

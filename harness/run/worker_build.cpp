@@ -11,6 +11,18 @@ namespace {
 
 constexpr double kCompileTimeout = 3600;
 
+// A user's file, and those that it includes in quotes.
+std::string text_with_includes(const fs::path& file, std::set<fs::path>& seen) {
+  if (!seen.insert(fs::weakly_canonical(file)).second) return "";
+  const std::string own = read_file(file);
+  std::string text = own;
+  for (const auto& line : split(own, "\n")) {
+    const fs::path included = file.parent_path() / between(line, "#include \"", "\"");
+    if (is_file(included)) text += text_with_includes(included, seen);
+  }
+  return text;
+}
+
 // What a worker was made for. It is kept beside the worker as KEY=VALUE lines.
 StringMap identity_of(const Subject& subject) {
   const fs::path sources = subject.installation.sources();
@@ -19,12 +31,17 @@ StringMap identity_of(const Subject& subject) {
   StringMap identity{{"verify-torch sources", digest.substr(0, 16)},
                      {"platform", subject.build.arch + ' ' + subject.build.os},
                      {"C++ ABI", subject.build.abi}};
+  std::set<fs::path> seen;
+  std::string own_checks;
+  for (const auto& file : subject.request.checks) own_checks += text_with_includes(absolute_path(file), seen);
+  if (!subject.request.checks.empty()) identity["own checks"] = fingerprint(own_checks);
   // A runner with a saved worker may have the libraries alone.
   if (subject.layout.include_folders.empty()) return identity;
   std::string bridge;
   for (const auto& file : entries_of(sources / "harness/worker/bridge")) bridge += read_file(file);
   identity["libtorch version"] = subject.build.version;
   identity["libtorch headers"] = headers_fingerprint(subject.layout, bridge);
+  if (!own_checks.empty()) identity["headers of own checks"] = headers_fingerprint(subject.layout, own_checks);
   return identity;
 }
 
@@ -53,8 +70,8 @@ void show_progress(const Progress& progress, std::string_view output) {
   }
 }
 
-[[noreturn]] void explain_failed_compile(const Outcome& outcome, const fs::path& work) {
-  if (const std::string header = missing_header(outcome.output); is_torch_header(header)) {
+[[noreturn]] void explain_failed_compile(const Outcome& outcome, const fs::path& work, bool all_ours) {
+  if (const std::string header = missing_header(outcome.output); all_ours && is_torch_header(header)) {
     throw BrokenBuild("the header " + header + " is missing, so nothing compiles against this libtorch",
                       "Install again from a finished build; a new header may be missing from the install rules.");
   }
@@ -72,7 +89,7 @@ void show_progress(const Progress& progress, std::string_view output) {
                    "\nIt needs a C++20 compiler that can compile this libtorch's headers; CXX chooses one. Log: " + log);
 }
 
-void compile(const Subject& subject, const std::string& module, StringMap identity, const fs::path& out) {
+void compile(const Subject& subject, StringMap identity, const fs::path& out) {
   const Layout& layout = subject.layout;
   const fs::path project = subject.installation.sources() / "cmake/worker";
   // What does not depend on libtorch is compiled once per toolchain, and kept.
@@ -83,37 +100,44 @@ void compile(const Subject& subject, const std::string& module, StringMap identi
   const fs::path build = work.path / "build";
   // A killed compiler may have left half an object file that looks new.
   if (!fs::remove(work.path / "sound")) fs::remove_all(build);
-  const std::string subject_stamp = as_lines(identity) + layout.cpu_library.string();
-  if (read_if_present(work.path / "subject") != subject_stamp) {
-    for (const auto& pattern : {"CMakeFiles/bridge.dir/*/*.o", "verify-torch-*.so"}) {
-      for (const auto& stale : expand(build, pattern)) fs::remove(stale);
-    }
+  // Times cannot be trusted to tell what is stale.
+  const std::string subject_stamp = identity["libtorch headers"] + layout.cpu_library.string();
+  Strings stale{"CMakeFiles/own.dir/*/*.o", "verify-torch-checks.so"};
+  if (read_if_present(work.path / "subject") != subject_stamp) stale.emplace_back("CMakeFiles/bridge.dir/*/*.o");
+  for (const auto& pattern : stale) {
+    for (const auto& file : expand(build, pattern)) fs::remove(file);
   }
   write_atomically(work.path / "subject", subject_stamp);
 
   Strings configure = cmake_configure_command(subject.target, project, build);
-  configure.insert(configure.end(), {"-DTORCH_INCLUDE_FLAGS=" + join(include_flags(layout, work.path), ";"),
+  Strings own_checks;
+  for (const auto& file : subject.request.checks) own_checks.push_back(absolute_path(file));
+  configure.insert(configure.end(), {"-DOWN_CHECKS=" + join(own_checks, ";"), "-DTORCH_INCLUDE_FLAGS=" + join(include_flags(layout, work.path), ";"),
                                      "-DTORCH_LIBRARIES=" + layout.cpu_library.string() + ';' + layout.c10_library.string(),
                                      "-DTORCH_CXX_STANDARD=" + std::to_string(cxx_standard(subject)), "-DTORCH_ABI=" + subject.build.abi});
   const Strings make{"cmake", "--build", build, "--parallel", std::to_string(std::min(subject.jobs(), 6)), "--target",
-                     module, "verify-torch-loader", "verify-torch-probe"};
-  log_info("compiling the " + module + " worker for libtorch " + subject.build.version + "; later runs reuse it");
+                     "checks", "verify-torch-loader", "verify-torch-probe"};
+  log_info("compiling the worker for libtorch " + subject.build.version + "; later runs reuse it");
   const Progress progress("compiling");
   Environment environment = clean_build_environment();
   environment["TMPDIR"] = subject.cache.scratch();
   for (const Strings& step : {configure, make}) {
     const Outcome outcome = run_to_end({.argv = step, .environment = environment, .held_lock = work.lock.get()}, kCompileTimeout,
                                        [&](std::string_view output) { show_progress(progress, output); });
-    if (!outcome.exit.ok()) explain_failed_compile(outcome, work.path);
+    // A compiler that refuses its source leaves nothing half-written.
+    if (step == make && outcome.exit.signal == 0 && contains(outcome.output, " error: ") && !contains(outcome.output, "No space")) {
+      write_atomically(work.path / "sound", "");
+    }
+    if (!outcome.exit.ok()) explain_failed_compile(outcome, work.path, own_checks.empty());
   }
   write_atomically(work.path / "sound", "");
-  for (const std::string& name : {module + ".so", std::string("loader"), std::string("probe")}) {
+  for (const std::string name : {"checks.so", "loader", "probe"}) {
     fs::copy_file(build / ("verify-torch-" + name), out / ("verify-torch-" + name));
   }
   write_atomically(out / "identity", as_lines(identity) + contents_digest(out));
 }
 
-WorkerFiles use_saved_worker(const Subject& subject, const std::string& module, const StringMap& identity) {
+WorkerFiles use_saved_worker(const Subject& subject, const StringMap& identity) {
   const std::string& file = subject.request.worker;
   if (!fs::exists(file)) throw Unverified("--worker " + file + " does not exist");
   const std::string complaint = "--worker " + file + " is damaged, or was not made by --save-worker";
@@ -130,17 +154,16 @@ WorkerFiles use_saved_worker(const Subject& subject, const std::string& module, 
     throw Unverified(join({"--worker", file, "does not fit: it was made for the", key, theirs + ", and this run has", value + '.',
                            "Save it again, for this libtorch and with this verify-torch"}, " "));
   }
-  if (!is_file(worker.module(module))) throw Unverified("--worker " + file + " holds no " + module + " worker");
   return worker;
 }
 
 }  // namespace
 
-WorkerFiles obtain_worker(const Subject& subject, const std::string& module) {
+WorkerFiles obtain_worker(const Subject& subject) {
   const Layout& layout = subject.layout;
   if (layout.c10_library.empty()) throw BrokenBuild("libc10 is missing from " + layout.library_folder.string(), "Ship every library in torch/lib.");
   const StringMap identity = identity_of(subject);
-  if (!subject.request.worker.empty() && module == "checks") return use_saved_worker(subject, module, identity);
+  if (!subject.request.worker.empty()) return use_saved_worker(subject, identity);
   if (layout.include_folders.empty()) {
     throw Unverified("found " + layout.cpu_library.string() + ", but no headers in " + (layout.prefix / "include").string() +
                      ": install the development package, or give a --worker that --save-worker made elsewhere");
@@ -148,7 +171,7 @@ WorkerFiles obtain_worker(const Subject& subject, const std::string& module) {
   // The libraries' file names end in their sonames' versions.
   const std::string key = join({as_lines(identity), fs::canonical(layout.cpu_library).filename(), environment_variable("VERIFY_TORCH_CXX"),
                                 environment_variable("CXX")}, "\n");
-  return {subject.cache.obtain(module + '-' + fingerprint(key), [&](const fs::path& out) { compile(subject, module, identity, out); }, is_whole)};
+  return {subject.cache.obtain("worker-" + fingerprint(key), [&](const fs::path& out) { compile(subject, identity, out); }, is_whole)};
 }
 
 }  // namespace vt

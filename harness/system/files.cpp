@@ -1,13 +1,14 @@
 #include "harness/system/files.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 
-#include "harness/model/error.h"
+#include "harness/system/interrupt.h"
 
 namespace vt {
 
@@ -67,6 +68,27 @@ void write_atomically(const fs::path& path, std::string_view bytes) {
     if (fsync(file.get()) != 0 || rename(draft.c_str(), target.c_str()) != 0) throw_system_error("write", path);
   } catch (const Unverified&) {
     fs::remove(draft, error);
+    throw;
+  }
+}
+
+Descriptor lock_for_append(const fs::path& path) {
+  fs::create_directories(absolute_path(path).parent_path());
+  Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_APPEND);
+  while (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw_if_interrupted();
+    usleep(10000);
+  }
+  return file;
+}
+
+void replace_tail(const Descriptor& file, std::uint64_t keep, std::string_view bytes, const fs::path& path) {
+  if (ftruncate(file.get(), static_cast<off_t>(keep)) != 0) throw_system_error("write", path);
+  try {
+    write_all(file, bytes, path);
+    if (fsync(file.get()) != 0) throw_system_error("write", path);
+  } catch (const Unverified&) {
+    [[maybe_unused]] const int cut = ftruncate(file.get(), static_cast<off_t>(keep));
     throw;
   }
 }

@@ -39,6 +39,11 @@ std::string read_if_present(const fs::path& path);
 // Readers see the old content or the new, never a part. Devices and pipes are written in place.
 void write_atomically(const fs::path& path, std::string_view bytes);
 
+// Opens the file for appending, creating it, and waits until no other process holds it so.
+Descriptor lock_for_append(const fs::path& path);
+// Cuts the file to `keep` bytes and adds `bytes`. A write that fails leaves just the kept part.
+void replace_tail(const Descriptor& file, std::uint64_t keep, std::string_view bytes, const fs::path& path);
+
 // These answer "no" and "none" where the path cannot be read.
 bool is_file(const fs::path& path);
 bool is_folder(const fs::path& path);

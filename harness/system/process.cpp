@@ -198,8 +198,8 @@ void Process::flush_commands() {
   if (unsent_.empty() && commands_ended_) commands_ = Descriptor();
 }
 
-void Process::signal(int number) const {
-  if (!exit_) kill(id_, number);
+void Process::signal_group(int number) const {
+  if (!exit_) kill(-id_, number);
 }
 
 Exit Process::finish() {

@@ -49,7 +49,7 @@ class Process {
   bool pump(const Sink& on_output, const Sink& on_events);
   void send(std::string_view commands);
   void end_commands();
-  void signal(int number) const;
+  void signal_group(int number) const;
   // Kills the group if the child still runs.
   Exit finish();
   // The end of its standard output and error.

@@ -15,6 +15,17 @@ inline constexpr std::size_t kActivitySize = 256;
 inline constexpr const char* kEntryPoint = "verify_torch_worker_main";
 using EntryPoint = int (*)(char* activity);
 
+// The timer links Google Benchmark, whose C++ ABI may not be the build's. So it reaches the
+// module's kernels through plain C types alone.
+struct PreparedKernel {
+  void (*step)() = nullptr;
+  double flops = 0;
+  double bytes = 0;
+};
+using PrepareKernel = PreparedKernel (*)(const char* id, int threads);
+inline constexpr const char* kKernelsEntryPoint = "verify_torch_kernels";
+using KernelsEntryPoint = PrepareKernel (*)(char* activity);
+
 // Writes a byte as it must stand inside a JSON string, and returns the length (six at most).
 // It allocates nothing, so that a signal handler can use it.
 inline std::size_t escape(char byte, char* out) {

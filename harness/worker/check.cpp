@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <chrono>
 #include <map>
 
@@ -11,6 +12,29 @@
 
 namespace vt {
 namespace {
+
+constexpr const char* kOwnSuite = "verify_torch";
+
+struct RegisteredCheck {
+  Check check;
+  std::function<void()> body;
+};
+
+std::vector<RegisteredCheck>& registered_checks() {
+  static std::vector<RegisteredCheck> checks;
+  return checks;
+}
+
+std::map<std::string, std::string>& declared_needs() {
+  static std::map<std::string, std::string> needs;
+  return needs;
+}
+
+std::string full_name(const testing::TestInfo& test) { return std::string(test.test_suite_name()) + '.' + test.name(); }
+
+std::string id_of(const testing::TestInfo& test) {
+  return test.test_suite_name() == std::string(kOwnSuite) ? test.name() : "custom/" + full_name(test);
+}
 
 // Not a std::exception, so that no check swallows it while expecting an error from libtorch.
 struct EarlyEnd {
@@ -37,7 +61,7 @@ class CheckTest : public testing::Test {
       entry_.body();
     } catch (const EarlyEnd& end) {
       if (end.status == "fail") GTEST_FAIL() << end.message;
-      RecordProperty("status", end.status);
+      RecordProperty("ending", end.status);
       GTEST_SKIP() << end.message;
     } catch (const std::exception& error) {
       if (predates_kernel(error.what())) GTEST_SKIP() << "this PyTorch version has no such kernel: " << error.what();
@@ -59,7 +83,7 @@ class EventListener : public testing::EmptyTestEventListener {
   using Clock = std::chrono::steady_clock;
 
   void OnTestStart(const testing::TestInfo& test) override {
-    Event("start").add("id", test.name()).send();
+    Event("start").add("id", id_of(test)).send();
     started_ = Clock::now();
   }
 
@@ -68,7 +92,7 @@ class EventListener : public testing::EmptyTestEventListener {
     std::string status = result.Failed() ? "fail" : result.Skipped() ? "skip" : "pass";
     for (int i = 0; i < result.test_property_count() && status == "skip"; ++i) {
       const auto& property = result.GetTestProperty(i);
-      if (property.key() == std::string("status")) status = property.value();
+      if (property.key() == std::string("ending")) status = property.value();
     }
     std::string message;
     for (int i = 0; i < result.total_part_count() && message.size() < kLongestMessage; ++i) {
@@ -77,7 +101,7 @@ class EventListener : public testing::EmptyTestEventListener {
       message += (message.empty() ? "" : "\n") + part;
     }
     Event("result")
-        .add("id", test.name())
+        .add("id", id_of(test))
         .add("status", status)
         .add("message", message.substr(0, kLongestMessage))
         .add("seconds", std::chrono::duration<double>(Clock::now() - started_).count())
@@ -90,14 +114,31 @@ class EventListener : public testing::EmptyTestEventListener {
 
 }  // namespace
 
-std::vector<RegisteredCheck>& registered_checks() {
-  static std::vector<RegisteredCheck> checks;
-  return checks;
-}
-
 bool add_check(Check check, std::function<void()> body) {
+  const auto in_suite = [&](const char* suite) { return check.id.starts_with(std::string(suite) + '/'); };
+  const auto suites = {"tensor", "vec", "blas", "openmp", "mps", "cuda", "custom"};
+  if (std::none_of(suites.begin(), suites.end(), in_suite)) check.id.insert(0, "custom/");
   registered_checks().push_back({std::move(check), std::move(body)});
   return true;
+}
+
+bool declare_needs(const std::string& test, const std::string& needs) {
+  declared_needs()[test] = needs;
+  return true;
+}
+
+std::vector<Check> catalogue() {
+  testing::InitGoogleTest();
+  std::vector<Check> checks;
+  const auto& all = *testing::UnitTest::GetInstance();
+  for (int i = 0; i < all.total_test_suite_count(); ++i) {
+    for (int k = 0; k < all.GetTestSuite(i)->total_test_count(); ++k) {
+      const auto& test = *all.GetTestSuite(i)->GetTestInfo(k);
+      if (full_name(test).find("DISABLED_") == std::string::npos) checks.push_back({id_of(test), declared_needs()[full_name(test)]});
+    }
+  }
+  for (const auto& entry : registered_checks()) checks.push_back(entry.check);
+  return checks;
 }
 
 void fail(const std::string& message) { throw EarlyEnd{"fail", message}; }
@@ -107,12 +148,17 @@ void warn(const std::string& message) { throw EarlyEnd{"warn", message}; }
 void run_checks(const std::vector<std::string>& ids, unsigned long long seed) {
   std::map<std::string, const RegisteredCheck*> by_id;
   for (const auto& entry : registered_checks()) by_id[entry.check.id] = &entry;
+  std::string filter = std::string(kOwnSuite) + ".*";
   for (const auto& id : ids) {
-    const RegisteredCheck* entry = by_id.at(id);
-    testing::RegisterTest("checks", id.c_str(), nullptr, nullptr, __FILE__, __LINE__,
+    const RegisteredCheck* entry = by_id[id];
+    if (entry == nullptr) {
+      filter += ':' + id.substr(id.find('/') + 1);
+      continue;
+    }
+    testing::RegisterTest(kOwnSuite, id.c_str(), nullptr, nullptr, __FILE__, __LINE__,
                           [entry, seed]() -> testing::Test* { return new CheckTest(*entry, seed); });
   }
-  testing::InitGoogleTest();
+  testing::GTEST_FLAG(filter) = filter;
   auto& listeners = testing::UnitTest::GetInstance()->listeners();
   delete listeners.Release(listeners.default_result_printer());
   listeners.Append(new EventListener);

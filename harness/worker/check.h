@@ -10,7 +10,7 @@
 namespace vt {
 
 struct Check {
-  // Starts with the suite. A `vec` check runs once per dispatch level, and the supervisor puts the
+  // Starts with the suite; any other id is filed under `custom`. A `vec` check runs once per dispatch level, and the supervisor puts the
   // level into its id.
   std::string id;
   // Features without which it is skipped, separated by spaces: lapack, onednn, avx2, mps, ...
@@ -21,13 +21,12 @@ struct Check {
   std::string fix{};
 };
 
-struct RegisteredCheck {
-  Check check;
-  std::function<void()> body;
-};
-
 bool add_check(Check check, std::function<void()> body);
-std::vector<RegisteredCheck>& registered_checks();
+
+// Gives a plain GoogleTest test, named Suite.Name, its needs.
+bool declare_needs(const std::string& test, const std::string& needs);
+// Starts GoogleTest, and returns its plain tests and then the registered checks.
+std::vector<Check> catalogue();
 
 // Each ends the running check.
 [[noreturn]] void fail(const std::string& message);

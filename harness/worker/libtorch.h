@@ -93,6 +93,8 @@ struct TorchError : std::runtime_error {
 // `name` is "add.Tensor" for aten::add.Tensor; other namespaces are spelled out. Arguments that are
 // left out take the schema's defaults.
 Tensors call(const std::string& name, std::initializer_list<Arg> args);
+// The same call with its arguments bound once, for timing.
+std::function<void()> prepare_call(const std::string& name, std::initializer_list<Arg> args);
 bool has_operator(const std::string& name);
 
 template <typename... Args>

@@ -7,6 +7,7 @@
 
 #include "harness/worker/check.h"
 #include "harness/worker/event.h"
+#include "harness/worker/kernel.h"
 #include "harness/worker/libtorch.h"
 #include "harness/worker/process_state.h"
 
@@ -52,9 +53,9 @@ void send_libraries() {
       .send();
 }
 
-void introduce() {
+void introduce(const std::vector<Check>& checks) {
   const std::string float_state = restore_float_state();
-  for (const auto& [check, body] : registered_checks()) {
+  for (const auto& check : checks) {
     Event("check")
         .add("id", check.id)
         .add("needs", check.needs)
@@ -77,7 +78,7 @@ void introduce() {
 
 extern "C" [[gnu::visibility("default")]] int verify_torch_worker_main(char* activity) {
   vt::libtorch::record_calls_in(activity);
-  vt::introduce();
+  vt::introduce(vt::catalogue());
   std::vector<std::string> ids;
   for (std::string line; vt::read_command(line);) ids.push_back(line);
   const char* seed = std::getenv("VERIFY_TORCH_SEED");
@@ -85,4 +86,10 @@ extern "C" [[gnu::visibility("default")]] int verify_torch_worker_main(char* act
   vt::send_libraries();  // MKL loads its kernels on first use
   vt::Event("done").send();
   return 0;
+}
+
+extern "C" [[gnu::visibility("default")]] vt::channel::PrepareKernel verify_torch_kernels(char* activity) {
+  vt::libtorch::record_calls_in(activity);
+  vt::introduce(vt::kernel_catalogue());
+  return vt::prepare_kernel;
 }

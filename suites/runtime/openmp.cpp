@@ -19,6 +19,8 @@ namespace {
 // More than two, to expose an uneven split. OpenMP grants them on any number of cores.
 constexpr int kTeamSize = 3;
 
+bool team_is_broken = false;
+
 bool uses_openmp() { return libtorch::parallel_backend() == "openmp"; }
 
 // The native thread pool keeps the size that it started with.
@@ -30,6 +32,7 @@ class Threads {
       return;
     }
     if (!libtorch::has_openmp()) skip("not built with OpenMP");
+    if (team_is_broken) fail("not tried, as the team of threads is broken");
     libtorch::set_thread_count(count);
     const int granted = libtorch::thread_count();
     expect_that(granted == count, "after set_num_threads(" + std::to_string(count) + "), get_num_threads() is " + std::to_string(granted));
@@ -51,7 +54,7 @@ void expect_team_of(std::size_t workers, const std::string& where) {
                                     std::to_string(libtorch::thread_count()) + " threads did any work");
 }
 
-VT_CHECK(.id = "openmp/team") {
+void check_team() {
   const Threads threads(kTeamSize);
   constexpr int64_t kSize = 3001;
   std::mutex mutex;
@@ -72,6 +75,17 @@ VT_CHECK(.id = "openmp/team") {
   expect_that(!uses_openmp() || ids == std::multiset<int>{0, 1, 2},
               "the team's thread ids are " + to_text(Ints(ids.begin(), ids.end())) + ", expected [0, 1, 2]");
   expect_that(inside && !libtorch::in_parallel_region(), "in_parallel_region() does not tell inside from outside");
+}
+
+VT_CHECK(.id = "openmp/team") {
+  try {
+    check_team();
+  } catch (...) {
+    // On a broken team OpenBLAS hangs and any operator errs, so the other checks go on alone.
+    team_is_broken = libtorch::has_openmp() && uses_openmp();
+    if (team_is_broken) libtorch::set_thread_count(1);
+    throw;
+  }
 }
 
 // Memory that notes which thread first reads each of its pages.

@@ -80,7 +80,7 @@ FAULTS = [
     code("gemm-wrong-for-two-transposes", "blas/gemm/float32", "transposed", "GEMM(sgemm_, float) { CALL_GEMM(sgemm_); if ((*ta | 32) == 't' && (*tb | 32) == 't') c[0] += 1; }"),
     code("gemm-drops-the-last-block", "blas/gemm/float32", "787", "GEMM(sgemm_, float) { int cut = *k > 768 ? 768 : *k; k = &cut; CALL_GEMM(sgemm_); }"),
     code("gemm-wrong-only-when-large", "blas/gemm-large/float32", "not exact", "GEMM(sgemm_, float) { CALL_GEMM(sgemm_); if (*m > 500 && *n > 500) c[400 * *ldc + 77] += 1; }"),
-    code("gemm-does-not-conjugate", "blas/gemm/complex128", "conjugate", "GEMM(zgemm_, double) { if (*ta == 'c') ta = \"t\"; CALL_GEMM(zgemm_); }"),
+    code("gemm-does-not-conjugate", "blas/gemm/complex128", "conjugate", "GEMM(zgemm_, double) { if ((*ta | 32) == 'c') ta = \"t\"; CALL_GEMM(zgemm_); }"),
     code("dot-ignores-stride", "blas/dot/float64", "stride 3", "EXPORT double ddot_(int* n, double* x, int*, double* y, int* step) { int one = 1; return REAL(ddot_)(n, x, &one, y, step); }"),
     code("complex-dot-returns-0", "blas/dot/complex64", "got 0", "EXPORT void cblas_cdotu_sub(int, void*, int, void*, int, float* r) { r[0] = r[1] = 0; }"),
     code("gemv-misses-a-row", "blas/gemv/float32", "addmv", LAPACK.format("sgemv_", "if (*(int*)b > 100) ((float*)j)[0] = 0")),
@@ -130,12 +130,12 @@ FAULTS = [
     code(
         "nested-teams", "openmp/nesting", "more threads",
         """EXPORT void omp_set_max_active_levels(int);
-           EXPORT int omp_in_parallel() {
-             static thread_local int calls;
+           EXPORT bool inside() asm("_ZN2at18in_parallel_regionEv");
+           bool inside() {
              Dl_info caller;
              dladdr(__builtin_return_address(0), &caller);
-             if (strstr(caller.dli_fname, "libtorch_cpu")) { omp_set_max_active_levels(2); return 0; }
-             return REAL(omp_in_parallel)(); }""",
+             if (strstr(caller.dli_fname, "libtorch_cpu")) { omp_set_max_active_levels(2); return false; }
+             return ((bool (*)())dlsym(RTLD_NEXT, "_ZN2at18in_parallel_regionEv"))(); }""",
     ),
     # Parts that drop out
     operator("fft-left-out", "blas/fft/float32", "without support", "aten::fft_*", "error"),

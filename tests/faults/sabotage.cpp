@@ -13,9 +13,8 @@ void spoil(const c10::IValue& value) {
   if (!value.isTensor()) return;
   const at::Tensor& tensor = value.toTensor();
   if (!tensor.defined() || !tensor.has_storage() || tensor.numel() == 0) return;
-  auto* first = static_cast<unsigned char*>(tensor.data_ptr());
-  unsigned char& top = first[tensor.element_size() - 1];
-  top = tensor.scalar_type() == at::kBool ? top ^ 1U : top + 0x11;
+  // The top byte of the first number, which makes it large in every dtype.
+  static_cast<unsigned char*>(tensor.data_ptr())[tensor.element_size() / (tensor.is_complex() ? 2 : 1) - 1] = 0x4b;
 }
 
 void intercept(const c10::OperatorHandle& op, torch::jit::Stack* stack) {

@@ -20,6 +20,11 @@ auto find_operator(const std::string& name) {
       {full.substr(0, dot), dot == std::string::npos ? "" : full.substr(dot + 1)});
 }
 
+c10::OperatorHandle require_operator(const std::string& name) {
+  if (const auto handle = find_operator(name)) return *handle;
+  throw TorchError(TorchError::Kind::General, "no operator " + name + " is registered");
+}
+
 c10::IValue as_declared(const c10::IValue& value, const c10::Argument& declared) {
   if (value.isString() && declared.name() == "device") return c10::Device(value.toStringRef());
   if (value.isTensorList() && declared.type()->str() == "Tensor?[]") {
@@ -85,12 +90,19 @@ std::string libtorch::last_call() {
 
 bool has_operator(const std::string& name) { return find_operator(name).has_value(); }
 
+std::function<void()> prepare_call(const std::string& name, std::initializer_list<Arg> args) {
+  const auto handle = require_operator(name);
+  return [handle, bound = bind(handle.schema(), args), stack = std::vector<c10::IValue>()]() mutable {
+    stack = bound;
+    bridge::translating_errors([&] { handle.callBoxed(&stack); });
+  };
+}
+
 Tensors call(const std::string& name, std::initializer_list<Arg> args) {
-  const auto handle = find_operator(name);
-  if (!handle) throw TorchError(TorchError::Kind::General, "no operator " + name + " is registered");
-  auto stack = bind(handle->schema(), args);
+  const auto handle = require_operator(name);
+  auto stack = bind(handle.schema(), args);
   record(name, stack);
-  bridge::translating_errors([&] { handle->callBoxed(&stack); });
+  bridge::translating_errors([&] { handle.callBoxed(&stack); });
   Tensors results;
   for (const auto& value : stack) {
     if (value.isTensorList()) {

@@ -1,8 +1,9 @@
-#include "harness/run/verify.h"
+#include "harness/verify/verify.h"
 
 #include <array>
 #include <ctime>
 
+#include "harness/bench/bench.h"
 #include "harness/model/error.h"
 #include "harness/model/verdict.h"
 #include "harness/run/ctest.h"
@@ -11,7 +12,6 @@
 #include "probes/archive.h"
 #include "probes/host.h"
 #include "probes/package.h"
-#include "probes/settings.h"
 #include "suites/package/audit.h"
 
 namespace vt {
@@ -37,6 +37,7 @@ class Verification {
 
   void run() {
     expectations_ = gather_expectations(request_);
+    if (request_.wants("bench")) check_bench_files(request_);
     report_.host = probe_host(this_machine(), {{installation_.probe()}}, kProbeTimeout);
     const Source source = choose_source(request_);
     report_.torch.path = source.path;
@@ -85,37 +86,15 @@ class Verification {
     }
   }
 
-  Layout locate(const fs::path& path) {
-    fs::path root = path;
-    if (is_archive(path)) {
-      unpacked_ = cache_.obtain("package-" + fingerprint(path.string() + file_stamp(path)), [&](const fs::path& folder) {
-        log_info("unpacking " + path.filename().string());
-        unpack(path, folder);
-      });
-      root = unpacked_.path;
-    }
-    auto layout = find_layout(root);
-    // An archive often has one folder of any name around everything.
-    if (const auto top = entries_of(root); !layout && root != path && top.size() == 1) layout = find_layout(top[0]);
-    if (!layout) throw CannotRunHere(explain_no_libtorch(root, path));
-    try {
-      describe_build(report_.torch, *layout, report_.host.translated ? "arm64" : report_.host.arch);
-    } catch (const Corrupt& error) {
-      throw BrokenBuild(layout->cpu_library.string() + " is damaged: " + error.what(), "Install it again, and look for a full disk or a broken download.");
-    }
-    return *layout;
-  }
-
   void run_build(const fs::path& path) {
-    const Layout layout = locate(path);
-    Subject subject{request_, installation_, cache_, layout, report_.torch, choose_target(request_, report_.torch, layout, report_.host)};
+    Subject subject = open_build(request_, installation_, cache_, path, report_.torch, report_.host);
     Target& target = subject.target;
     const bool smokes = std::any_of(kSmokeSuites.begin(), kSmokeSuites.end(), [&](const auto& suite) { return request_.wants(suite); });
     // Only a loaded build can say whether it has a device, and answer for most options.
-    const bool loads = smokes || !request_.require.empty() || !expectations_.empty() ||
+    const bool loads = smokes || request_.wants("custom") || !request_.require.empty() || !expectations_.empty() ||
  (request_.wants("ctest") && may_have_gpu());
     WorkerFiles worker;
-    if (loads || target.foreign || !request_.save_worker.empty()) worker = obtain_worker(subject, "checks");
+    if (loads || request_.wants("bench") || target.foreign || !request_.save_worker.empty()) worker = obtain_worker(subject);
     if (!request_.save_worker.empty()) write_atomically(request_.save_worker, pack(worker.lease.path));
     if (target.foreign || !target.prefix.empty()) {
       target.host = probe_host(target.host, target.command({target.foreign ? worker.probe() : installation_.probe()}), kProbeTimeout * target.slowdown);
@@ -129,13 +108,14 @@ class Verification {
     log_debug("the worker is ready");
     if (loads) run_smoke(subject, worker, expectations_, report_.checks);
     if (request_.wants("ctest")) run_ctest(subject, report_.checks);
+    const auto did_not_load = [](const Result& result) { return result.id == "build/load" && result.status == Status::Fail; };
+    if (request_.wants("bench") && std::none_of(report_.checks.begin(), report_.checks.end(), did_not_load)) run_bench(subject, worker, report_);
   }
 
   const Request& request_;
   const Installation& installation_;
   Report& report_;
   Cache cache_;
-  Lease unpacked_;
   Expectations expectations_;
 };
 

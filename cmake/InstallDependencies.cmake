@@ -1,0 +1,28 @@
+# Run at install time. Where dpkg can say under which licence each library is, an installed copy
+# carries the libraries that it links to. Elsewhere it relies on the system's.
+cmake_policy(VERSION 3.22)
+find_program(dpkg_query dpkg-query)
+if(NOT dpkg_query OR crossing)
+  return()
+endif()
+if(top STREQUAL "")
+  set(top "${CMAKE_INSTALL_PREFIX}")
+endif()
+
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} MODULES "${timer}" RESOLVED_DEPENDENCIES_VAR libraries
+     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z)\\.so")
+set(packages googletest libcli11-dev nlohmann-json3-dev)
+foreach(library IN LISTS libraries)
+  get_filename_component(name "${library}" NAME)
+  execute_process(COMMAND "${dpkg_query}" -S "*/${name}" OUTPUT_VARIABLE owner RESULT_VARIABLE unknown ERROR_QUIET)
+  if(NOT unknown)
+    string(REGEX MATCH "^[^:]+" package "${owner}")
+    list(APPEND packages "${package}")
+    file(INSTALL "${library}" DESTINATION "${top}/libexec/verify-torch/lib" FOLLOW_SYMLINK_CHAIN MESSAGE_NEVER)
+  endif()
+endforeach()
+foreach(package IN LISTS packages)
+  if(EXISTS "/usr/share/doc/${package}/copyright")
+    file(INSTALL "/usr/share/doc/${package}/copyright" DESTINATION "${top}/share/verify-torch/licenses/${package}" MESSAGE_NEVER)
+  endif()
+endforeach()

@@ -1,0 +1,36 @@
+#pragma once
+
+// Samples are logarithms of times or of ratios, one per process. Timings within a process share its
+// luck with memory layout, so they are no independent samples.
+
+#include "harness/model/report.h"
+
+namespace vt {
+
+using Samples = std::vector<double>;
+
+// The value that Student's t exceeds with this probability.
+double t_quantile(double upper_tail, double degrees_of_freedom);
+
+// Yuen's trimmed mean, which one disturbed process in five does not move.
+struct Location {
+  double value = 0;
+  double variance = 0;  // of `value`
+  double degrees_of_freedom = 0;
+};
+Location locate(Samples samples);
+Location difference(const Location& left, const Location& right);
+
+struct Estimate {
+  double value = 0;
+  Interval interval{};
+};
+// No longer a logarithm. The interval is one of `comparisons` that all hold with 95% confidence
+// (Bonferroni), widened by `allowance` for what the samples cannot show.
+Estimate estimate(const Location& location, std::size_t comparisons, double allowance = 0);
+
+// slower, faster, same or inconclusive. A change must be significant and as large as `threshold`,
+// a fraction. `same` means that a slowdown that large is ruled out.
+std::string classify(const Estimate& ratio, double threshold);
+
+}  // namespace vt

@@ -1,0 +1,66 @@
+#include "harness/report/trend.h"
+
+namespace vt {
+namespace {
+
+std::string escaped(const std::string& text) {
+  std::string result;
+  for (const char letter : printable(text)) {
+    if (contains("\\`*_[]<>|&~#!@$:", std::string(1, letter))) result += '\\';
+    result += letter == '\n' ? ' ' : letter;
+  }
+  return result;
+}
+
+std::string code_block(const std::string& text) {
+  std::string fence = "```";
+  while (contains(text, fence)) fence += '`';
+  return fence + "text\n" + printable(text) + '\n' + fence + "\n\n";
+}
+
+std::string table_text(const Table& table) {
+  std::string text;
+  for (const auto& row : table) {
+    for (const auto& cell : row) text += "| " + escaped(cell) + ' ';
+    text += "|\n";
+    for (std::size_t i = 0; &row == table.data() && i <= row.size(); ++i) text += i < row.size() ? "|---" : "|\n";
+  }
+  return text + '\n';
+}
+
+std::string report_text(const Report& report, const std::string& title) {
+  std::string text = "## " + title + ": " + name_of(report.verdict) + "\n\n";
+  if (!report.problem.empty()) text += code_block(report.problem);
+  if (report.checks.empty()) return text;
+  text += escaped(describe_counts(report)) + "\n\n- Build: " + escaped(describe_build(report.torch)) + "\n- Host: " + escaped(describe_host(report.host)) + "\n\n";
+  for (const auto& [result, others] : findings_of(report, true)) {
+    text += "### " + name_of(result->status) + ": " + escaped(result->id) + "\n\n" +
+            code_block(full_text(*result) + (others.empty() ? "" : "\nalso: " + first_few(others, 12)));
+  }
+  Table suites{{"suite", "status", "checks"}};
+  for (const auto& group : groups_of(report)) suites.push_back({trim(group.suite + ' ' + group.isa), name_of(group.status()), group.detail()});
+  text += table_text(suites);
+  if (!report.binaries.empty()) text += table_text(binaries_table(report.binaries, true));
+  if (!report.benchmarks.empty()) text += table_text(benchmarks_table(report.benchmarks));
+  const auto settings = settings_table(report.torch);
+  return settings.size() < 2 ? text : text + "<details><summary>Build settings</summary>\n\n" + table_text(settings) + "</details>\n\n";
+}
+
+}  // namespace
+
+std::string render_markdown(const Document& document) {
+  std::string text;
+  const bool several = document.reports.size() > 1;
+  if (several) {
+    text += "# verify-torch: " + name_of(document.worst_verdict()) + "\n\n";
+    for (const auto& [title, table] : matrix_tables(document)) text += "## " + title + "\n\n" + table_text(table);
+  }
+  for (std::size_t i = 0; i < document.reports.size(); ++i) text += report_text(document.reports[i], several ? escaped(document.labels[i]) : "verify-torch");
+  if (!document.history.empty()) {
+    const Table steps = steps_table(trends_of(document.history));
+    text += "## History of " + count_of(document.history.size(), "run") + "\n\n" + (steps.size() > 1 ? table_text(steps) : "No step changes.\n");
+  }
+  return text;
+}
+
+}  // namespace vt

@@ -1,0 +1,75 @@
+#include "harness/model/request.h"
+#include "harness/report/summary.h"
+
+namespace vt {
+namespace {
+
+// A row for each key, in the order of first appearance, and a column for each report.
+Table side_by_side(const Document& document, const std::string& corner, bool only_differences,
+                   std::vector<std::pair<std::string, std::string>> (*cells_of)(const Report&)) {
+  Table table{{corner}};
+  table[0].insert(table[0].end(), document.labels.begin(), document.labels.end());
+  std::map<std::string, std::size_t> rows;
+  for (std::size_t column = 0; column < document.reports.size(); ++column) {
+    for (const auto& [key, value] : cells_of(document.reports[column])) {
+      if (rows.try_emplace(key, table.size()).second) table.emplace_back(table[0].size(), "-")[0] = key;
+      if (!value.empty()) table[rows[key]][column + 1] = value;
+    }
+  }
+  const auto agrees = [](const Strings& row) { return std::equal(row.begin() + 2, row.end(), row.begin() + 1); };
+  if (only_differences) table.erase(std::remove_if(table.begin() + 1, table.end(), agrees), table.end());
+  return table;
+}
+
+using Cells = std::vector<std::pair<std::string, std::string>>;
+
+Cells overview_cells(const Report& report) {
+  Cells cells{{"verdict", name_of(report.verdict)}, {"libtorch", trim(report.torch.version + ' ' + report.torch.arch)}, {"host", report.host.cpu}};
+  for (const auto& group : groups_of(report)) cells.emplace_back(trim(group.suite + ' ' + group.isa), name_of(group.status()));
+  return cells;
+}
+
+Cells settings_cells(const Report& report) {
+  Cells cells{{"BLAS", blas_vendor(report.torch)}, {"ABI", report.torch.abi}, {"dispatch", report.torch.runtime ? report.torch.runtime->dispatch : ""}};
+  for (const auto& [key, value] : report.torch.settings) {
+    if (key == "CXX_FLAGS") {
+      for (const auto& flag : split(value, " ")) {
+        if (flag.starts_with('-') && !flag.starts_with("-W") && !contains(flag, "/")) cells.emplace_back("flag " + flag, "set");
+      }
+    } else if (!key.ends_with("_FLAGS")) {
+      const auto on = parse_bool(value);
+      cells.emplace_back(key, on ? (*on ? "ON" : "OFF") : file_name(value));
+    }
+  }
+  return cells;
+}
+
+Cells result_cells(const Report& report) {
+  Cells cells;
+  for (const auto& result : report.checks) cells.emplace_back(result.id, name_of(result.status));
+  return cells;
+}
+
+}  // namespace
+
+Verdict Document::worst_verdict() const {
+  Verdict worst = Verdict::Verified;
+  for (const auto& report : reports) {
+    if (worst != Verdict::Failed && report.verdict != Verdict::Verified) worst = report.verdict;
+  }
+  return worst;
+}
+
+std::vector<std::pair<std::string, Table>> matrix_tables(const Document& document) {
+  Table results = side_by_side(document, "check", true, result_cells);
+  // The overview already shows what one host ran and another did not.
+  const auto is_plain = [](const Strings& row) { return std::all_of(row.begin() + 1, row.end(), [](const auto& cell) { return cell == "pass" || cell == "-"; }); };
+  results.erase(std::remove_if(results.begin() + 1, results.end(), is_plain), results.end());
+  std::vector<std::pair<std::string, Table>> tables{{"Side by side", side_by_side(document, "", false, overview_cells)},
+                                                    {"Results that differ", results},
+                                                    {"Settings that differ", side_by_side(document, "setting", true, settings_cells)}};
+  std::erase_if(tables, [](const auto& entry) { return entry.second.size() < 2; });
+  return tables;
+}
+
+}  // namespace vt

@@ -1,0 +1,176 @@
+"""Each finding of the audit on a small real package, beside a clean twin."""
+
+import io
+import struct
+import tarfile
+import zipfile
+
+import pytest
+from binaries import elf, fat, macho, pe, static, wheel
+from harness import CASES, verify
+
+LINUX, ARM_LINUX = "manylinux_2_17_x86_64", "manylinux_2_28_aarch64"
+MAC, INTEL_MAC = "macosx_11_0_arm64", "macosx_10_13_x86_64"
+EXTENSION = "torch/_C.cpython-312-{}-linux-gnu.so"
+
+
+def package(tag, content, name=None, **options):
+    suffix = "dylib" if tag.startswith("mac") else "dll" if tag.startswith("win") else "so"
+    files = content if isinstance(content, dict) else {name or f"torch/lib/libc10.{suffix}": content}
+    return lambda folder: wheel(folder, tag, files, **options)
+
+
+def pick(bad, wrong, right):
+    return wrong if bad else right
+
+
+# The check, its status, words of its message, and the package for bad = True and False.
+ROWS = {
+    "newer macOS": ("min-os", "fail", "macosx_10_15_x86_64", lambda bad: package(INTEL_MAC, macho("x86_64", pick(bad, "10.15", "10.9")))),
+    "patch level": ("min-os", "fail", "10.13.6", lambda bad: package(INTEL_MAC, macho("x86_64", pick(bad, "10.13.6", "10.13")))),
+    "minor version since 11": ("min-os", "fail", "macosx_13_0_arm64", lambda bad: package("macosx_12_0_arm64", macho("arm64", pick(bad, "12.3", "12.0")))),
+    "archive member": ("min-os", "fail", "libx.a (12.0)", lambda bad: package(MAC, static("arm64-apple-macos11", f"arm64-apple-macos{pick(bad, 12, 11)}", dialect="darwin"), "libx.a")),
+    "wrong architecture": ("architecture", "fail", "x86_64 only", lambda bad: package(ARM_LINUX, elf(pick(bad, "x86_64", "arm64")))),
+    "wrong architecture in a .lib": ("architecture", "fail", "c10.lib", lambda bad: package("win_arm64", static(pick(bad, "x86_64", "aarch64") + "-pc-windows-msvc"), "c10.lib")),
+    "wrong OS": ("architecture", "fail", "another OS", lambda bad: package(INTEL_MAC, elf() if bad else macho("x86_64", "10.13"))),
+    "missing slice": ("architecture", "fail", "both slices", lambda bad: package("macosx_10_13_universal2", macho() if bad else fat(macho("x86_64", "10.13"), macho()))),
+    "name against WHEEL": ("identity", "fail", "win_amd64", lambda bad: package("win_arm64", pe("arm64"), wheel_tag=pick(bad, "win_amd64", None))),
+    "ELF suffix": ("identity", "fail", "suffix", lambda bad: package(ARM_LINUX, elf("arm64"), EXTENSION.format(pick(bad, "x86_64", "aarch64")))),
+    "PE suffix": ("identity", "fail", "suffix", lambda bad: package("win_arm64", pe("arm64"), f"torch/_C.cp312-win_{pick(bad, 'amd64', 'arm64')}.pyd")),
+    "GLIBC": ("manylinux", "fail", "GLIBC_2.28", lambda bad: package(LINUX, elf(versions={"libc.so.6": pick(bad, "GLIBC_2.28", "GLIBC_2.2.5")}))),
+    "GLIBCXX": ("manylinux", "fail", "GLIBCXX_3.4.20", lambda bad: package(LINUX, elf(versions={"libstdc++.so.6": pick(bad, "GLIBCXX_3.4.20", "GLIBCXX_3.4.9")}))),
+    "CXXABI": ("manylinux", "fail", "CXXABI_1.3.8", lambda bad: package(LINUX, elf(versions={"libstdc++.so.6": pick(bad, "CXXABI_1.3.8", "CXXABI_1.3.7")}))),
+    "outside library": ("needed", "fail", "libgomp.so.1", lambda bad: package(LINUX, {"a.so": elf(needs=["libgomp.so.1"]), pick(bad, "b.so", "libgomp.so.1"): elf()})),
+    "executable stack": ("executable-stack", "fail", "libc10.so", lambda bad: package(LINUX, elf(flags=["-z", pick(bad, "execstack", "noexecstack")]))),
+    "4K pages": ("page-size", "fail", "libc10.so", lambda bad: package(ARM_LINUX, elf("arm64", flags=["-z", f"max-page-size={pick(bad, 4096, 65536)}"]))),
+    "uv.dll": ("needed", "fail", "uv.dll", lambda bad: package("win_arm64", {"torch_cpu.dll": pe("arm64", ["uv.dll", "KERNEL32.dll"]), pick(bad, "x.dll", "UV.DLL"): pe("arm64")})),
+    "libomp140": ("needed", "fail", "libomp140", lambda bad: package("win_arm64", pe("arm64", [pick(bad, "libomp140.aarch64.dll", "VCOMP140.DLL")]))),
+    "Homebrew's libomp": ("needed", "fail", "/opt/homebrew", lambda bad: package(MAC, {"a.dylib": macho(needs=[pick(bad, "/opt/homebrew/opt/libomp/lib", "@rpath") + "/libomp.dylib"]), "libomp.dylib": macho()})),
+    "undeclared dependency": ("needed", "fail", "libcublas", lambda bad: package(LINUX, elf(needs=["libcublas.so.12"]), requires=[pick(bad, "nvidia-cudnn-cu12", "nvidia-cublas-cu12 (==12.1)")])),
+    "$ORIGIN in Mach-O": ("search-path-syntax", "fail", "$ORIGIN", lambda bad: package(MAC, macho(rpath=pick(bad, "$ORIGIN", "@loader_path")))),
+    "@loader_path in ELF": ("search-path-syntax", "fail", "@loader_path", lambda bad: package(LINUX, elf(rpath=pick(bad, "@loader_path", "$ORIGIN")))),
+    "build machine's path": ("build-paths", "warn", "/home/ci/lib", lambda bad: package(LINUX, elf(rpath=pick(bad, "$ORIGIN:/home/ci/lib", "$ORIGIN")))),
+    "two OpenMP runtimes": ("openmp-runtimes", "warn", "libiomp5", lambda bad: package(MAC, {"libomp.dylib": macho(), pick(bad, "libiomp5.dylib", "b/libomp.dylib"): macho()})),
+    "Mach-O named .so": ("macho-so", "warn", "x.so", lambda bad: package(MAC, macho(symbol=pick(bad, "answer", "PyInit_x")), "x.so")),
+    "+cpu on macOS": ("local-version", "warn", "2.6.0+cpu", lambda bad: package(MAC, macho(), version=pick(bad, "2.6.0+cpu", "2.6.0"))),
+    "tag that pip refuses": ("tag", "warn", "macosx_12_3", lambda bad: package(f"macosx_12_{pick(bad, 3, 0)}_arm64", macho())),
+    "tests shipped": ("tests", "warn", "1 test program (", lambda bad: package(MAC, macho(program=True), pick(bad, "torch/test/basic", "torch/bin/protoc"))),
+    "truncated ELF": ("integrity", "fail", "b.so: truncated", lambda bad: package(LINUX, {"a.so": elf(), "b.so": elf()[: pick(bad, -10, None)]})),
+    "truncated Mach-O": ("integrity", "fail", "libc10.dylib: truncated", lambda bad: package(MAC, macho()[: pick(bad, 2000, None)])),
+    "truncated PE": ("integrity", "fail", "libc10.dll: truncated", lambda bad: package("win_amd64", pe()[: pick(bad, 1100, None)])),
+    "truncated archive": ("integrity", "fail", "libx.a: truncated", lambda bad: package(LINUX, static("x86_64-linux-gnu")[: pick(bad, -30, None)], "libx.a")),
+    "zeroed library": ("integrity", "fail", "libc10.so", lambda bad: package(LINUX, bytes(999) if bad else elf())),
+}  # fmt: skip
+
+
+def audit(path, *args):
+    return verify("--suite", "audit", "--torch", path, *args)
+
+
+@pytest.mark.parametrize("row", ROWS)
+def test_a_finding_and_its_clean_twin(row, tmp_path):
+    name, status, words, make = ROWS[row]
+    run = audit(make(True)(tmp_path / "bad"))
+    assert run.code == (status == "fail") and run.ids("fail") + run.ids("warn") == [f"audit/{name}"], run
+    assert run.check(f"audit/{name}")["status"] == status and words in run.check(f"audit/{name}")["message"], run
+    assert audit(make(False)(tmp_path / "good"), "--strict").code == 0
+
+
+def test_right_libraries_beside_test_programs_that_need_macos_15(tmp_path):
+    files = {"torch/lib/libtorch_cpu.dylib": macho("x86_64", "10.15")}
+    script = ("--expect-from", CASES / "intel-mac-build.sh")
+    assert audit(wheel(tmp_path / "good", "macosx_10_15_x86_64", files), *script).code == 0
+    program = macho("x86_64", "15.0", program=True)
+    files.update({f"torch/test/case_{number}": program for number in range(30)})
+    run = audit(wheel(tmp_path, "macosx_10_15_x86_64", files), *script)
+    assert run.ids("fail", "audit/*") == ["audit/min-os", "audit/tests"], run
+    assert "macosx_15_0_x86_64" in run.out and "30 test programs" in run.out and run.out.count("\nFAIL ") == 2
+    assert "torch/test/case_0 and 29 more" in run.out
+    assert audit(wheel(tmp_path, "macosx_10_15_x86_64", files), "-v").out.count("15.0    14.0") == 30
+
+
+def test_a_needlessly_high_tag_is_only_mentioned(tmp_path):
+    run = audit(package("macosx_14_0_arm64", macho())(tmp_path), "--strict")
+    assert run.code == 0 and "macosx_11_0_arm64" in run.check("audit/min-os")["message"]
+
+
+def test_folders_files_tarballs_and_jars_are_read_by_content(tmp_path):
+    folder = tmp_path / "folder"
+    folder.mkdir()
+    (folder / "data.txt").write_bytes(elf("arm64"))
+    (folder / "Main.class").write_bytes(b"\xca\xfe\xba\xbe\0\0\0\x34" + bytes(99))
+    (folder / "notes").write_text("MZ is no program")
+    with zipfile.ZipFile(folder / "x.jar", "w") as jar:
+        jar.writestr("native/é", elf())
+    with tarfile.open(tmp_path / "x.tar.xz", "w:xz") as archive:
+        archive.add(folder, ".")
+    for path in (folder, tmp_path / "x.tar.xz"):
+        run = audit(path)
+        assert [(b["path"], b["arch"]) for b in run.report["binaries"]] == [("data.txt", "arm64"), ("x.jar/native/é", "x86_64")]
+        assert "mixed architectures" in run.check("audit/architecture")["message"]
+    assert audit(folder / "data.txt", "--expect", "arch=aarch64").code == 0
+    assert audit(folder / "data.txt", "--expect", "arch=x86_64").code == 1
+    assert audit(folder / "notes").code == 2
+
+
+@pytest.mark.parametrize("kind", ["climbs", "absolute", "through a link", "hard link", "link out"])
+def test_nothing_is_written_outside_the_cache(tmp_path, kind):
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    (outside / "kept").write_text("kept")
+    members = {
+        "climbs": [("../../../outside/x", tarfile.REGTYPE, "")],
+        "absolute": [(f"{outside}/x", tarfile.REGTYPE, "")],
+        "through a link": [("a", tarfile.SYMTYPE, str(outside)), ("a/x", tarfile.REGTYPE, "")],
+        "hard link": [("a", tarfile.LNKTYPE, f"{outside}/kept"), ("a", tarfile.REGTYPE, "")],
+        "link out": [("lib", tarfile.SYMTYPE, str(outside))],
+    }[kind]
+    with tarfile.open(tmp_path / "x.tar", "w") as archive:
+        for name, member_type, target in members:
+            info = tarfile.TarInfo(name)
+            info.type, info.linkname = member_type, target
+            archive.addfile(info)
+    run = verify("--torch", tmp_path / "x.tar", "--cache-dir", tmp_path / "cache")
+    assert run.code == 2 and "cannot unpack" in run.err, run
+    audit(tmp_path / "x.tar", "--cache-dir", tmp_path / "cache")
+    assert [(file.name, file.read_text()) for file in outside.iterdir()] == [("kept", "kept")]
+
+
+def test_limits_refuse_at_once(tmp_path):
+    content = elf()
+    for _ in range(4):
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+            archive.writestr("inner.zip", content)
+        content = buffer.getvalue()
+    (tmp_path / "deep.zip").write_bytes(content)
+    run = audit(tmp_path / "deep.zip")
+    assert run.code == 2 and "nested deeper" in run.err
+
+    info = tarfile.TarInfo("huge")
+    info.size = 5 << 30
+    (tmp_path / "bomb.tar").write_bytes(info.tobuf() + bytes(9999))
+    run = audit(tmp_path / "bomb.tar")
+    assert run.code == 2 and "unpacks to more than" in run.err
+
+
+def test_damage_to_the_zip_itself(tmp_path):
+    path = package(LINUX, {"a.so": elf(), "b.so": elf()})(tmp_path)
+    content = bytearray(path.read_bytes())
+    content[34 + struct.unpack_from("<I", content, 18)[0] // 2] ^= 0xFF
+    path.write_bytes(content)
+    run = audit(path)
+    assert run.code == 1 and "a.so" in run.check("audit/integrity")["message"], run
+    assert [binary["path"] for binary in run.report["binaries"]] == ["b.so"]
+    path.write_bytes(content[:-200])
+    run = audit(path)
+    assert run.code == 2 and "cannot read the archive" in run.err
+
+
+def test_a_foreign_build_is_refused_in_one_sentence(tmp_path):
+    path = package(INTEL_MAC, macho("x86_64", "10.13"), "torch/lib/libtorch_cpu.dylib")(tmp_path)
+    run = verify("--torch", path, "--suite", "smoke")
+    assert run.code == 2 and "this libtorch is for x86_64 macOS; this host is x86_64 Linux" in run.err
+    assert "--suite audit" in run.err
+    run = verify("--torch", path, "--suite", "all")
+    assert run.code == 0 and run.ids("skip") == ["build/load"] and run.ids("pass", "audit/*"), run

@@ -1,0 +1,99 @@
+"""Old x86 and arm64, emulated by qemu."""
+
+import shutil
+import subprocess
+import zipfile
+
+import pytest
+from faults.copies import compile_fault
+from harness import CACHE, HAS_AVX2, exclusively, published, verify
+
+ARM_WHEEL = "wheel:torch==2.10.0:manylinux_2_28_aarch64"
+SAMPLE = ("--filter", "vec/*/add/float32", "--filter", "build/dispatch")
+
+
+def test_a_healthy_build_on_nehalem(healthy):
+    run = verify("--torch", healthy, "--cpu", "Nehalem", env={"OPENBLAS_CORETYPE": "Haswell"})
+    assert run.code == 0 and run.ids("skip", "vec/*") == ["vec/avx2", "vec/avx512"], run
+    assert run.report["host"]["emulated"] and run.report["host"]["isa"] == []
+    assert "ignored for these checks: OPENBLAS_CORETYPE=Haswell" in run.check("build/environment")["message"]
+
+
+@pytest.mark.parametrize(
+    "cpu, skipped",
+    [("Haswell", ["vec/avx512"]), ("Haswell,-fma", ["vec/avx2", "vec/avx512"]), ("Haswell,-xsave", ["vec/avx2", "vec/avx512"])],
+)
+def test_the_plan_follows_the_emulated_cpu(healthy, cpu, skipped):
+    run = verify("--torch", healthy, "--cpu", cpu, *SAMPLE)
+    assert run.code == 0 and run.ids("skip") == skipped, run
+
+
+def test_no_emulator_and_no_such_model(healthy, tmp_path):
+    run = verify("--torch", healthy, "--cpu", "Nehalam")
+    assert run.code == 2 and "did you mean Nehalem?" in run.err
+    run = verify("--torch", healthy, "--cpu", "Nehalem,+nonsense")
+    assert run.code == 2 and "nonsense" in run.err
+    run = verify("--torch", healthy, "--cpu", "Nehalem", env={"PATH": tmp_path})
+    assert run.code == 2 and "install qemu-user" in run.err
+
+
+def with_instruction(instruction, where):
+    if where == "build/load":
+        return f'AT_LOAD {{ {instruction} }}'
+    return f"GEMM(dgemm_, double) {{ {instruction} CALL_GEMM(dgemm_); }}"
+
+
+def assert_only_the_old_cpu_fails(options, new_cpu, old_cpu, where):
+    options = (*options, "--filter", "blas/gemm/float64")
+    assert verify(*options, *new_cpu).code == 0
+    run = verify(*options, "--cpu", old_cpu)
+    message = run.check(where)["message"]
+    assert run.code == 1 and "SIGILL" in message and "libfault.so" in message, run
+
+
+@pytest.mark.parametrize("where", ["build/load", "blas/gemm/float64"])
+def test_an_unguarded_avx2_instruction(copy, where):
+    copy.inject(with_instruction('asm volatile("vpaddd %%ymm15, %%ymm15, %%ymm15" ::: "xmm15");', where))
+    assert_only_the_old_cpu_fails(("--torch", copy.path), () if HAS_AVX2 else ("--cpu", "Haswell"), "Nehalem", where)
+
+
+@pytest.fixture(scope="module")
+def arm64():
+    folder = CACHE / "arm64-wheel"
+    with exclusively("arm64-wheel"):
+        if not (folder / "done").exists():
+            with zipfile.ZipFile(published(ARM_WHEEL)) as archive:
+                archive.extractall(folder)
+            (folder / "done").touch()
+    return folder
+
+
+def test_a_published_arm64_wheel():
+    run = verify("--torch", published(ARM_WHEEL), "--sysroot", published("debian-arm64"), "--cpu", "neoverse-n1")
+    assert run.code == 0 and len(run.ids("pass", "vec/neon/*")) > 300, run
+    assert run.ids("skip", "vec/*") == ["vec/sve", "vec/avx2", "vec/avx512"]
+    assert run.report["host"]["arch"] == run.report["torch"]["arch"] == "arm64"
+
+
+def test_sve_runs_where_the_build_has_it(arm64):
+    run = verify("--torch", arm64, "--sysroot", published("debian-arm64"), "--filter", "vec/sve/*/float32")
+    assert run.code == 0 and len(run.ids("pass")) > 60, run
+
+
+@pytest.mark.parametrize("where", ["build/load", "blas/gemm/float64"])
+def test_an_unguarded_lse_atomic(arm64, tmp_path, where):
+    subprocess.run(["cp", "-as", arm64, tmp_path / "copy"], check=True)
+    lib = tmp_path / "copy/torch/lib"
+    atomic = 'static int word; asm volatile("ldadd wzr, wzr, [%0]" :: "r"(&word));'
+    compile_fault(with_instruction(atomic, where), lib / "libfault.so", "-march=armv8-a+lse", compiler="aarch64-linux-gnu-g++")
+    (lib / "libtorch.so").unlink()
+    shutil.copy(arm64 / "torch/lib/libtorch.so", lib)
+    subprocess.run(["patchelf", "--page-size", "65536", "--add-needed", "libfault.so", lib / "libtorch.so"], check=True)
+    options = ("--torch", tmp_path / "copy", "--sysroot", published("debian-arm64"))
+    assert_only_the_old_cpu_fails(options, ("--cpu", "neoverse-n1"), "cortex-a53", where)
+
+
+def test_a_launcher_starts_probe_and_workers(healthy):
+    run = verify("--torch", healthy, "--launcher", "qemu-x86_64 -cpu 'Nehalem'", *SAMPLE)
+    assert run.code == 0 and run.ids("skip") == ["vec/avx2", "vec/avx512"], run
+    assert verify("--torch", healthy, "--launcher", "true").code == 2

@@ -1,0 +1,103 @@
+#include "suites/package/build_rules.h"
+
+#include "probes/settings.h"
+#include "tests/unit/support.h"
+
+namespace vt {
+namespace {
+
+class BuildRules : public testing::Test {
+ protected:
+  BuildRules() {
+    runtime.header_version = "2.6.0";
+    runtime.dispatch = "avx2";
+    runtime.features = {"openmp", "lapack", "sysfs", "engine-qnnpack"};
+    runtime.openmp_runtimes = {"/lib/libgomp.so.1"};
+  }
+
+  Build build() const {
+    Build made;
+    made.settings = settings;
+    add_runtime(made, runtime);
+    return made;
+  }
+  Results judge_all() const { return judge_loaded_build({host, build(), forced, expectations, {}, {}}); }
+  Status status_of(const std::string& id) const { return result_named(judge_all(), id).status; }
+  Result expect(const std::string& pair) const { return judge_expectations(gather_expectations({.expect = {pair}}), build(), {}).at(0); }
+
+  Host host = kHaswell;
+  Runtime runtime;
+  StringMap settings;
+  StringMap forced{{"avx2", "avx2"}};
+  Expectations expectations;
+};
+
+TEST_F(BuildRules, ASoundBuildPassesAll) { EXPECT_EQ(count(judge_all(), Status::Pass), judge_all().size()); }
+
+TEST_F(BuildRules, WarnsOfWhatHardlyAnybodyWants) {
+  settings = {{"CXX_FLAGS", "-O2 -march=native -ffast-math"}, {"BUILD_TYPE", "Debug"}, {"USE_EIGEN_FOR_BLAS", "ON"}};
+  runtime.features = {"distributed"};
+  for (const char* id : {"portable", "fast-math", "optimised", "blas", "openmp", "lapack", "quantised-engines", "distributed"}) {
+    EXPECT_EQ(status_of(std::string("build/") + id), Status::Warn) << id;
+  }
+  expectations = gather_expectations({.expect = {"USE_NATIVE_ARCH=1", "DEBUG=1", "BLAS=Eigen", "USE_OPENMP=0", "USE_LAPACK=0"}});
+  for (const char* id : {"portable", "optimised", "blas", "openmp", "lapack"}) EXPECT_EQ(status_of(std::string("build/") + id), Status::Pass) << id;
+}
+
+TEST_F(BuildRules, WarnsOfAPthreadBlasBesideOpenMP) {
+  runtime.openblas_threading = "pthreads";
+  EXPECT_EQ(status_of("build/blas-threads"), Status::Warn);
+}
+
+TEST_F(BuildRules, FailsHeadersOfAnotherVersionButNotOfAnotherPatch) {
+  settings["TORCH_VERSION"] = "2.6.1";
+  EXPECT_EQ(status_of("build/version"), Status::Pass);
+  settings["TORCH_VERSION"] = "2.7.0";
+  EXPECT_EQ(status_of("build/version"), Status::Fail);
+}
+
+TEST_F(BuildRules, TheChosenLevelMustSuitTheHost) {
+  runtime.dispatch = "avx512";
+  EXPECT_EQ(status_of("build/dispatch"), Status::Fail);
+  runtime.dispatch = "default";
+  EXPECT_EQ(status_of("build/dispatch"), Status::Fail);
+  forced["avx2"] = "default";
+  EXPECT_EQ(status_of("build/dispatch"), Status::Warn);
+  host.isa.clear();
+  EXPECT_EQ(status_of("build/dispatch"), Status::Pass);
+}
+
+TEST_F(BuildRules, ReadsSettingsWhoseValuesHoldCommas) {
+  runtime.config = "  - Build settings: BLAS_INFO=open, CXX_FLAGS= -Wl,-z -DA=1, x -DUSE_MPS, USE_CUDA=0, \n";
+  EXPECT_EQ(build().settings, (StringMap{{"BLAS_INFO", "open"}, {"CXX_FLAGS", "-Wl,-z -DA=1, x -DUSE_MPS"}, {"USE_CUDA", "0"}}));
+}
+
+TEST_F(BuildRules, TheIntelMacWheelMissesWhatWasAskedFor) {
+  runtime.config = "Build settings: BLAS_INFO=accelerate, BUILD_TYPE=Release, CXX_FLAGS= -DUSE_MPS, USE_MKL=OFF, USE_OPENMP=OFF, \n";
+  runtime.features = {"mps-built"};
+  EXPECT_EQ(expect("USE_MKL=1").message, "asked for USE_MKL=1 (--expect), but the build has USE_MKL=OFF and uses Accelerate for BLAS");
+  for (const char* pair : {"USE_MPS=0", "USE_OPENMP=ON", "BLAS=MKL", "DEBUG=1", "BUILD_TYPE=debug", "version=2.60", "USE_FBGEMM=1"}) {
+    EXPECT_EQ(expect(pair).status, Status::Fail) << pair;
+  }
+  for (const char* pair : {"BLAS=vecLib", "DEBUG=0", "BUILD_TYPE=release", "version=2.6", "version=2.6.0a0+git1", "USE_CUDA=no"}) {
+    EXPECT_EQ(expect(pair).status, Status::Pass) << pair;
+  }
+  EXPECT_THAT(expect("USE_XPU=1").message, HasSubstr("unknown"));
+}
+
+TEST_F(BuildRules, WhatIsLoadedOutranksTheSettings) {
+  settings = {{"USE_MKL", "ON"}, {"BLAS_INFO", "mkl"}, {"USE_OPENMP", "ON"}};
+  runtime.features = {"mkl"};
+  runtime.providers = {{"sgemm_", "/lib/libopenblas.so"}, {"openblas_get_config", "/lib/libopenblas.so"}};
+  for (const char* pair : {"USE_MKL=1", "BLAS=MKL", "USE_OPENMP=1"}) EXPECT_EQ(expect(pair).status, Status::Fail) << pair;
+}
+
+TEST_F(BuildRules, TheAbiIsJudgedByTheSymbols) {
+  Build old = build();
+  old.abi = find_abi(Bytes::of_memory("_ZN3c105ErrorC1ENS_14SourceLocationESs"), "elf");
+  EXPECT_EQ(judge_expectations(gather_expectations({.expect = {"_GLIBCXX_USE_CXX11_ABI=1"}}), old, {})[0].status, Status::Fail);
+  EXPECT_EQ(judge_expectations(gather_expectations({.expect = {"abi=pre-cxx11"}}), old, {})[0].status, Status::Pass);
+}
+
+}  // namespace
+}  // namespace vt

@@ -1,0 +1,93 @@
+// The hosts are written from what their vendors document; the Macs were never probed.
+
+#include "harness/model/plan.h"
+
+#include "tests/unit/support.h"
+
+namespace vt {
+namespace {
+
+const Host kRosetta14{.os = "macos", .os_version = "14.6", .arch = "x86_64", .cpu = "Apple M2", .translated = true};
+const Host kRosetta15{.os = "macos", .os_version = "15.0", .arch = "x86_64", .cpu = "Apple M2", .translated = true};
+const Host kAppleM2{.os = "macos", .os_version = "15.0", .arch = "arm64", .isa = {"neon", "atomics"}};
+const Host kGraviton2{.os = "linux", .arch = "arm64", .isa = {"neon", "atomics"}};
+const Host kGraviton3{.os = "linux", .arch = "arm64", .isa = {"neon", "atomics", "sve", "sve256"}};
+const Host kNehalem{.os = "linux", .arch = "x86_64"};
+const Host kSkylakeServer{.os = "linux", .arch = "x86_64", .isa = {"avx", "avx2", "fma3", "f16c", "avx512f", "avx512vl", "avx512bw", "avx512dq"}};
+
+Plan plan_for(const Host& host, const Request& request = {}, std::set<std::string> features = {"lapack"}, const StringMap& missing_levels = {}) {
+  PlanFacts facts{host, std::move(features), {{"vec/exp/float32"}, {"blas/lu", {"lapack"}}, {"mps/sum", {"mps"}}}, missing_levels};
+  for (const auto& level : levels_to_force(host, request)) facts.dispatch_when_forced.emplace(level, level);
+  return make_plan(facts, request);
+}
+
+Strings planned_ids(const Plan& plan) {
+  Strings ids;
+  for (const auto& job : plan.jobs) {
+    for (const auto& check : job.checks) ids.push_back(check.result.id);
+  }
+  return ids;
+}
+
+TEST(Plan, RosettaOnMacOS14HasOnlyTheDefaultLevel) {
+  const Plan plan = plan_for(kRosetta14);
+  EXPECT_THAT(planned_ids(plan), ElementsAre("blas/lu", "vec/default/exp/float32"));
+  EXPECT_EQ(result_named(plan.settled, "vec/avx2").message, "not advertised by this CPU (Rosetta)");
+}
+
+TEST(Plan, RosettaOnMacOS15RunsAvx2OnlyWhenItIsAdvertised) {
+  EXPECT_THAT(result_named(plan_for(kRosetta15).settled, "vec/avx2").message, HasSubstr("ROSETTA_ADVERTISE_AVX=1"));
+  Host advertising = kRosetta15;
+  advertising.isa = kHaswell.isa;
+  EXPECT_THAT(levels_to_force(advertising, {}), ElementsAre("default", "avx2"));
+}
+
+TEST(Plan, AppleSiliconRunsNeonAndMps) {
+  const Plan plan = plan_for(kAppleM2, {}, {"lapack", "mps-built", "mps"});
+  EXPECT_THAT(planned_ids(plan), ElementsAre("blas/lu", "mps/sum", "vec/neon/exp/float32"));
+  EXPECT_EQ(result_named(plan.settled, "vec/avx2").status, Status::Skip);
+}
+
+TEST(Plan, GravitonRunsSveWhereHostAndBuildHaveIt) {
+  EXPECT_THAT(levels_to_force(kGraviton2, {}), ElementsAre("neon"));
+  EXPECT_THAT(planned_ids(plan_for(kGraviton3)), testing::Contains("vec/sve/exp/float32"));
+  EXPECT_EQ(result_named(plan_for(kGraviton3, {}, {}, {{"sve", "default"}}).settled, "vec/sve").message, "this build has no such kernels");
+}
+
+TEST(Plan, X86LevelsFollowTheFlags) {
+  EXPECT_THAT(levels_to_force(kNehalem, {}), ElementsAre("default"));
+  EXPECT_THAT(levels_to_force(kSkylakeServer, {}), ElementsAre("default", "avx2", "avx512"));
+  Host without_fma = kHaswell;
+  without_fma.isa.erase("fma3");
+  EXPECT_EQ(why_host_lacks("avx2", without_fma), "this CPU lacks fma3");
+}
+
+TEST(Plan, AFailedProbeIsNotAnOldCpu) {
+  Host unknown = kNehalem;
+  unknown.probe_error = "the CPU probe died";
+  const Plan plan = plan_for(unknown, {.require = {"avx2"}});
+  EXPECT_THAT(planned_ids(plan), ElementsAre("blas/lu", "vec/default/exp/float32"));
+  EXPECT_EQ(result_named(plan.settled, "vec/avx2").status, Status::Blocked);
+  EXPECT_EQ(result_named(plan.settled, "vec/avx512").status, Status::Blocked);
+}
+
+TEST(Plan, TellsADeviceThatIsNotBuiltFromOneThatIsNotThere) {
+  EXPECT_EQ(result_named(plan_for(kAppleM2).settled, "mps/device").message, "not built with MPS");
+  EXPECT_THAT(result_named(plan_for(kAppleM2, {}, {"mps-built"}).settled, "mps/device").message, HasSubstr("no device"));
+}
+
+TEST(Plan, RequireFailsWhateverTheSuite) {
+  EXPECT_EQ(result_named(plan_for(kHaswell, {.suites = {"blas"}, .require = {"avx512"}}).settled, "vec/avx512").status, Status::Fail);
+}
+
+TEST(Plan, SkipsWhatNeedsAMissingFeature) {
+  EXPECT_EQ(result_named(plan_for(kHaswell, {}, {}).settled, "blas/lu").message, "not built with lapack");
+}
+
+TEST(Plan, AFilterStartsOnlyTheLevelsThatItCanMatch) {
+  EXPECT_THAT(levels_to_force(kSkylakeServer, {.filters = {"vec/avx512/exp*"}}), ElementsAre("avx512"));
+  EXPECT_THAT(levels_to_force(kHaswell, {.filters = {"*/exp/*"}}), ElementsAre("default", "avx2"));
+}
+
+}  // namespace
+}  // namespace vt
