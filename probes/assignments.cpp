@@ -59,7 +59,7 @@ class AssignmentReader {
       const std::string name = pair.substr(0, pair.find_first_of(":="));
       const std::string value = unquoted(between(pair, "=", "\n"));
       if (!is_name(name) || !contains(pair, "=") || name.ends_with("CMAKE_ARGS")) continue;
-      assign(name, {value, word.line, value.empty() || arguments.size() == 1 ? word.doubt : ""}, conditional);
+      assign(name, {value, word.line, value.empty() || arguments[i] == word.text ? word.doubt : ""}, conditional);
     }
   }
 

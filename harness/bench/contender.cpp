@@ -17,9 +17,6 @@ void Contender::launch() {
   Command command = calibrates_ ? Command{.argv = {loader_, subject_.installation.timer()}, .channels = true} : launcher_.command(level_);
   // The environment's size shifts the stack, and a fixed shift could favour one side in every round.
   command.environment["VERIFY_TORCH_PADDING"] = std::string(std::random_device()() % 4096, 'x');
-  // Left to itself, glibc's malloc decides by a process's history whether a tensor gets fresh pages.
-  command.environment["MALLOC_MMAP_THRESHOLD_"] = "33554432";
-  command.environment["MALLOC_TRIM_THRESHOLD_"] = "1073741824";
   worker_ = std::make_unique<Worker>(command);
 }
 

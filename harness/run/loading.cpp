@@ -54,6 +54,10 @@ Command Launcher::command(const std::string& level) const {
   Command command = subject_.target.command(argv);
   command.channels = true;
   command.environment["VERIFY_TORCH_SEED"] = std::to_string(subject_.request.seed);
+  // Left to itself, glibc's malloc gives large arrays fresh pages or not by a process's history.
+  // Those page faults would slow the checks and scatter the timings.
+  command.environment["MALLOC_MMAP_THRESHOLD_"] = "33554432";
+  command.environment["MALLOC_TRIM_THRESHOLD_"] = "1073741824";
   if (timer_.empty()) {
     // Workers share the cores, so their idle threads must sleep and not spin.
     command.environment["OMP_WAIT_POLICY"] = "PASSIVE";

@@ -66,6 +66,7 @@ class Verification {
       result.incidental = !request_.selects(result.id);
       // The audit tells of the same files.
       if (result.id.ends_with("/BUILD_TEST")) result.cause = "audit/tests";
+      if (result.id.ends_with("/arch")) result.cause = "audit/architecture";
       if (result.id.ends_with("/MACOSX_DEPLOYMENT_TARGET")) result.cause = "audit/min-os";
       report_.checks.push_back(std::move(result));
     }

@@ -64,11 +64,11 @@ std::vector<Array> lane_input_pairs(DType dtype, const Domain& left, const Domai
   return arrays;
 }
 
-Kernel operator_named(const std::string& name) {
+Elementwise operator_named(const std::string& name) {
   return [name](const Tensors& in) { return in.size() == 1 ? op(name, in[0]) : op(name, in[0], in[1]); };
 }
 
-void expect_in_every_layout(const Kernel& kernel, DType dtype, const std::vector<Array>& inputs,
+void expect_in_every_layout(const Elementwise& kernel, DType dtype, const std::vector<Array>& inputs,
                             const Expected& expected) {
   struct Layout {
     const char* name;

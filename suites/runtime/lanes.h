@@ -24,8 +24,8 @@ Array lane_inputs(DType dtype, const Domain& domain);
 // Every pair of special values, then the two domains.
 std::vector<Array> lane_input_pairs(DType dtype, const Domain& left, const Domain& right);
 
-using Kernel = std::function<Tensor(const Tensors&)>;
-Kernel operator_named(const std::string& name);
+using Elementwise = std::function<Tensor(const Tensors&)>;
+Elementwise operator_named(const std::string& name);
 
 struct Expected {
   DType dtype;
@@ -34,7 +34,7 @@ struct Expected {
 };
 
 // Runs an element-wise kernel on contiguous, unaligned, strided and short inputs.
-void expect_in_every_layout(const Kernel& kernel, DType dtype, const std::vector<Array>& inputs,
+void expect_in_every_layout(const Elementwise& kernel, DType dtype, const std::vector<Array>& inputs,
                             const Expected& expected);
 
 // The 16-bit types compute in float32, so that kernel's failure explains theirs.

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import tempfile
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatch
@@ -75,6 +76,13 @@ def verify(*args, env=None, program=PROGRAM, prefix=(), timeout=900, **options):
         content = json.loads(report.read_bytes()) if report.exists() else None
     # Strict decoding: whatever a library or a package holds, the output is UTF-8.
     return Run(done.returncode, done.stdout.decode(), done.stderr.decode(), content)
+
+
+def wait_until(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def processes_mentioning(text):

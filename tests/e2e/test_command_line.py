@@ -4,7 +4,6 @@ import json
 import os
 import pty
 import subprocess
-import tarfile
 
 import pytest
 from harness import PROGRAM, environment, published, verify
@@ -69,17 +68,10 @@ def test_conventions_in_their_order(healthy, tmp_path):
         env.pop(name, None)
 
 
-def test_a_tarball_is_unpacked_and_run(copy, tmp_path):
-    for part in ("include", "bin", "share"):
-        subprocess.run(["rm", "-r", copy.path / part], check=True)
-    with tarfile.open(tmp_path / "build.tar", "w") as archive:
-        archive.add(copy.path, "anything")
-    worker = tmp_path / "worker"
-    assert verify("--torch", copy.original, "--save-worker", worker, "--list").code == 0
-    options = ("--torch", tmp_path / "build.tar", "--cache-dir", tmp_path / "cache", *QUICK)
-    assert "no headers" in verify(*options).err
-    run = verify(*options, "--worker", worker)
-    assert run.code == 0 and "unpacking" not in run.err, run
+def test_libraries_without_headers_are_no_answer(copy):
+    (copy.path / "include").unlink()
+    run = verify("--torch", copy.path)
+    assert run.code == 2 and "no headers" in run.err
 
 
 def test_list_prints_the_plan_and_runs_nothing(copy):

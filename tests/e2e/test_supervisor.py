@@ -7,19 +7,12 @@ import subprocess
 import time
 
 import pytest
-from harness import PROGRAM, environment, processes_mentioning, verify
+from harness import PROGRAM, environment, processes_mentioning, verify, wait_until
 
 pytestmark = pytest.mark.supervisor
 
 NOISE = "for (int i = 0; i < 3000; ++i) { char byte = i * 7; write(1, &byte, 1); write(2, &byte, 1); }"
 FORGERY = r'puts("{\"event\":\"done\"}\n[  PASSED  ] 1 test.\nverified: 1 passed"); fflush(stdout);'
-
-
-def wait_until(condition, seconds=300):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.mark.parametrize(

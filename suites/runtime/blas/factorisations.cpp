@@ -1,6 +1,6 @@
 // LAPACK's factorisations and solvers, judged by the equations that define them. matrix.h gives
-// the scaled residual. Healthy libraries stay under a third of these limits; a double computed as a
-// float scores 10^7, and a float with 10 mantissa bits 300 or more.
+// the scaled residual. A double computed as a float scores millions, and a float with 10 mantissa
+// bits hundreds.
 
 #include "suites/runtime/suite.h"
 

@@ -91,7 +91,7 @@ void check_comparisons(DType dtype) {
     const Array expected = pairwise(inputs, row.reference);
     expect_close(op(name, both[0], both[1]), Bool, expected, {}, "", inputs);
     // Only a result in the inputs' own dtype takes the vector path.
-    const Kernel into_same_dtype = [&](const Tensors& in) {
+    const Elementwise into_same_dtype = [&](const Tensors& in) {
       return op(name + "_out", in[0], in[1], poisoned(in[0].shape(), dtype));
     };
     expect_close(into_same_dtype(both), dtype, expected, {}, "", inputs);
@@ -126,7 +126,7 @@ void check_next_after(DType dtype) {
 void check_three_arguments(DType dtype) {
   const std::vector<Array> inputs{random_integers({kVectorLength}, -9, 9), random_integers({kVectorLength}, -7, 7),
                                   random_integers({kVectorLength}, -7, 7)};
-  const auto expect_formula = [&](const Kernel& kernel, Real (*formula)(Real, Real, Real)) {
+  const auto expect_formula = [&](const Elementwise& kernel, Real (*formula)(Real, Real, Real)) {
     const Array expected = tabulate({kVectorLength}, [&](const Ints& i) {
       return formula(inputs[0].real(i[0]), inputs[1].real(i[0]), inputs[2].real(i[0]));
     });

@@ -7,7 +7,7 @@ namespace vt {
 namespace {
 
 void expect_cast(DType from, DType to, const Array& input) {
-  const Kernel cast = [to](const Tensors& in) { return op("to.dtype", in[0], to); };
+  const Elementwise cast = [to](const Tensors& in) { return op("to.dtype", in[0], to); };
   // A double reaches the 16-bit types by way of float, in all but the newest versions.
   const bool by_way_of_float = from == Float64 && is_reduced(to);
   const Array source = by_way_of_float ? rounded(input, Float32) : input;

@@ -82,7 +82,7 @@ void check_integer(const IntegerRow& row, DType dtype, std::vector<Array> inputs
   });
   const std::string name = row.name;
   // Only a comparison into the inputs' own dtype takes the vector path.
-  const Kernel into_same_dtype = [&](const Tensors& in) {
+  const Elementwise into_same_dtype = [&](const Tensors& in) {
     return op(name + "_out", in[0], in[1], poisoned(in[0].shape(), dtype));
   };
   expect_in_every_layout(row.boolean ? into_same_dtype : operator_named(name), dtype, inputs, {dtype, expected});

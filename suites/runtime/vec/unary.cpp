@@ -1,6 +1,6 @@
 // Element-wise maths of one argument.
 //
-// A limit is what the slowest-and-loosest healthy implementation documents, in units in the last
+// A limit is what the loosest healthy implementation documents, in units in the last
 // place (ULP): 0 where IEEE 754 fixes the result, 2 for SLEEF's and MKL's 1 ULP functions (a ULP is
 // twice as large just above a power of two as just below), 4 for SLEEF's 3.5 ULP ones and for
 // glibc's, and the sum of the steps for a formula.

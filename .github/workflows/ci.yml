@@ -1,0 +1,42 @@
+name: ci
+on:
+  push:
+    branches: [main]
+  pull_request:
+permissions:
+  contents: read
+jobs:
+  all-tests:
+    runs-on: ubuntu-24.04
+    container: debian:12
+    steps:
+      - run: apt-get update && apt-get install -y ca-certificates curl bzip2 git
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: git config --global --add safe.directory "$PWD" && .ci/run
+
+  published-wheel:
+    name: ${{ matrix.name }}
+    runs-on: ${{ matrix.os }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - {name: Linux x86-64, os: ubuntu-24.04, python: x64, torch: torch numpy, arch: x86_64, require: avx2}
+          - {name: Linux arm64, os: ubuntu-24.04-arm, python: arm64, torch: torch numpy, arch: arm64, require: neon}
+          - {name: macOS arm64, os: macos-15, python: arm64, torch: torch numpy, arch: arm64, require: neon}
+          - {name: Rosetta, os: macos-15, python: x64, torch: torch==2.2.2 numpy==1.26.4, arch: x86_64, require: ""}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+          architecture: ${{ matrix.python }}
+      - run: echo "$PACKAGES" | xargs python -m pip install
+        env:
+          PACKAGES: ${{ matrix.torch }}
+      - uses: ./
+        with:
+          python: python
+          expect: arch=${{ matrix.arch }}
+          args: ${{ matrix.require && format('--require={0}', matrix.require) || '' }}

@@ -1,0 +1,43 @@
+name: verify-torch
+description: Checks a PyTorch or libtorch build, and writes a job summary and annotations.
+inputs:
+  torch:
+    description: The build, wheel or archive under test.
+  python:
+    description: An interpreter whose torch to check.
+  suite:
+    description: Suites, separated by commas.
+    default: smoke
+  expect:
+    description: What was asked of the build, one KEY=VALUE a line.
+  expect-from:
+    description: A build script or CMakeCache.txt to read that from.
+  args:
+    description: More options, one word a line.
+outputs:
+  verdict:
+    description: verified, failed or unverified.
+    value: ${{ steps.verify.outputs.verdict }}
+  reports:
+    description: The folder with report.json, report.xml, report.md and report.html.
+    value: ${{ steps.verify.outputs.reports }}
+runs:
+  using: composite
+  steps:
+    # A worker is filed under what it was compiled from, so an old cache is never wrong.
+    - uses: actions/cache@v4
+      with:
+        path: ${{ runner.temp }}/verify-torch-cache/verify-torch-entries/worker-*
+        key: verify-torch-${{ runner.os }}-${{ runner.arch }}-${{ github.job }}-${{ github.run_id }}
+        restore-keys: verify-torch-${{ runner.os }}-${{ runner.arch }}-${{ github.job }}-
+    - id: verify
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action"'
+      env:
+        INPUT_TORCH: ${{ inputs.torch }}
+        INPUT_PYTHON: ${{ inputs.python }}
+        INPUT_SUITE: ${{ inputs.suite }}
+        INPUT_EXPECT: ${{ inputs.expect }}
+        INPUT_EXPECT_FROM: ${{ inputs.expect-from }}
+        INPUT_ARGS: ${{ inputs.args }}
+        VERIFY_TORCH_CACHE: ${{ runner.temp }}/verify-torch-cache

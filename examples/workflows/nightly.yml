@@ -1,0 +1,33 @@
+# Compares tonight's wheel with the last release, and keeps a history.
+name: nightly
+on:
+  schedule:
+    - cron: "0 3 * * *"
+jobs:
+  regression:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          submodules: true
+      - run: |
+          pip install ./third_party/verify-torch
+          pip install --target release torch --index-url https://download.pytorch.org/whl/cpu
+          pip install --target nightly --pre torch --index-url https://download.pytorch.org/whl/nightly/cpu
+      - uses: actions/cache/restore@v4
+        with:
+          path: history.jsonl
+          key: history-${{ github.run_id }}
+          restore-keys: history-
+      - run: verify-torch --torch nightly --baseline release --history history.jsonl --markdown "$GITHUB_STEP_SUMMARY"
+      - if: always()
+        run: verify-torch report history.jsonl --html history.html
+      - if: always()
+        uses: actions/cache/save@v4
+        with:
+          path: history.jsonl
+          key: history-${{ github.run_id }}
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          path: history.html

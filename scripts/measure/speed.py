@@ -1,0 +1,87 @@
+#!/usr/bin/env python3
+"""usage: speed.py [smoke] [audit]
+
+Time and memory, as ratios to other tools in the same run. `audit` needs auditwheel on PATH.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+import zipfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from common import HEALTHY, PROGRAM, published, work_folder
+
+LINUX_WHEEL = "wheel:torch==2.10.0:manylinux_2_28_aarch64"
+Command = Sequence[object]
+
+
+def timed(command: Command) -> float:
+    start = time.perf_counter()
+    subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
+
+
+def peak_megabytes(command: Command) -> float:
+    """Of the largest process. GNU time is used since a child's figure starts from its parent's size."""
+    done = subprocess.run(["time", "-f", "%M", *map(str, command)], capture_output=True, text=True)
+    return int(done.stderr.split()[-1]) / 1000
+
+
+def compare(title: str, ours: Callable[[], float], theirs: Command, rounds: int) -> None:
+    pairs = [(ours(), timed(theirs)) for _ in range(rounds)]
+    mine, other = (statistics.median(times) for times in zip(*pairs))
+    print(f"{title}: {mine / other:.2f} ({mine:.2f} s against {other:.2f} s)", flush=True)
+
+
+def measure_smoke(folder: Path) -> None:
+    original, build, cache = published(HEALTHY), folder / "build", folder / "cache"
+    subprocess.run(["cp", "-al", original, build], check=True)
+    smoke = [PROGRAM, "--torch", build, "--cache-dir", cache]
+    (folder / "user.cpp").write_text("#include <torch/torch.h>\n")
+    includes = [f"-I{build}/include", f"-I{build}/include/torch/csrc/api/include"]
+
+    def from_nothing() -> float:
+        shutil.rmtree(cache, ignore_errors=True)
+        return timed(smoke)
+
+    def after_relinking() -> float:
+        (build / "lib/libtorch_cpu.so").unlink()
+        shutil.copy(original / "lib/libtorch_cpu.so", build / "lib")
+        os.sync()
+        return timed(smoke)
+
+    compiler = ["g++", "-std=c++20", *includes, "-c", folder / "user.cpp", "-o", folder / "user.o"]
+    compare("empty cache, to compiling torch/torch.h", from_nothing, compiler, 1)
+    python = [published("python-2.13.0-generic") / "bin/python", "-c", "import torch"]
+    timed(python)
+    compare("cached, to import torch", lambda: timed(smoke), python, 7)
+    compare("after a relink, to cached", after_relinking, smoke, 3)
+    print(f"largest process: {peak_megabytes(smoke):.0f} MB")
+
+
+def measure_audit(folder: Path) -> None:
+    wheel = published(LINUX_WHEEL)
+    audit = [PROGRAM, "--suite", "audit", "--torch"]
+    compare("audit, to unzip -t", lambda: timed([*audit, wheel]), ["unzip", "-tq", wheel], 3)
+    compare("audit, to auditwheel show", lambda: timed([*audit, wheel]), ["auditwheel", "show", wheel], 1)
+    large = Path(shutil.copy(wheel, folder))
+    with zipfile.ZipFile(large, "a") as archive:
+        library = archive.read("torch/lib/libtorch_cpu.so")
+        size = sum(member.file_size for member in archive.infolist())
+        for number in range(9 * size // len(library) + 1):
+            archive.writestr(f"torch/copy{number}/libtorch_cpu.so", library)
+    print(f"memory: {peak_megabytes([*audit, wheel]):.1f} MB;", end=" ")
+    print(f"{peak_megabytes([*audit, large]):.1f} MB with ten times the content")
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["smoke", "audit"]:
+        with work_folder() as name:
+            {"smoke": measure_smoke, "audit": measure_audit}[part](Path(name))

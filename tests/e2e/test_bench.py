@@ -1,0 +1,86 @@
+"""The benchmark suite's files and plumbing. No test rests on a measured time: where a verdict is
+needed, the baseline's times are edited by a factor of a million."""
+
+import json
+import subprocess
+
+import jsonschema
+import pytest
+from harness import CASES, PROGRAM, ROOT, environment, verify
+
+KERNEL = "gemm/float32/32"
+ONE = ("--filter", f"bench/{KERNEL}")
+
+
+def baseline_for(healthy, folder, factor, **changes):
+    content = json.loads((CASES / "formats/baseline-1.json").read_text())
+    host = verify("--torch", healthy, "--list", "--filter", "blas/dot").report["host"]
+    content.update({"host": {"cpu": host["cpu"], "arch": host["arch"]}, "threads": host["cores"], **changes})
+    content["seconds"] = {name: times for name, times in content["seconds"].items() if name.startswith("calibration/")}
+    content["seconds"].update({KERNEL: [4e-6 * factor] * 9, "gemm/float32/32/gone": [1, 1]})
+    content["build"]["BLAS"] = "MKL"
+    (folder / "baseline.json").write_bytes(json.dumps(content, indent=1).replace("\n", "\r\n").encode("utf-16"))
+    return folder / "baseline.json"
+
+
+def test_a_regression_names_what_differs_and_lists_changed_kernels(healthy, tmp_path):
+    baseline = baseline_for(healthy, tmp_path, 1e-6)
+    run = verify("--torch", healthy, "--baseline", baseline, *ONE, "--filter", "bench/operator-overhead")
+    assert run.code == 1 and run.ids("fail") == [f"bench/{KERNEL}"], run
+    assert "BLAS: MKL in the baseline, OpenBLAS here" in run.out and "|########" in run.out
+    assert "removed" in run.check("bench/gemm/float32/32/gone")["message"]
+    assert "new" in run.check("bench/operator-overhead")["message"]
+    jsonschema.validate(run.report, json.loads((ROOT / "docs/report.schema.json").read_text()))
+
+
+@pytest.mark.parametrize("changes, words", [({"threads": 999}, "999 threads"), ({"host": {"cpu": "Other", "arch": "x86_64"}}, "another CPU")])
+def test_a_baseline_from_elsewhere_only_advises(healthy, tmp_path, changes, words):
+    run = verify("--torch", healthy, "--baseline", baseline_for(healthy, tmp_path, 1e-6, **changes), *ONE)
+    assert run.code == 0 and words in run.check("bench/baseline")["message"], run
+
+
+def test_every_kernel_runs_in_a_pair_and_is_exported(healthy, copy, tmp_path):
+    copy.inject("EXPORT void dgesdd_() { abort(); }")
+    run = verify("--torch", copy.path, "--baseline", healthy, "--threshold", "99999", "--benchmark-json", tmp_path / "out")
+    assert run.ids("fail") == ["bench/svd/float64"] and "SIGABRT" in run.out, run
+    assert len(run.report["benchmarks"]) >= 21 and all(row["interval"] for row in run.report["benchmarks"])
+    exported = json.loads((tmp_path / "out").read_text())["benchmarks"]
+    assert [row["name"] for row in exported] == [row["id"] for row in run.report["benchmarks"]]
+
+
+def test_a_saved_baseline_reads_back(healthy, tmp_path):
+    assert verify("--torch", healthy, "--save-baseline", tmp_path / "saved", *ONE).code == 0
+    assert len(json.loads((tmp_path / "saved").read_text())["seconds"][KERNEL]) == 15
+    assert verify("--torch", healthy, "--baseline", tmp_path / "saved", "--list").code == 0
+
+
+def test_a_broken_baseline_is_not_the_candidates_fault(healthy, copy):
+    copy.inject("AT_LOAD { abort(); }")
+    run = verify("--torch", healthy, "--baseline", copy.path, *ONE)
+    assert run.code == 2 and "the baseline" in run.text
+
+
+@pytest.mark.parametrize("option", ["--baseline", "--save-baseline", "--history"])
+@pytest.mark.parametrize("content, words", [("my notes\nmore\n", "file:1"), ('{"schema": 7}\n', "newer")])
+def test_an_unfit_file_is_refused_and_left_alone(healthy, tmp_path, option, content, words):
+    (tmp_path / "file").write_text(content)
+    run = verify("--torch", healthy, option, tmp_path / "file")
+    assert run.code == 2 and words in run.err and (tmp_path / "file").read_text() == content
+
+
+def test_history_survives_a_torn_line_and_two_writers(healthy, tmp_path):
+    history = tmp_path / "history.jsonl"
+    whole = (CASES / "formats/history-1.jsonl").read_text()
+    history.write_text(whole + whole[:200])
+    run = verify("report", history, "--html", tmp_path / "page")
+    assert run.code == 0 and "cut short" in run.err and "<polyline" in (tmp_path / "page").read_text()
+    command = [PROGRAM, "--torch", healthy, "--history", history, *ONE, "-q"]
+    writers = [subprocess.Popen(command, env=environment()) for _ in range(2)]
+    assert [writer.wait(timeout=600) for writer in writers] == [0, 0]
+    assert history.read_text().startswith(whole)
+    assert len([json.loads(line) for line in history.read_text().splitlines()]) == whole.count("\n") + 2
+
+
+def test_speed_is_never_judged_under_emulation(healthy):
+    run = verify("--torch", healthy, "--suite", "bench", "--cpu", "Haswell")
+    assert run.code == 2 and "never judged" in run.out
