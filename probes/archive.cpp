@@ -50,7 +50,8 @@ void create_link(const Member& link, const fs::path& folder) {
     if (fs::is_symlink(parent)) throw DamagedArchive(link.path + " lies below a link");
   }
   fs::create_directories(place.parent_path());
-  if (fs::exists(fs::symlink_status(place))) throw DamagedArchive(link.path + " is both a link and something else");
+  if (fs::exists(fs::symlink_status(place)))
+    throw DamagedArchive(link.path + " is both a link and something else");
   fs::create_symlink(link.target, place);
 }
 
@@ -58,19 +59,25 @@ void create_link(const Member& link, const fs::path& folder) {
 
 ArchiveBudget::ArchiveBudget(const fs::path& outermost)
     : name(outermost.string()),
-      allowed_bytes(is_file(outermost) ? std::clamp<std::uint64_t>(fs::file_size(outermost) * kHighestRatio, 1000000000, kMostBytes) : kMostBytes) {}
+      allowed_bytes(is_file(outermost) ? std::clamp<std::uint64_t>(fs::file_size(outermost) * kHighestRatio,
+                                                                   1000000000, kMostBytes)
+                                       : kMostBytes) {}
 
 void ArchiveBudget::spend(std::uint64_t more_bytes, std::uint64_t more_entries) {
-  if (more_bytes > kLargestMember) throw Unverified(name + " has a member over the limit of " + size_text(kLargestMember));
+  if (more_bytes > kLargestMember)
+    throw Unverified(name + " has a member over the limit of " + size_text(kLargestMember));
   bytes += more_bytes;
   entries += more_entries;
   if (bytes > allowed_bytes) {
-    throw Unverified(name + " unpacks to more than " + size_text(allowed_bytes) + ", the limit for an archive of its size");
+    throw Unverified(name + " unpacks to more than " + size_text(allowed_bytes) +
+                     ", the limit for an archive of its size");
   }
-  if (entries > kMostEntries) throw Unverified(name + " has more entries than the limit of " + std::to_string(kMostEntries));
+  if (entries > kMostEntries)
+    throw Unverified(name + " has more entries than the limit of " + std::to_string(kMostEntries));
 }
 
-ArchiveReader::ArchiveReader(const fs::path& file, ArchiveBudget& budget) : archive_(archive_read_new()), budget_(budget) {
+ArchiveReader::ArchiveReader(const fs::path& file, ArchiveBudget& budget)
+    : archive_(archive_read_new()), budget_(budget) {
   // Named one by one: the catch-all may start outside programs. A zip is read by its central
   // directory, as pip reads it.
   archive_read_support_format_zip_seekable(archive_);
@@ -145,8 +152,9 @@ void ArchiveReader::copy_rest_to(const Descriptor& file, const fs::path& path) {
 }
 
 bool may_be_archive(std::string_view head) {
-  return head.starts_with("PK\3\4") || head.starts_with("PK\5\6") || head.starts_with("\x1f\x8b") || head.starts_with("BZh") ||
-         head.starts_with("\3757zXZ") || head.starts_with("\x28\xb5\x2f\xfd") || (head.size() > 262 && head.substr(257, 5) == "ustar");
+  return head.starts_with("PK\3\4") || head.starts_with("PK\5\6") || head.starts_with("\x1f\x8b") ||
+         head.starts_with("BZh") || head.starts_with("\3757zXZ") || head.starts_with("\x28\xb5\x2f\xfd") ||
+         (head.size() > 262 && head.substr(257, 5) == "ustar");
 }
 
 bool is_archive(const fs::path& file) {
@@ -157,7 +165,8 @@ bool is_archive(const fs::path& file) {
 }
 
 bool escapes(const std::string& member_path) {
-  return member_path.starts_with('/') || member_path.find(":/") == 1 || is_one_of("..", split(member_path, "/"));
+  return member_path.starts_with('/') || member_path.find(":/") == 1 ||
+         is_one_of("..", split(member_path, "/"));
 }
 
 void unpack(const fs::path& file, const fs::path& folder) try {
@@ -167,7 +176,8 @@ void unpack(const fs::path& file, const fs::path& folder) try {
   std::vector<Member> links;
   while (const auto member = reader.next()) {
     const bool is_hard_link = member->type == Member::Type::HardLink;
-    if (escapes(member->path) || (is_hard_link && escapes(member->target))) throw DamagedArchive(member->path + " points outside the archive");
+    if (escapes(member->path) || (is_hard_link && escapes(member->target)))
+      throw DamagedArchive(member->path + " points outside the archive");
     if (member->type == Member::Type::SymbolicLink && !member->path.empty()) links.push_back(*member);
     if (member->type == Member::Type::Folder) fs::create_directories(folder / member->path);
     if (member->type != Member::Type::File && !is_hard_link) continue;
@@ -176,7 +186,8 @@ void unpack(const fs::path& file, const fs::path& folder) try {
     if (is_hard_link) {
       fs::create_hard_link(folder / member->target, place);
     } else {
-      reader.copy_rest_to(open_file(place, O_WRONLY | O_CREAT | O_TRUNC, member->executable ? 0777 : 0666), place);
+      reader.copy_rest_to(open_file(place, O_WRONLY | O_CREAT | O_TRUNC, member->executable ? 0777 : 0666),
+                          place);
     }
   }
   for (const auto& link : links) create_link(link, folder);
@@ -185,7 +196,8 @@ void unpack(const fs::path& file, const fs::path& folder) try {
   for (const auto& link : links) {
     std::error_code dangling;
     const fs::path real = fs::canonical(folder / link.path, dangling);
-    if (!dangling && !(real.string() + '/').starts_with(inside)) throw DamagedArchive("the link " + link.path + " points outside the archive");
+    if (!dangling && !(real.string() + '/').starts_with(inside))
+      throw DamagedArchive("the link " + link.path + " points outside the archive");
   }
 } catch (const DamagedArchive& error) {
   throw Unverified("cannot unpack " + file.string() + ": " + error.what());
@@ -202,7 +214,8 @@ std::string pack(const fs::path& folder) {
   archive_write_open(writer.get(), &packed, nullptr, collect, nullptr);
   for (const auto& path : entries_of(folder)) {
     const std::string content = read_file(path);
-    const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(), archive_entry_free);
+    const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(),
+                                                                         archive_entry_free);
     archive_entry_set_pathname(entry.get(), path.filename().c_str());
     archive_entry_set_mode(entry.get(), AE_IFREG | 0755);
     archive_entry_set_size(entry.get(), static_cast<la_int64_t>(content.size()));

@@ -134,7 +134,8 @@ int main(int argc, char** argv) {
 #endif
 #ifndef __APPLE__
 #ifdef __aarch64__
-  if (const int length = prctl(PR_SVE_GET_VL); length > 0) std::printf("isa=sve%d\n", (length & PR_SVE_VL_LEN_MASK) * 8);
+  if (const int length = prctl(PR_SVE_GET_VL); length > 0)
+    std::printf("isa=sve%d\n", (length & PR_SVE_VL_LEN_MASK) * 8);
 #endif
   if (utsname system{}; uname(&system) == 0) std::printf("os_version=%s\n", system.release);
 #endif

@@ -13,7 +13,8 @@ std::string run_probe(Host& host, const Command& probe, double timeout) try {
   const Outcome outcome = run_to_end(probe, timeout);
   const Strings lines = split(outcome.output, "\r\n");
   if (!outcome.exit.ok() || !is_one_of("complete=1", lines)) {
-    return "the CPU probe " + outcome.exit.describe() + (lines.empty() ? "" : ": " + last_lines(outcome.output, 1));
+    return "the CPU probe " + outcome.exit.describe() +
+           (lines.empty() ? "" : ": " + last_lines(outcome.output, 1));
   }
   for (const auto& line : lines) {
     const std::string value = trim(between(line, "=", "\n"));

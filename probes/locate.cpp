@@ -14,13 +14,27 @@ const std::string kMultiarch = "aarch64-linux-gnu";
 const std::string kMultiarch = "x86_64-linux-gnu";
 #endif
 
-const Strings kLibraryFolders{"lib", "lib64", "lib/" + kMultiarch, "lib/*-linux-*", "torch/lib", "build/lib", "libtorch/lib",
-                              "usr/lib/" + kMultiarch, "usr/lib/*-linux-*", "usr/lib64", "usr/lib", "usr/local/lib",
-                              "lib/python3*/site-packages/torch/lib", "lib/python3*/dist-packages/torch/lib",
-                              "Lib/site-packages/torch/lib", "Library/bin", ""};
+const Strings kLibraryFolders{"lib",
+                              "lib64",
+                              "lib/" + kMultiarch,
+                              "lib/*-linux-*",
+                              "torch/lib",
+                              "build/lib",
+                              "libtorch/lib",
+                              "usr/lib/" + kMultiarch,
+                              "usr/lib/*-linux-*",
+                              "usr/lib64",
+                              "usr/lib",
+                              "usr/local/lib",
+                              "lib/python3*/site-packages/torch/lib",
+                              "lib/python3*/dist-packages/torch/lib",
+                              "Lib/site-packages/torch/lib",
+                              "Library/bin",
+                              ""};
 
 fs::path library_in(const fs::path& folder, const std::string& name) {
-  for (const auto& pattern : {"lib" + name + ".so", "lib" + name + ".dylib", name + ".dll", "lib" + name + ".so.*"}) {
+  for (const auto& pattern :
+       {"lib" + name + ".so", "lib" + name + ".dylib", name + ".dll", "lib" + name + ".so.*"}) {
     if (const auto found = expand(folder, pattern); !found.empty()) return found[0];
   }
   return {};
@@ -54,8 +68,10 @@ Layout layout_around(const fs::path& folder) {
   if (is_folder(layout.prefix / "include/ATen")) {
     layout.include_folders = {layout.prefix / "include"};
   } else if (!layout.checkout.empty()) {  // built, but not installed into torch/
-    layout.include_folders = {layout.prefix, layout.prefix / "aten/src", above, above / "aten/src", above / "third_party/fmt/include"};
-  } else if (const auto header = first_match(folder, {"python3*/site-packages/torch/include/ATen"}); !header.empty()) {
+    layout.include_folders = {layout.prefix, layout.prefix / "aten/src", above, above / "aten/src",
+                              above / "third_party/fmt/include"};
+  } else if (const auto header = first_match(folder, {"python3*/site-packages/torch/include/ATen"});
+             !header.empty()) {
     layout.include_folders = {header.parent_path()};
   }
   fs::path config = first_match(layout.prefix, {"share/cmake/Torch/TorchConfig.cmake"});
@@ -71,7 +87,8 @@ Outcome ask_python(const std::string& python, double timeout) {
       "sys.path = [p for p in sys.path if p]\n"
       "spec = importlib.util.find_spec('torch')\n"
       "if not spec or not spec.origin: sys.exit('it has no torch package')\n"
-      "import os; sys.stdout.buffer.write(b'<torch>' + os.fsencode(os.path.dirname(spec.origin)) + b'</torch>')";
+      "import os; sys.stdout.buffer.write(b'<torch>' + os.fsencode(os.path.dirname(spec.origin)) + "
+      "b'</torch>')";
   return run_to_end({{python, "-c", script}}, timeout);
 }
 
@@ -79,7 +96,9 @@ fs::path torch_of_python(const std::string& python) {
   const Outcome outcome = ask_python(python, 60);
   const std::string path = between(outcome.output, "<torch>", "</torch>");
   if (!path.empty()) return path;
-  throw Unverified("--python " + python + ": " + (outcome.output.empty() ? "it " + outcome.exit.describe() + " without an answer" : last_lines(outcome.output, 1)));
+  throw Unverified("--python " + python + ": " +
+                   (outcome.output.empty() ? "it " + outcome.exit.describe() + " without an answer"
+                                           : last_lines(outcome.output, 1)));
 }
 
 Source source_by_convention() {
@@ -96,20 +115,24 @@ Source source_by_convention() {
     if (!prefix.empty() && find_layout(absolute_path(prefix))) return {absolute_path(prefix), name};
   }
   // pip puts this program beside the interpreter whose torch it should check.
-  for (const fs::path& python : {own_executable().parent_path() / "python3", find_program("python3"), find_program("python")}) {
+  for (const fs::path& python :
+       {own_executable().parent_path() / "python3", find_program("python3"), find_program("python")}) {
     if (!is_file(python)) continue;
     const fs::path path = between(ask_python(python, 20).output, "<torch>", "</torch>");
     if (!path.empty() && find_layout(path)) return {path, python.string()};
   }
-  for (const char* prefix : {"/usr/local", "/opt/homebrew/opt/pytorch", "/usr/local/opt/pytorch", "/opt/libtorch", "/usr"}) {
+  for (const char* prefix :
+       {"/usr/local", "/opt/homebrew/opt/pytorch", "/usr/local/opt/pytorch", "/opt/libtorch", "/usr"}) {
     if (find_layout(prefix)) return {prefix, "the system"};
   }
   // scripts/run names the one that it downloaded here, so that any other comes first.
   if (const auto path = environment_variable("VERIFY_TORCH_FALLBACK"); !path.empty() && find_layout(path)) {
     return {path, "scripts/run"};
   }
-  throw Unverified("found no libtorch. Looked at LIBTORCH, Torch_DIR, CMAKE_PREFIX_PATH, the current folder, the active "
-                   "Python and conda environments, /usr/local, Homebrew and /usr. Name one with --torch PATH or --python EXE");
+  throw Unverified(
+      "found no libtorch. Looked at LIBTORCH, Torch_DIR, CMAKE_PREFIX_PATH, the current folder, the active "
+      "Python and conda environments, /usr/local, Homebrew and /usr. Name one with --torch PATH or --python "
+      "EXE");
 }
 
 }  // namespace
@@ -141,19 +164,23 @@ std::optional<Layout> find_layout(const fs::path& path) {
 }
 
 std::string explain_no_libtorch(const fs::path& path, const fs::path& shown_as) {
-  if (is_file(path)) return shown_as.string() + " is no libtorch, wheel, zip or tarball; --suite audit checks a single binary";
+  if (is_file(path))
+    return shown_as.string() + " is no libtorch, wheel, zip or tarball; --suite audit checks a single binary";
   if (!first_match(path, {"lib*/libtorch_cpu.a", "*/lib/libtorch_cpu.a"}).empty()) {
     return shown_as.string() + " holds a static libtorch, which cannot be loaded; --suite audit checks it";
   }
-  return "no libtorch in " + shown_as.string() + ": looked for libtorch_cpu.so, libtorch_cpu.dylib and torch_cpu.dll in it and in " +
-         "lib, lib64, lib/<multiarch>, torch/lib, build/lib, libtorch/lib, usr/lib and lib/python3*/site-packages/torch/lib below it" +
+  return "no libtorch in " + shown_as.string() +
+         ": looked for libtorch_cpu.so, libtorch_cpu.dylib and torch_cpu.dll in it and in " +
+         "lib, lib64, lib/<multiarch>, torch/lib, build/lib, libtorch/lib, usr/lib and "
+         "lib/python3*/site-packages/torch/lib below it" +
          (is_folder(path / "aten/src/ATen") ? ". This is a PyTorch checkout: build it first" : "");
 }
 
 Source choose_source(const Request& request) {
   if (request.torch.empty() && request.python.empty()) {
     Source source = source_by_convention();
-    if (!fs::exists(source.path)) throw Unverified(source.origin + " names " + source.path.string() + ", which does not exist");
+    if (!fs::exists(source.path))
+      throw Unverified(source.origin + " names " + source.path.string() + ", which does not exist");
     return source;
   }
   if (request.torch.empty()) return {torch_of_python(request.python), "--python"};
@@ -164,7 +191,8 @@ Source choose_source(const Request& request) {
     const auto mine = find_layout(path);
     const auto theirs = find_layout(other);
     if (!mine || !theirs || !same_file(mine->cpu_library, theirs->cpu_library)) {
-      throw Unverified("--torch names " + path.string() + ", but --python would import " + other.string() + ": give only one");
+      throw Unverified("--torch names " + path.string() + ", but --python would import " + other.string() +
+                       ": give only one");
     }
   }
   return {path, "--torch"};

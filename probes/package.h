@@ -19,11 +19,11 @@ struct Package {
   std::string name;
   fs::path root;  // of a folder
   std::vector<Binary> binaries;
-  Strings damaged;        // "path: why"
-  Strings unsafe_paths;   // members that would land outside the folder they are unpacked in
-  StringMap links;        // a link's file name, and its target's
-  std::string wheel;      // the WHEEL file
-  std::string metadata;   // the METADATA file
+  Strings damaged;       // "path: why"
+  Strings unsafe_paths;  // members that would land outside the folder they are unpacked in
+  StringMap links;       // a link's file name, and its target's
+  std::string wheel;     // the WHEEL file
+  std::string metadata;  // the METADATA file
   StringMap settings_texts;
   std::string compiler_flags;
   std::string abi;

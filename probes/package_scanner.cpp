@@ -16,7 +16,8 @@ bool has_library_name(const std::string& name) {
   const std::string after_so = between(file, ".so.", "/");
   const bool versioned = !after_so.empty() && after_so.find_first_not_of("0123456789.") == std::string::npos;
   // macOS's archivers add a "._name" beside each file.
-  return !file.starts_with("._") && (versioned || any_glob_matches({"*.so", "*.dylib", "*.dll", "*.pyd", "*.exe", "lib*.a"}, file));
+  return !file.starts_with("._") &&
+         (versioned || any_glob_matches({"*.so", "*.dylib", "*.dll", "*.pyd", "*.exe", "lib*.a"}, file));
 }
 
 // A .gz that holds no tarball is only data.
@@ -34,15 +35,19 @@ std::string* PackageScanner::text_slot(const std::string& name) {
   }
   const std::string path = '/' + name;
   for (const auto& ending : settings_files()) {
-    if (path.ends_with(ending) && path[path.size() - ending.size() - 1] == '/') return is_wanted(package_.settings_texts[ending]);
+    if (path.ends_with(ending) && path[path.size() - ending.size() - 1] == '/')
+      return is_wanted(package_.settings_texts[ending]);
   }
   return nullptr;
 }
 
 void PackageScanner::note_if_it_should_be_binary(const std::string& name, const std::string& head) {
-  const bool linker_script = contains(head, "INPUT") || contains(head, "GROUP") || contains(head, "ld script");
-  if (!has_library_name(name) || linker_script || head.starts_with("!<thin>") || head.starts_with("#!")) return;
-  package_.damaged.push_back(name + (head.empty() ? ": it is empty" : ": it is named as a binary, but is none"));
+  const bool linker_script =
+      contains(head, "INPUT") || contains(head, "GROUP") || contains(head, "ld script");
+  if (!has_library_name(name) || linker_script || head.starts_with("!<thin>") || head.starts_with("#!"))
+    return;
+  package_.damaged.push_back(name +
+                             (head.empty() ? ": it is empty" : ": it is named as a binary, but is none"));
 }
 
 void PackageScanner::add_binary(const Bytes& bytes, const std::string& name) try {
@@ -53,7 +58,8 @@ void PackageScanner::add_binary(const Bytes& bytes, const std::string& name) try
   }
   const std::string file = file_name(name);
   if (rows[0].kind == Binary::Kind::Library) {
-    if (glob_matches("*torch_cpu.*", file) && package_.compiler_flags.empty()) package_.compiler_flags = find_compiler_flags(bytes);
+    if (glob_matches("*torch_cpu.*", file) && package_.compiler_flags.empty())
+      package_.compiler_flags = find_compiler_flags(bytes);
     if (file.starts_with("libc10.") || file == "c10.dll") package_.abi = find_abi(bytes, rows[0].format);
   }
   for (auto& row : rows) {
@@ -64,10 +70,12 @@ void PackageScanner::add_binary(const Bytes& bytes, const std::string& name) try
   package_.damaged.push_back(name + ": " + error.what());
 }
 
-void PackageScanner::add_content(const Bytes& bytes, const fs::path& file, const std::string& name, int depth) {
+void PackageScanner::add_content(const Bytes& bytes, const fs::path& file, const std::string& name,
+                                 int depth) {
   if (may_be_binary(bytes.head(kSniffSize))) return add_binary(bytes, name);
   if (depth >= ArchiveBudget::kDeepestNesting) {
-    throw Unverified(name + " is nested deeper than the limit of " + std::to_string(ArchiveBudget::kDeepestNesting) + " archives");
+    throw Unverified(name + " is nested deeper than the limit of " +
+                     std::to_string(ArchiveBudget::kDeepestNesting) + " archives");
   }
   try {
     add_archive(file, name + '/', depth + 1);
@@ -113,7 +121,8 @@ void PackageScanner::add_file(const fs::path& file, const std::string& name) {
     // A link's target is audited under its own name, where the package has it.
     const fs::path target = fs::read_symlink(file);
     package_.links[file.filename()] = target.filename();
-    const bool leaves = !fs::weakly_canonical(file).string().starts_with(fs::weakly_canonical(package_.root).string() + '/');
+    const bool leaves =
+        !fs::weakly_canonical(file).string().starts_with(fs::weakly_canonical(package_.root).string() + '/');
     if (!leaves || package_.kind == Package::Kind::Prefix) return;
   }
   if (!is_file(file)) return;

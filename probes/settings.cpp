@@ -17,27 +17,34 @@ std::string defined_value(const std::string& header, const std::string& name) {
 void read_settings_table(StringMap& settings, const std::string& header) {
   for (const auto& line : split(between(header, "CAFFE2_BUILD_STRINGS", "\n}"), "\n")) {
     const std::string key = between(line, "{\"", "\"");
-    const std::string value = contains(line, "R\"PYT(") ? between(line, "R\"PYT(", ")PYT\"") : between(line, "\", \"", "\"}");
+    const std::string value =
+        contains(line, "R\"PYT(") ? between(line, "R\"PYT(", ")PYT\"") : between(line, "\", \"", "\"}");
     if (!key.empty() && !value.empty()) settings[key] = value;
   }
 }
 
 void read_config_header(StringMap& settings, const std::string& header) {
-  static const StringMap macros{{"AT_MKL_ENABLED()", "USE_MKL"},         {"AT_MKLDNN_ENABLED()", "USE_MKLDNN"},
-                                {"AT_MKLDNN_ACL_ENABLED()", "USE_MKLDNN_ACL"}, {"AT_NNPACK_ENABLED()", "USE_NNPACK"},
-                                {"AT_BUILD_WITH_BLAS()", "USE_BLAS"},    {"AT_BUILD_WITH_LAPACK()", "USE_LAPACK"},
+  static const StringMap macros{{"AT_MKL_ENABLED()", "USE_MKL"},
+                                {"AT_MKLDNN_ENABLED()", "USE_MKLDNN"},
+                                {"AT_MKLDNN_ACL_ENABLED()", "USE_MKLDNN_ACL"},
+                                {"AT_NNPACK_ENABLED()", "USE_NNPACK"},
+                                {"AT_BUILD_WITH_BLAS()", "USE_BLAS"},
+                                {"AT_BUILD_WITH_LAPACK()", "USE_LAPACK"},
                                 {"AT_KLEIDIAI_ENABLED()", "USE_KLEIDIAI"}};
   for (const auto& [macro, key] : macros) {
     if (const auto on = parse_bool(defined_value(header, macro))) settings[key] = on_off(*on);
   }
-  if (const auto openmp = parse_bool(defined_value(header, "AT_PARALLEL_OPENMP"))) settings["ATEN_THREADING"] = *openmp ? "OMP" : "NATIVE";
+  if (const auto openmp = parse_bool(defined_value(header, "AT_PARALLEL_OPENMP")))
+    settings["ATEN_THREADING"] = *openmp ? "OMP" : "NATIVE";
 }
 
 // What a consumer is told to define says which distributed parts there are.
 void read_exported_targets(StringMap& settings, const std::string& targets) {
   if (!contains(targets, "torch_cpu")) return;
-  static const StringMap definitions{{"USE_DISTRIBUTED", "USE_DISTRIBUTED"}, {"USE_C10D_GLOO", "USE_GLOO"},
-                                     {"USE_C10D_MPI", "USE_MPI"}, {"USE_TENSORPIPE", "USE_TENSORPIPE"}};
+  static const StringMap definitions{{"USE_DISTRIBUTED", "USE_DISTRIBUTED"},
+                                     {"USE_C10D_GLOO", "USE_GLOO"},
+                                     {"USE_C10D_MPI", "USE_MPI"},
+                                     {"USE_TENSORPIPE", "USE_TENSORPIPE"}};
   for (const auto& [definition, key] : definitions) settings[key] = on_off(contains(targets, definition));
   settings.emplace("USE_CUDA", on_off(contains(targets, "add_library(torch_cuda ")));
 }
@@ -45,8 +52,13 @@ void read_exported_targets(StringMap& settings, const std::string& targets) {
 }  // namespace
 
 const Strings& settings_files() {
-  static const Strings names{"ATen/Config.h", "caffe2/core/macros.h", "torch/headeronly/version.h",
-                             "torch/csrc/api/include/torch/version.h", "Caffe2/Caffe2Targets.cmake", "torch/version.py", "build-version"};
+  static const Strings names{"ATen/Config.h",
+                             "caffe2/core/macros.h",
+                             "torch/headeronly/version.h",
+                             "torch/csrc/api/include/torch/version.h",
+                             "Caffe2/Caffe2Targets.cmake",
+                             "torch/version.py",
+                             "build-version"};
   return names;
 }
 
@@ -56,15 +68,18 @@ void read_settings(Build& build, const StringMap& texts) {
   read_config_header(build.settings, text("ATen/Config.h"));
   read_exported_targets(build.settings, text("Caffe2/Caffe2Targets.cmake"));
 
-  const std::string header = text("torch/headeronly/version.h") + text("torch/csrc/api/include/torch/version.h");
+  const std::string header =
+      text("torch/headeronly/version.h") + text("torch/csrc/api/include/torch/version.h");
   const auto part = [&](const std::string& name) { return defined_value(header, "TORCH_VERSION_" + name); };
   const std::string python = replace_all(text("torch/version.py"), "\"", "'");
   std::string package_version = between(python, "__version__ = '", "'");
   if (package_version.empty()) package_version = trim(text("build-version"));
   if (!package_version.empty()) build.settings["PYTORCH_BUILD_VERSION"] = package_version;
-  if (const auto debug = parse_bool(between(python, "\ndebug = ", "\n"))) build.settings["DEBUG"] = on_off(*debug);
-  build.version = !part("MAJOR").empty() ? part("MAJOR") + '.' + part("MINOR") + '.' + part("PATCH")
-                                         : package_version.substr(0, package_version.find_first_not_of("0123456789."));
+  if (const auto debug = parse_bool(between(python, "\ndebug = ", "\n")))
+    build.settings["DEBUG"] = on_off(*debug);
+  build.version = !part("MAJOR").empty()
+                      ? part("MAJOR") + '.' + part("MINOR") + '.' + part("PATCH")
+                      : package_version.substr(0, package_version.find_first_not_of("0123456789."));
 }
 
 std::string find_compiler_flags(const Bytes& cpu_library) {
@@ -87,7 +102,9 @@ std::string find_abi(const Bytes& c10_library, const std::string& format) {
   return c10_library.find("_ZN3c105ErrorC1ENS_14SourceLocationESs") ? "pre-cxx11" : "cxx11";
 }
 
-std::string os_of_format(const std::string& format) { return format == "elf" ? "linux" : format == "macho" ? "macos" : "windows"; }
+std::string os_of_format(const std::string& format) {
+  return format == "elf" ? "linux" : format == "macho" ? "macos" : "windows";
+}
 
 std::vector<Binary> read_binary_file(const fs::path& path) {
   const Descriptor file = open_file(path, O_RDONLY);
@@ -98,7 +115,8 @@ void describe_build(Build& build, const Layout& layout, const std::string& prefe
   StringMap texts;
   for (const auto& name : settings_files()) texts[name] = read_if_present(layout.find_header(name));
   if (!layout.cmake_folder.empty()) {
-    texts["Caffe2/Caffe2Targets.cmake"] = read_if_present(layout.cmake_folder.parent_path() / "Caffe2/Caffe2Targets.cmake");
+    texts["Caffe2/Caffe2Targets.cmake"] =
+        read_if_present(layout.cmake_folder.parent_path() / "Caffe2/Caffe2Targets.cmake");
   }
   texts["torch/version.py"] = read_if_present(layout.prefix / "version.py");
   texts["build-version"] = read_if_present(layout.prefix / "build-version");
@@ -106,7 +124,8 @@ void describe_build(Build& build, const Layout& layout, const std::string& prefe
 
   const auto slices = read_binary_file(layout.cpu_library);
   if (slices.empty()) throw Corrupt("it is no library");
-  const auto preferred = std::find_if(slices.begin(), slices.end(), [&](const Binary& slice) { return slice.arch == preferred_arch; });
+  const auto preferred = std::find_if(slices.begin(), slices.end(),
+                                      [&](const Binary& slice) { return slice.arch == preferred_arch; });
   const Binary& slice = preferred != slices.end() ? *preferred : slices[0];
   build.arch = slice.arch;
   build.os = os_of_format(slice.format);

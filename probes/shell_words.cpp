@@ -5,7 +5,8 @@
 namespace vt {
 
 bool is_name_character(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9') || letter == '_';
+  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+         (letter >= '0' && letter <= '9') || letter == '_';
 }
 
 void append_variable(Word& word, const std::string& name, const Variables& variables) {
@@ -21,7 +22,9 @@ void append_variable(Word& word, const std::string& name, const Variables& varia
   }
 }
 
-char ShellScanner::peek(std::size_t ahead) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\n'; }
+char ShellScanner::peek(std::size_t ahead) const {
+  return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\n';
+}
 
 char ShellScanner::take() {
   const char letter = peek();
@@ -69,7 +72,8 @@ void ShellScanner::read_expansion(Word& word) {
   name.assign(inside.begin(), std::find_if_not(inside.begin(), inside.end(), is_name_character));
   const std::string rest = inside.substr(name.size() + (inside[name.size()] == ':' ? 1 : 0));
   const bool has_default = rest.starts_with('-') || rest.starts_with('=');
-  const bool is_set = variables_.contains(name) && !(variables_.at(name).value.empty() && variables_.at(name).doubt.empty());
+  const bool is_set =
+      variables_.contains(name) && !(variables_.at(name).value.empty() && variables_.at(name).doubt.empty());
   if (rest.empty() || (has_default && is_set)) return append_variable(word, name, variables_);
   if (has_default && !contains(rest, "$")) {
     word.text += join(split(rest.substr(1), "\"'"), "");
@@ -136,7 +140,8 @@ ShellCommand ShellScanner::next_command() {
     if (letter == ';' || letter == '&' || letter == '|' || letter == ')') {
       const bool chained = take() == peek() && letter != ';' && letter != ')';
       if (chained) take();
-      const bool is_test = !command.words.empty() && is_one_of(command.words[0].text, {"[", "[[", "test", "command", "which", "grep"});
+      const bool is_test = !command.words.empty() &&
+                           is_one_of(command.words[0].text, {"[", "[[", "test", "command", "which", "grep"});
       after_test_ = chained && (letter == '|' || is_test || command.follows_test);
       return command;
     }

@@ -18,7 +18,9 @@ Strings only_in(const std::string& flags, const std::string& other) {
 
 StringMap describe_for_speed(const Build& build) {
   Strings flags = split(value_or_empty(build.settings, "CXX_FLAGS"), " ");
-  std::erase_if(flags, [](const std::string& flag) { return !any_glob_matches({"-O*", "-m*", "-f*", "-DUSE_*", "-DNDEBUG"}, flag) || contains(flag, "/"); });
+  std::erase_if(flags, [](const std::string& flag) {
+    return !any_glob_matches({"-O*", "-m*", "-f*", "-DUSE_*", "-DNDEBUG"}, flag) || contains(flag, "/");
+  });
   const Runtime& runtime = build.runtime.value();
   Strings openmp;
   for (const auto& file : runtime.openmp_runtimes) openmp.push_back(file_name(file));
@@ -38,8 +40,11 @@ Strings differences(const StringMap& baseline, const StringMap& candidate) {
   Strings lines;
   for (auto [key, here] : candidate) {
     std::string there = value_or_empty(baseline, key);
-    if (key == "flags") there = join(only_in(there, std::exchange(here, join(only_in(here, there), " "))), " ");
-    if (here != there) lines.push_back(key + ": " + (there.empty() ? "none" : there) + " in the baseline, " + (here.empty() ? "none" : here) + " here");
+    if (key == "flags")
+      there = join(only_in(there, std::exchange(here, join(only_in(here, there), " "))), " ");
+    if (here != there)
+      lines.push_back(key + ": " + (there.empty() ? "none" : there) + " in the baseline, " +
+                      (here.empty() ? "none" : here) + " here");
   }
   return lines;
 }
@@ -47,12 +52,14 @@ Strings differences(const StringMap& baseline, const StringMap& candidate) {
 Baseline read_baseline(const fs::path& file) {
   return read_saved(normalised_text(read_file(file)), file, 1, "baseline", [](const Json& json) {
     if (json.value("format", "") != kFormat) throw Unverified("it was not written by --save-baseline");
-    Baseline baseline{json.at("host").at("cpu"), json.at("host").at("arch"), json.at("threads"), json.at("build"), json.at("seconds")};
+    Baseline baseline{json.at("host").at("cpu"), json.at("host").at("arch"), json.at("threads"),
+                      json.at("build"), json.at("seconds")};
     for (const char* name : {"calibration/arithmetic", "calibration/memory", "calibration/threads"}) {
       if (!baseline.times.contains(name)) throw Unverified(std::string("it lacks ") + name);
     }
     for (const auto& [id, samples] : baseline.times) {
-      const bool sound = samples.size() > 1 && std::all_of(samples.begin(), samples.end(), [](double time) { return time > 0; });
+      const bool sound = samples.size() > 1 &&
+                         std::all_of(samples.begin(), samples.end(), [](double time) { return time > 0; });
       if (!sound) throw Unverified(id + " needs two or more times above zero");
     }
     return baseline;
@@ -60,10 +67,11 @@ Baseline read_baseline(const fs::path& file) {
 }
 
 void write_baseline(const fs::path& file, const Baseline& baseline, const std::string& saved_at) {
-  const Json json{{"format", kFormat},           {"schema", 1},
-                  {"saved", saved_at},           {"host", {{"cpu", printable(baseline.cpu)}, {"arch", baseline.arch}}},
-                  {"threads", baseline.threads}, {"build", baseline.build},
-                  {"seconds", baseline.times}};
+  const Json json{
+      {"format", kFormat},           {"schema", 1},
+      {"saved", saved_at},           {"host", {{"cpu", printable(baseline.cpu)}, {"arch", baseline.arch}}},
+      {"threads", baseline.threads}, {"build", baseline.build},
+      {"seconds", baseline.times}};
   write_atomically(file, json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 

@@ -8,13 +8,19 @@
 
 namespace vt {
 
-int threads_for(const std::string& kernel, const Host& host) { return kernel.ends_with("/threads") ? host.cores : 1; }
+int threads_for(const std::string& kernel, const Host& host) {
+  return kernel.ends_with("/threads") ? host.cores : 1;
+}
 
 Contender::Contender(const Subject& subject, const WorkerFiles& files, bool calibrates)
-    : subject_(subject), launcher_(subject, files, subject.installation.timer()), loader_(files.loader()), calibrates_(calibrates) {}
+    : subject_(subject),
+      launcher_(subject, files, subject.installation.timer()),
+      loader_(files.loader()),
+      calibrates_(calibrates) {}
 
 void Contender::launch() {
-  Command command = calibrates_ ? Command{.argv = {loader_, subject_.installation.timer()}, .channels = true} : launcher_.command(level_);
+  Command command = calibrates_ ? Command{.argv = {loader_, subject_.installation.timer()}, .channels = true}
+                                : launcher_.command(level_);
   // The environment's size shifts the stack, and a fixed shift could favour one side in every round.
   command.environment["VERIFY_TORCH_PADDING"] = std::string(std::random_device()() % 4096, 'x');
   worker_ = std::make_unique<Worker>(command);
@@ -35,7 +41,8 @@ void Contender::start(const std::string& level) {
 }
 
 void Contender::wait_until_loaded() {
-  while (const auto death = worker_->wait_until_ready(subject_.target.timeout(subject_.request, kLoadTimeout))) {
+  while (const auto death =
+             worker_->wait_until_ready(subject_.target.timeout(subject_.request, kLoadTimeout))) {
     if (!launcher_.adapt_to(worker_->events())) {
       const Result failure = launcher_.explain_failure(worker_->events(), *death);
       if (failure.status != Status::Fail) throw Unverified(failure.message);
@@ -48,11 +55,13 @@ void Contender::wait_until_loaded() {
 std::optional<Timing> Contender::time(const std::string& kernel, int turn) {
   if (failures.contains(kernel)) return std::nullopt;
   if (kernel == kLoadKernel) return Timing{load_seconds_, load_seconds_};
-  const std::string request = join({std::to_string(threads_for(kernel, subject_.target.host)), std::to_string(turn), kernel}, " ");
+  const std::string request =
+      join({std::to_string(threads_for(kernel, subject_.target.host)), std::to_string(turn), kernel}, " ");
   const auto death = worker_->time(request, subject_.target.timeout(subject_.request, kCheckTimeout));
   const Timing timing = worker_->events().timing.value_or(Timing{});
   if (!death && timing.error.empty() && timing.fastest > 0) return timing;
-  Result failure{"bench/" + kernel, Status::Fail, "it threw: " + timing.error, "Run --suite smoke, which tells more."};
+  Result failure{"bench/" + kernel, Status::Fail, "it threw: " + timing.error,
+                 "Run --suite smoke, which tells more."};
   if (death) failure = explain_death(*death, failure, "while it was timed", {});
   if (calibrates_) throw Unverified("the calibration failed: " + failure.message);
   failures[kernel] = failure;
@@ -67,7 +76,8 @@ Strings Contender::kernels(Results& skipped) const {
   all.push_back({kLoadKernel});
   Strings ids;
   for (const auto& kernel : all) {
-    if (!request.selects("bench/" + kernel.id) || (kernel.id.ends_with("/threads") && facts.host.cores == 1)) continue;
+    if (!request.selects("bench/" + kernel.id) || (kernel.id.ends_with("/threads") && facts.host.cores == 1))
+      continue;
     std::string reason;
     for (const auto& need : kernel.needs) reason += why_missing(need, facts);
     if (reason.empty()) {

@@ -17,8 +17,11 @@ Samples logarithms_of(Samples times) {
   return times;
 }
 
-Estimate ratio_to_saved(const std::string& kernel, const Samples& logarithms, const Times& now, const Times& saved, std::size_t comparisons) {
-  const auto drift = [&](const char* name) { return std::log(median(now.at(name)) / median(saved.at(name))); };
+Estimate ratio_to_saved(const std::string& kernel, const Samples& logarithms, const Times& now,
+                        const Times& saved, std::size_t comparisons) {
+  const auto drift = [&](const char* name) {
+    return std::log(median(now.at(name)) / median(saved.at(name)));
+  };
   const double arithmetic = drift("calibration/arithmetic");
   const double memory = drift("calibration/memory");
   const bool threaded = kernel.ends_with("/threads");
@@ -27,7 +30,8 @@ Estimate ratio_to_saved(const std::string& kernel, const Samples& logarithms, co
   const bool is_product = kernel.starts_with("gemm/") || kernel.starts_with("bmm/");
   const double memory_share = is_product ? 0.1 : kernel.starts_with("copy/") ? 0.9 : 0.5;
   ratio.value -= arithmetic + memory_share * (memory - arithmetic);
-  double allowance = std::min(memory_share, 1 - memory_share) * std::fabs(memory - arithmetic) + std::fabs(arithmetic) / 2;
+  double allowance =
+      std::min(memory_share, 1 - memory_share) * std::fabs(memory - arithmetic) + std::fabs(arithmetic) / 2;
   allowance += threaded || kernel == "library-load" ? kUnseenDriftOfSystem : kUnseenDrift;
   if (threaded) allowance += 2 * std::fabs(drift("calibration/threads") - arithmetic);
   return estimate(ratio, comparisons, allowance);
@@ -35,7 +39,8 @@ Estimate ratio_to_saved(const std::string& kernel, const Samples& logarithms, co
 
 bool cores_were_contended(const Times& times, int threads) {
   // The team does a hundred steps of the arithmetic kernel on each core.
-  return threads > 1 && median(times.at("calibration/threads")) > 1.35 * 100 * median(times.at("calibration/arithmetic"));
+  return threads > 1 &&
+         median(times.at("calibration/threads")) > 1.35 * 100 * median(times.at("calibration/arithmetic"));
 }
 
 }  // namespace vt

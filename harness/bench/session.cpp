@@ -18,7 +18,8 @@ void Session::keep(const std::string& kernel, const Timing& timing) {
 }
 
 void Session::show(const Strings& kernels, const std::string& kernel) const {
-  progress_.show(static_cast<double>(&kernel - kernels.data()) / static_cast<double>(kernels.size()), "round " + std::to_string(turn_) + ": " + kernel);
+  progress_.show(static_cast<double>(&kernel - kernels.data()) / static_cast<double>(kernels.size()),
+                 "round " + std::to_string(turn_) + ": " + kernel);
 }
 
 void Session::calibrate() {

@@ -9,7 +9,8 @@ namespace vt {
 // Rounds of timing, each in fresh processes. It keeps every time of the candidate and the machine.
 class Session {
  public:
-  Session(const Subject& subject, const WorkerFiles& files) : candidate(subject, files), machine_(subject, files, true) {}
+  Session(const Subject& subject, const WorkerFiles& files)
+      : candidate(subject, files), machine_(subject, files, true) {}
 
   // The logarithm of each kernel's time.
   std::map<std::string, double> round(const Strings& kernels);

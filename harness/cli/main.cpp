@@ -5,11 +5,11 @@
 
 #include "harness/cli/options.h"
 #include "harness/report/saved.h"
-#include "harness/verify/verify.h"
 #include "harness/system/cache.h"
 #include "harness/system/interrupt.h"
 #include "harness/system/log.h"
 #include "harness/system/machine.h"
+#include "harness/verify/verify.h"
 
 namespace vt {
 namespace {
@@ -20,12 +20,18 @@ bool print(std::FILE* stream, const std::string& text) {
   return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
 }
 
-void complain(const std::exception& error) { print(stderr, "verify-torch: " + printable(error.what()) + '\n'); }
+void complain(const std::exception& error) {
+  print(stderr, "verify-torch: " + printable(error.what()) + '\n');
+}
 
 // Each report is tried, whatever became of the others.
 bool write_reports(const Document& document, const Options& options) {
   static const std::map<std::string, std::string (*)(const Document&)> renderers{
-      {"json", render_json}, {"junit", render_junit}, {"markdown", render_markdown}, {"html", render_html}, {"benchmark-json", render_benchmark_json}};
+      {"json", render_json},
+      {"junit", render_junit},
+      {"markdown", render_markdown},
+      {"html", render_html},
+      {"benchmark-json", render_benchmark_json}};
   bool written = true;
   for (const auto& [format, file] : options.reports) {
     try {
@@ -48,20 +54,27 @@ int run(const Options& options) {
   set_verbosity(options.verbose ? Verbosity::Verbose : options.quiet ? Verbosity::Quiet : Verbosity::Normal);
   if (options.clear_cache) {
     Cache cache(options.request.cache_dir);
-    print(stdout, "freed " + size_text(cache.shrink_to(0)) + " in " + printable(cache.folder().string()) + '\n');
+    print(stdout,
+          "freed " + size_text(cache.shrink_to(0)) + " in " + printable(cache.folder().string()) + '\n');
     return 0;
   }
-  const Document document = options.renders_saved ? read_document(options.saved)
-                                                  : Document{{verify(options.request, {own_executable().parent_path().parent_path()})}, {""}, {}};
+  const Document document =
+      options.renders_saved
+          ? read_document(options.saved)
+          : Document{{verify(options.request, {own_executable().parent_path().parent_path()})}, {""}, {}};
   const bool written = write_reports(document, options);
   const Verdict verdict = document.worst_verdict();
 
   const Report* fresh = options.renders_saved ? nullptr : document.reports.data();
-  const bool stdout_taken = std::any_of(options.reports.begin(), options.reports.end(), [](const auto& entry) { return entry.second == "-"; });
+  const bool stdout_taken = std::any_of(options.reports.begin(), options.reports.end(),
+                                        [](const auto& entry) { return entry.second == "-"; });
   // With nothing checked, all there is to say is an error.
   std::FILE* stream = stdout_taken || (fresh != nullptr && fresh->checks.empty()) ? stderr : stdout;
-  const bool listed = fresh != nullptr && options.request.list && fresh->problem.empty() && verdict != Verdict::Failed;
-  print(stream, listed ? render_plan(*fresh) : render_terminal(document, {use_colour_on(fileno(stream)), options.verbose, options.quiet}));
+  const bool listed =
+      fresh != nullptr && options.request.list && fresh->problem.empty() && verdict != Verdict::Failed;
+  print(stream,
+        listed ? render_plan(*fresh)
+               : render_terminal(document, {use_colour_on(fileno(stream)), options.verbose, options.quiet}));
   if (!written && verdict != Verdict::Failed) return kNoAnswer;
   return listed ? 0 : static_cast<int>(verdict);
 }

@@ -16,12 +16,15 @@ void choose_suites(Request& request, const Strings& given) {
   const Strings names = comma_separated(given);
   if (names.empty()) throw Unverified("--suite needs a name: " + join(choices, ", "));
   for (const auto& name : names) {
-    if (!is_one_of(name, choices)) throw Unverified("--suite: unknown suite " + name + suggestion(name, choices) + "; there are " + join(choices, ", "));
+    if (!is_one_of(name, choices))
+      throw Unverified("--suite: unknown suite " + name + suggestion(name, choices) + "; there are " +
+                       join(choices, ", "));
   }
   request.all_that_apply = is_one_of("all", names);
   request.suites = kSuites;
   std::erase_if(request.suites, [&](const std::string& suite) {
-    return !request.all_that_apply && !is_one_of(suite, names) && !(is_one_of("smoke", names) && (is_one_of(suite, kSmokeSuites) || suite == "custom"));
+    return !request.all_that_apply && !is_one_of(suite, names) &&
+           !(is_one_of("smoke", names) && (is_one_of(suite, kSmokeSuites) || suite == "custom"));
   });
 }
 
@@ -31,13 +34,18 @@ class Parser {
     app_.set_version_flag("--version", "verify-torch " VT_VERSION);
     app_.allow_extras();
     app_.get_formatter()->column_width(30);
-    app_.footer("verify-torch report FILE... renders saved reports or a history again, with the output options.\nExit status: 0 verified, 1 the build failed, 2 no answer.");
+    app_.footer(
+        "verify-torch report FILE... renders saved reports or a history again, with the output "
+        "options.\nExit status: 0 verified, 1 the build failed, 2 no answer.");
     Request& request = options_.request;
     group_ = "The build";
-    value("--torch", "PATH", request.torch, "A libtorch, prefix, site-packages/torch, checkout, wheel or archive");
+    value("--torch", "PATH", request.torch,
+          "A libtorch, prefix, site-packages/torch, checkout, wheel or archive");
     value("--python", "EXE", request.python, "Take this interpreter's torch, and check that it imports");
-    repeated("--expect", "KEY=VALUE", request.expect, "What was asked of the build, such as USE_MKL=1 or arch=arm64");
-    repeated("--expect-from", "FILE", request.expect_from, "The same from a script, .env, .bat or CMakeCache.txt; never executed");
+    repeated("--expect", "KEY=VALUE", request.expect,
+             "What was asked of the build, such as USE_MKL=1 or arch=arm64");
+    repeated("--expect-from", "FILE", request.expect_from,
+             "The same from a script, .env, .bat or CMakeCache.txt; never executed");
     group_ = "What to check";
     repeated("--suite", "A[,B]", suites_, join(kSuites, ", ") + "; smoke (the first seven, default); all");
     repeated("--filter", "GLOB", request.filters, "Only the checks with such an id");
@@ -52,7 +60,8 @@ class Parser {
     value("--save-baseline", "FILE", request.save_baseline, "Save this build's times");
     value("--threshold", "PERCENT", request.threshold, "The least slowdown that fails (default: 5)");
     value("--history", "FILE", request.history, "Append this run's times");
-    value("--benchmark-json", "FILE", options_.reports["benchmark-json"], "Write the times in Google Benchmark's format");
+    value("--benchmark-json", "FILE", options_.reports["benchmark-json"],
+          "Write the times in Google Benchmark's format");
     group_ = "How to run";
     value("--timeout", "SECONDS", request.timeout, "For each check");
     value("--seed", "N", seed_, "Chooses other inputs");
@@ -94,8 +103,14 @@ class Parser {
   CLI::Option* value(const std::string& name, const std::string& kind, T& place, const std::string& help) {
     names_.push_back(name);
     // An unset shell variable must not quietly choose another build, or drop a report.
-    const auto not_empty = [](const std::string& text) { return text.empty() ? "its value is empty" : text.starts_with("--") ? "its value is missing" : ""; };
-    return app_.add_option(name, place, help)->type_name(kind)->group(group_)->check(CLI::Validator(not_empty, ""))->take_last();
+    const auto not_empty = [](const std::string& text) {
+      return text.empty() ? "its value is empty" : text.starts_with("--") ? "its value is missing" : "";
+    };
+    return app_.add_option(name, place, help)
+        ->type_name(kind)
+        ->group(group_)
+        ->check(CLI::Validator(not_empty, ""))
+        ->take_last();
   }
 
   void repeated(const std::string& name, const std::string& kind, Strings& place, const std::string& help) {
@@ -110,14 +125,17 @@ class Parser {
   void take_extras() {
     Strings extras = app_.remaining();
     if (options_.renders_saved) {
-      std::copy_if(extras.begin(), extras.end(), std::back_inserter(options_.saved), [](const auto& word) { return !word.starts_with('-'); });
+      std::copy_if(extras.begin(), extras.end(), std::back_inserter(options_.saved),
+                   [](const auto& word) { return !word.starts_with('-'); });
       std::erase_if(extras, [](const auto& word) { return !word.starts_with('-'); });
       if (options_.saved.empty()) throw Unverified("report needs a file: verify-torch report FILE...");
     }
     if (extras.empty()) return;
     const std::string& word = extras[0];
-    if (!word.starts_with('-')) throw Unverified("unexpected argument " + word + "; a build is named with --torch PATH");
-    throw Unverified("unknown option " + word + suggestion(word.substr(0, word.find('=')), names_) + "; --help lists them");
+    if (!word.starts_with('-'))
+      throw Unverified("unexpected argument " + word + "; a build is named with --torch PATH");
+    throw Unverified("unknown option " + word + suggestion(word.substr(0, word.find('=')), names_) +
+                     "; --help lists them");
   }
 
   void validate() {
@@ -126,12 +144,16 @@ class Parser {
       if (app_.count(option) > 0) suites_.emplace_back("bench");
     }
     choose_suites(request, suites_);
-    if (!(request.threshold > 0 && request.threshold < 1e6)) throw Unverified("--threshold must be more than 0 percent");
+    if (!(request.threshold > 0 && request.threshold < 1e6))
+      throw Unverified("--threshold must be more than 0 percent");
     request.require = comma_separated(request.require);
     for (const auto& name : request.require) {
-      if (!is_one_of(name, kRequirable)) throw Unverified("--require: unknown name " + name + suggestion(name, kRequirable) + "; there are " + join(kRequirable, ", "));
+      if (!is_one_of(name, kRequirable))
+        throw Unverified("--require: unknown name " + name + suggestion(name, kRequirable) + "; there are " +
+                         join(kRequirable, ", "));
     }
-    if (app_.count("--timeout") > 0 && !(request.timeout > 0)) throw Unverified("--timeout must be more than 0 seconds");
+    if (app_.count("--timeout") > 0 && !(request.timeout > 0))
+      throw Unverified("--timeout must be more than 0 seconds");
     if (app_.count("--jobs") > 0 && request.jobs < 1) throw Unverified("--jobs must be 1 or more");
     if (seed_ < 0) throw Unverified("--seed must be 0 or more");
     request.seed = static_cast<std::uint64_t>(seed_);
@@ -139,9 +161,12 @@ class Parser {
     // A report must not take the place of a file that this run reads.
     std::set<std::string> files(options_.saved.begin(), options_.saved.end());
     files.insert(request.expect_from.begin(), request.expect_from.end());
-    files.insert({request.torch, request.baseline, request.save_baseline, request.history, request.worker, request.save_worker});
+    files.insert({request.torch, request.baseline, request.save_baseline, request.history, request.worker,
+                  request.save_worker});
     for (const auto& [format, file] : options_.reports) {
-      if (!files.insert(file).second) throw Unverified("--" + format + ' ' + file + ": another option already uses " + (file == "-" ? "standard output" : "that file"));
+      if (!files.insert(file).second)
+        throw Unverified("--" + format + ' ' + file + ": another option already uses " +
+                         (file == "-" ? "standard output" : "that file"));
     }
   }
 

@@ -22,13 +22,18 @@ Report verify(const std::vector<std::string>& options, const std::string& progra
     return report;
   }
   const auto json = nlohmann::json::parse(report.json);
-  const auto text = [](const nlohmann::json& value) { return value.is_string() ? value.get<std::string>() : ""; };
+  const auto text = [](const nlohmann::json& value) {
+    return value.is_string() ? value.get<std::string>() : "";
+  };
   report.problem = text(json.at("problem"));
   for (const auto& check : json.at("checks")) {
-    report.checks.push_back({text(check.at("id")), text(check.at("status")), text(check.at("message")), text(check.at("fix"))});
+    report.checks.push_back(
+        {text(check.at("id")), text(check.at("status")), text(check.at("message")), text(check.at("fix"))});
   }
   const std::string verdict = text(json.at("verdict"));
-  report.verdict = verdict == "verified" ? Verdict::Verified : verdict == "failed" ? Verdict::Failed : Verdict::Unverified;
+  report.verdict = verdict == "verified" ? Verdict::Verified
+                   : verdict == "failed" ? Verdict::Failed
+                                         : Verdict::Unverified;
   return report;
 } catch (const std::exception& error) {
   return {Verdict::Unverified, error.what(), {}, ""};

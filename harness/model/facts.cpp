@@ -46,10 +46,10 @@ std::string blas_vendor(const Build& build) {
       value_or_empty(build.settings, "BLAS_INFO").empty()) {
     return "Eigen";
   }
-  static const StringMap names{{"mkl", "MKL"},       {"open", "OpenBLAS"},     {"accelerate", "Accelerate"},
-                               {"veclib", "Accelerate"}, {"blis", "BLIS"},     {"flame", "BLIS"},
-                               {"flexi", "FlexiBLAS"},   {"atlas", "ATLAS"},   {"apl", "APL"},
-                               {"nvpl", "NVPL"},     {"generic", "Generic"}};
+  static const StringMap names{{"mkl", "MKL"},           {"open", "OpenBLAS"},  {"accelerate", "Accelerate"},
+                               {"veclib", "Accelerate"}, {"blis", "BLIS"},      {"flame", "BLIS"},
+                               {"flexi", "FlexiBLAS"},   {"atlas", "ATLAS"},    {"apl", "APL"},
+                               {"nvpl", "NVPL"},         {"generic", "Generic"}};
   std::string vendor = value_or_empty(names, lower(value_or_empty(build.settings, "BLAS_INFO")));
   if (vendor.empty() && parse_bool(value_or_empty(build.settings, "USE_MKL")).value_or(false)) return "MKL";
   if (vendor.empty() && value_or_empty(build.settings, "USE_BLAS") == "OFF") return "Eigen";

@@ -62,7 +62,7 @@ struct Binary {
   Strings needed;
   Strings optional;  // weak or delay-loaded
   Strings search_paths;
-  bool search_paths_inherited = true;  // false for ELF's RUNPATH, which serves this file alone
+  bool search_paths_inherited = true;              // false for ELF's RUNPATH, which serves this file alone
   std::map<std::string, Strings> symbol_versions;  // library, and the versions needed from it
   bool executable_stack = false;
   std::uint64_t page_size = 0;  // ELF: the largest that its segments suit

@@ -12,12 +12,14 @@ const std::map<std::string, Strings> kLevelFlags{
     {"sve", {"sve"}},
 };
 
-const Strings kNeeds{"avx2", "avx512", "neon", "sve", "mps", "cuda", "lapack", "mkl", "onednn", "openmp", "quantized", "distributed", "gloo", "mpi"};
+const Strings kNeeds{"avx2", "avx512", "neon",   "sve",       "mps",         "cuda", "lapack",
+                     "mkl",  "onednn", "openmp", "quantized", "distributed", "gloo", "mpi"};
 
 bool is_arm_level(const std::string& level) { return level == "neon" || level == "sve"; }
 
 Strings reported_levels(const Host& host, const Request& request) {
-  Strings levels = host.arch == "arm64" ? Strings{"neon", "sve", "avx2", "avx512"} : Strings{"default", "avx2", "avx512"};
+  Strings levels =
+      host.arch == "arm64" ? Strings{"neon", "sve", "avx2", "avx512"} : Strings{"default", "avx2", "avx512"};
   for (const auto& name : request.require) {
     if (kLevelFlags.contains(name) && !is_one_of(name, levels)) levels.push_back(name);
   }
@@ -25,7 +27,8 @@ Strings reported_levels(const Host& host, const Request& request) {
 }
 
 bool is_unknown(const std::string& level, const Host& host) {
-  return !host.probe_error.empty() && level != lowest_level(host) && is_arm_level(level) == (host.arch == "arm64");
+  return !host.probe_error.empty() && level != lowest_level(host) &&
+         is_arm_level(level) == (host.arch == "arm64");
 }
 
 class Planner {
@@ -41,7 +44,8 @@ class Planner {
       const std::string reason = why_missing(device, facts_);
       if (reason.empty()) {
         add_suite(unforced, device);
-      } else if (request_.selects(device + "/device") || selects_any(device, "") || is_one_of(device, request_.require)) {
+      } else if (request_.selects(device + "/device") || selects_any(device, "") ||
+                 is_one_of(device, request_.require)) {
         settle({device + "/device", Status::Skip, reason}, device);
       }
     }
@@ -67,23 +71,31 @@ class Planner {
     } else if (is_one_of(lacking, request_.require)) {
       result.status = Status::Fail;
       result.message = lacking + " is required: " + result.message;
-      result.fix = "Run on a host that has it and with a build that has it, or drop --require " + lacking + '.';
+      result.fix =
+          "Run on a host that has it and with a build that has it, or drop --require " + lacking + '.';
     }
     plan_.settled.push_back(std::move(result));
   }
 
   void add_suite(Job& job, const std::string& suite) {
     for (const auto& check : facts_.catalogue) {
-      Result result{.id = at_level(check.id, job.level), .status = Status::Planned, .fix = check.fix, .isa = job.level};
+      Result result{
+          .id = at_level(check.id, job.level), .status = Status::Planned, .fix = check.fix, .isa = job.level};
       if (suite_of(check.id) != suite || !request_.selects(result.id)) continue;
       const auto lacking = std::find_if(check.needs.begin(), check.needs.end(),
                                         [&](const auto& need) { return !why_missing(need, facts_).empty(); });
       if (lacking != check.needs.end() && !is_one_of(*lacking, kNeeds) && !lacking->starts_with("engine-")) {
-        settle({result.id, Status::Blocked, "it needs " + *lacking + ", which is not one of " + join(kNeeds, ", ")}, "");
+        settle({result.id, Status::Blocked,
+                "it needs " + *lacking + ", which is not one of " + join(kNeeds, ", ")},
+               "");
         continue;
       }
       if (lacking != check.needs.end()) {
-        settle({.id = result.id, .status = Status::Skip, .message = why_missing(*lacking, facts_), .isa = job.level}, *lacking);
+        settle({.id = result.id,
+                .status = Status::Skip,
+                .message = why_missing(*lacking, facts_),
+                .isa = job.level},
+               *lacking);
         continue;
       }
       for (const auto& other : check.relies_on) result.relies_on.push_back(at_level(other, job.level));
@@ -95,7 +107,8 @@ class Planner {
     if (!selects_any("vec", level) && !is_one_of(level, request_.require)) return;
     std::string reason = why_host_lacks(level, facts_.host);
     const auto forced = facts_.dispatch_when_forced.find(level);
-    if (reason.empty() && forced != facts_.dispatch_when_forced.end() && level != lowest_level(facts_.host) && forced->second != level) {
+    if (reason.empty() && forced != facts_.dispatch_when_forced.end() && level != lowest_level(facts_.host) &&
+        forced->second != level) {
       reason = "this build has no such kernels";
     }
     if (!reason.empty()) {
@@ -121,14 +134,16 @@ std::string why_host_lacks(const std::string& level, const Host& host) {
   if (is_arm_level(level) != (host.arch == "arm64")) return "not an instruction set of " + host.arch;
   if (is_unknown(level, host)) return "the CPU's features are unknown: " + host.probe_error;
   const Strings& flags = kLevelFlags.at(level);
-  const auto lacking = std::find_if(flags.begin(), flags.end(), [&](const auto& flag) { return !host.isa.contains(flag); });
+  const auto lacking =
+      std::find_if(flags.begin(), flags.end(), [&](const auto& flag) { return !host.isa.contains(flag); });
   if (lacking == flags.end()) {
     const bool odd_width = level == "sve" && !host.isa.contains("sve128") && !host.isa.contains("sve256");
     return odd_width ? "PyTorch's kernels need SVE vectors of 128 or 256 bits" : "";
   }
   if (host.translated) {
     const bool on_request = level == "avx2" && std::is_gteq(compare_versions(host.os_version, "15"));
-    return std::string("not advertised by this CPU (Rosetta") + (on_request ? "; ROSETTA_ADVERTISE_AVX=1 turns it on)" : ")");
+    return std::string("not advertised by this CPU (Rosetta") +
+           (on_request ? "; ROSETTA_ADVERTISE_AVX=1 turns it on)" : ")");
   }
   return lacking == flags.begin() ? "not supported by this CPU" : "this CPU lacks " + *lacking;
 }
@@ -137,7 +152,8 @@ std::string why_missing(const std::string& need, const PlanFacts& facts) {
   if (kLevelFlags.contains(need)) return why_host_lacks(need, facts.host);
   if (facts.features.contains(need)) return "";
   if (need == "mps" || need == "cuda") {
-    if (facts.features.contains(need + "-unloadable")) return "built with CUDA, but this host lacks its libraries";
+    if (facts.features.contains(need + "-unloadable"))
+      return "built with CUDA, but this host lacks its libraries";
     return facts.features.contains(need + "-built") ? "built with " + upper(need) + ", but there is no device"
                                                     : "not built with " + upper(need);
   }
@@ -151,7 +167,8 @@ Strings levels_to_force(const Host& host, const Request& request) {
     // build/dispatch must know whether the build has a better level than the one that it chose.
     const bool tells_dispatch = level == "avx2" && request.selects("build/dispatch");
     const bool maybe_selected = request.may_select_below("vec/" + level);
-    return !why_host_lacks(level, host).empty() || !(maybe_selected || tells_dispatch || is_one_of(level, request.require));
+    return !why_host_lacks(level, host).empty() ||
+           !(maybe_selected || tells_dispatch || is_one_of(level, request.require));
   });
   return levels;
 }

@@ -17,7 +17,8 @@ std::string name_of(Verdict verdict) {
 }
 
 std::size_t count(const Results& results, Status status) {
-  return std::count_if(results.begin(), results.end(), [&](const Result& result) { return result.status == status; });
+  return std::count_if(results.begin(), results.end(),
+                       [&](const Result& result) { return result.status == status; });
 }
 
 void append(Results& results, Results more) {

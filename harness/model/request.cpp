@@ -42,7 +42,8 @@ std::string rerun_command(const Request& request, const std::string& torch_path,
   add("tests", request.tests);
   for (const auto& file : request.checks) add("checks", file);
   if (suite_of(id) == "bench") add("baseline", request.baseline);
-  if (suite_of(id) == "bench" && request.threshold != Request().threshold) add("threshold", fixed(request.threshold, 1));
+  if (suite_of(id) == "bench" && request.threshold != Request().threshold)
+    add("threshold", fixed(request.threshold, 1));
   if (request.seed != 0) add("seed", std::to_string(request.seed));
   if (request.timeout != 0) add("timeout", fixed(request.timeout, 2));
   if (request.strict) command += " --strict";

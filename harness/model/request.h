@@ -5,7 +5,8 @@
 namespace vt {
 
 inline const Strings kSmokeSuites{"build", "tensor", "vec", "blas", "openmp", "mps", "cuda"};
-inline const Strings kSuites{"build", "tensor", "vec", "blas", "openmp", "mps", "cuda", "custom", "audit", "ctest", "bench"};
+inline const Strings kSuites{"build", "tensor", "vec",   "blas",  "openmp", "mps",
+                             "cuda",  "custom", "audit", "ctest", "bench"};
 inline const Strings kRequirable{"avx2", "avx512", "neon", "sve", "mps", "cuda"};
 
 // What the user asked for: the command line, less the choice of reports.

@@ -16,7 +16,8 @@ std::size_t edit_distance(const std::string& a, const std::string& b) {
   for (std::size_t i = 1; i <= a.size(); ++i) {
     cost[i][0] = i;
     for (std::size_t j = 1; j <= b.size(); ++j) {
-      cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      cost[i][j] = std::min(
+          {cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
       if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
         cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
       }
@@ -27,7 +28,8 @@ std::size_t edit_distance(const std::string& a, const std::string& b) {
 
 std::uint64_t take_version_part(std::string_view& text) {
   std::uint64_t number = 0;
-  for (; !text.empty() && text[0] >= '0' && text[0] <= '9'; text.remove_prefix(1)) number = number * 10 + (text[0] - '0');
+  for (; !text.empty() && text[0] >= '0' && text[0] <= '9'; text.remove_prefix(1))
+    number = number * 10 + (text[0] - '0');
   text = text.starts_with('.') ? text.substr(1) : std::string_view();
   return number;
 }
@@ -81,7 +83,8 @@ std::string with_case(std::string_view text, char from, char to) {
 
 std::string trim(std::string_view text) {
   const auto first = text.find_first_not_of(" \t\r\n");
-  return first == kNotFound ? "" : std::string(text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1));
+  return first == kNotFound ? ""
+                            : std::string(text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1));
 }
 
 std::string lower(std::string_view text) { return with_case(text, 'A', 'a'); }
@@ -168,7 +171,8 @@ bool glob_matches(std::string_view pattern, std::string_view text) {
 }
 
 bool any_glob_matches(const Strings& patterns, std::string_view text) {
-  return std::any_of(patterns.begin(), patterns.end(), [&](const auto& pattern) { return glob_matches(pattern, text); });
+  return std::any_of(patterns.begin(), patterns.end(),
+                     [&](const auto& pattern) { return glob_matches(pattern, text); });
 }
 
 std::string closest(const std::string& word, const Strings& candidates) {
@@ -200,7 +204,8 @@ std::strong_ordering compare_versions(std::string_view left, std::string_view ri
 std::optional<bool> parse_bool(std::string_view text) {
   const std::string word = lower(trim(text));
   if (is_one_of(word, {"1", "on", "yes", "y", "true", "t", "enable", "enabled"})) return true;
-  if (is_one_of(word, {"0", "off", "no", "n", "false", "f", "disable", "disabled", "ignore"}) || word.ends_with("notfound")) {
+  if (is_one_of(word, {"0", "off", "no", "n", "false", "f", "disable", "disabled", "ignore"}) ||
+      word.ends_with("notfound")) {
     return false;
   }
   return std::nullopt;
@@ -219,15 +224,18 @@ std::string printable(std::string_view bytes) {
 }
 
 std::string normalised_text(std::string_view bytes) {
-  const bool little = bytes.starts_with("\xff\xfe") || (bytes.size() > 3 && bytes[0] != 0 && bytes[1] == 0 && bytes[3] == 0);
-  const bool big = bytes.starts_with("\xfe\xff") || (bytes.size() > 3 && bytes[0] == 0 && bytes[1] != 0 && bytes[2] == 0);
+  const bool little =
+      bytes.starts_with("\xff\xfe") || (bytes.size() > 3 && bytes[0] != 0 && bytes[1] == 0 && bytes[3] == 0);
+  const bool big =
+      bytes.starts_with("\xfe\xff") || (bytes.size() > 3 && bytes[0] == 0 && bytes[1] != 0 && bytes[2] == 0);
   const std::string text = little || big ? from_utf16(bytes, little) : std::string(bytes);
   // Joined files have a BOM at the start of each part.
   return replace_all(replace_all(replace_all(text, "\xef\xbb\xbf", ""), "\r\n", "\n"), "\r", "\n");
 }
 
 std::string shell_quote(const std::string& word) {
-  const bool plain = !word.empty() && lower(word).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-+=./,:@%") == kNotFound;
+  const bool plain = !word.empty() && lower(word).find_first_not_of(
+                                          "abcdefghijklmnopqrstuvwxyz0123456789_-+=./,:@%") == kNotFound;
   return plain ? word : '\'' + replace_all(word, "'", "'\\''") + '\'';
 }
 
@@ -243,7 +251,9 @@ std::string fixed(double value, int decimals) {
 
 std::string size_text(std::uint64_t bytes) {
   const auto size = static_cast<double>(bytes);
-  return size >= 1e9 ? fixed(size / 1e9, 1) + " GB" : size >= 1e6 ? fixed(size / 1e6, 1) + " MB" : fixed(size / 1e3, 1) + " kB";
+  return size >= 1e9   ? fixed(size / 1e9, 1) + " GB"
+         : size >= 1e6 ? fixed(size / 1e6, 1) + " MB"
+                       : fixed(size / 1e3, 1) + " kB";
 }
 
 // Eight bytes a step, as it runs over every header on every start. Unlike std::hash, it is the

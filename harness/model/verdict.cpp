@@ -9,15 +9,18 @@ void apply_waivers(Results& results, const Request& request, bool everything_ran
   for (const auto& waiver : request.waivers) {
     bool used = false;
     for (auto& result : results) {
-      const bool waivable = result.status == Status::Fail || result.status == Status::Warn || result.status == Status::Waived;
+      const bool waivable =
+          result.status == Status::Fail || result.status == Status::Warn || result.status == Status::Waived;
       if (!waivable || !id_matches(waiver, result.id)) continue;
       result.status = Status::Waived;
       used = true;
     }
     if (used || !everything_ran) continue;
-    results.push_back({.id = "build/waiver/" + waiver, .status = Status::Warn,
+    results.push_back({.id = "build/waiver/" + waiver,
+                       .status = Status::Warn,
                        .message = "--waive " + waiver + " matches no failure or warning",
-                       .fix = "Remove the waiver, or correct it: --list shows the ids.", .incidental = true});
+                       .fix = "Remove the waiver, or correct it: --list shows the ids.",
+                       .incidental = true});
   }
 }
 
@@ -55,7 +58,8 @@ void sort_by_suite(Results& results) {
     return std::pair(std::find(kSuites.begin(), kSuites.end(), suite_of(result.id)),
                      std::find(levels.begin(), levels.end(), result.isa));
   };
-  std::stable_sort(results.begin(), results.end(), [&](const Result& a, const Result& b) { return rank(a) < rank(b); });
+  std::stable_sort(results.begin(), results.end(),
+                   [&](const Result& a, const Result& b) { return rank(a) < rank(b); });
 }
 
 std::string why_no_answer(const Results& results, const Request& request) {
@@ -66,10 +70,12 @@ std::string why_no_answer(const Results& results, const Request& request) {
     return !result.incidental && result.status != Status::Skip;
   });
   if (any_ran) return "";
-  const bool any_skipped = std::any_of(results.begin(), results.end(), [](const Result& result) { return !result.incidental; });
+  const bool any_skipped =
+      std::any_of(results.begin(), results.end(), [](const Result& result) { return !result.incidental; });
   if (any_skipped) return request.list ? "" : "no check ran: all that were chosen are skipped";
   return request.filters.empty() ? "no check applies"
-                                 : "no check in " + join(request.suites, ", ") + " matches --filter " + join(request.filters, " or ") + "; --list shows the ids";
+                                 : "no check in " + join(request.suites, ", ") + " matches --filter " +
+                                       join(request.filters, " or ") + "; --list shows the ids";
 }
 
 }  // namespace

@@ -24,12 +24,14 @@ svg{fill:currentColor;font-size:10px;color:var(--dim)}line{stroke:currentColor}.
 )";
 
 std::string element(const std::string& tag, const std::string& text, const std::string& style = "") {
-  return '<' + tag + (style.empty() ? "" : " class=\"" + style + '"') + '>' + html_escaped(text) + "</" + tag + ">\n";
+  return '<' + tag + (style.empty() ? "" : " class=\"" + style + '"') + '>' + html_escaped(text) + "</" +
+         tag + ">\n";
 }
 
 // A cell that starts with a status takes its colour. `plots` adds a cell to each row after the first.
 std::string table_html(const Table& table, const Strings& plots = {}) {
-  static const Strings statuses = split("pass verified faster fail failed slower skip warn blocked waived unverified inconclusive", " ");
+  static const Strings statuses =
+      split("pass verified faster fail failed slower skip warn blocked waived unverified inconclusive", " ");
   std::string html = "<div class=\"wide\"><table>";
   for (std::size_t i = 0; i < table.size(); ++i) {
     html += "<tr>";
@@ -47,11 +49,15 @@ Table suite_grid(const Report& report) {
   const auto groups = groups_of(report);
   Table grid{{"suite"}};
   for (const auto& group : groups) {
-    if (const std::string isa = group.isa.empty() ? "as libtorch chooses" : group.isa; !is_one_of(isa, grid[0])) grid[0].push_back(isa);
+    if (const std::string isa = group.isa.empty() ? "as libtorch chooses" : group.isa;
+        !is_one_of(isa, grid[0]))
+      grid[0].push_back(isa);
   }
   for (const auto& group : groups) {
     if (grid.size() == 1 || grid.back()[0] != group.suite) grid.emplace_back(grid[0].size())[0] = group.suite;
-    const auto column = std::find(grid[0].begin(), grid[0].end(), group.isa.empty() ? "as libtorch chooses" : group.isa) - grid[0].begin();
+    const auto column =
+        std::find(grid[0].begin(), grid[0].end(), group.isa.empty() ? "as libtorch chooses" : group.isa) -
+        grid[0].begin();
     grid.back()[column] = name_of(group.status()) + ": " + group.detail();
   }
   return grid;
@@ -59,7 +65,9 @@ Table suite_grid(const Report& report) {
 
 std::string report_html(const Report& report) {
   std::string html = element("p", describe_counts(report));
-  if (!report.torch.path.empty()) html += element("p", describe_build(report.torch)) + element("p", describe_host(report.host) + ", " + report.started);
+  if (!report.torch.path.empty())
+    html += element("p", describe_build(report.torch)) +
+            element("p", describe_host(report.host) + ", " + report.started);
   if (!report.problem.empty()) html += element("pre", report.problem);
   for (const auto& [result, others] : findings_of(report, true)) {
     html += element("h3", name_of(result->status) + ": " + result->id, name_of(result->status)) +
@@ -67,15 +75,19 @@ std::string report_html(const Report& report) {
   }
   if (!report.checks.empty()) html += element("h2", "Suites") + table_html(suite_grid(report));
   if (!report.binaries.empty()) {
-    html += element("h2", "Binaries") + table_html(binaries_table(report.binaries, true)) + "<details><summary>Every binary</summary>" +
-            table_html(binaries_table(report.binaries, false)) + "</details>";
+    html += element("h2", "Binaries") + table_html(binaries_table(report.binaries, true)) +
+            "<details><summary>Every binary</summary>" + table_html(binaries_table(report.binaries, false)) +
+            "</details>";
   }
   if (!report.benchmarks.empty()) {
     Strings plots;
-    for (const auto& benchmark : report.benchmarks) plots.push_back(benchmark.ratio > 0 ? ratio_plot(benchmark) : time_plot(benchmark));
+    for (const auto& benchmark : report.benchmarks)
+      plots.push_back(benchmark.ratio > 0 ? ratio_plot(benchmark) : time_plot(benchmark));
     html += element("h2", "Benchmarks") + table_html(benchmarks_table(report.benchmarks), plots);
   }
-  if (!report.torch.settings.empty()) html += "<details><summary>Build settings</summary>" + table_html(settings_table(report.torch)) + "</details>";
+  if (!report.torch.settings.empty())
+    html += "<details><summary>Build settings</summary>" + table_html(settings_table(report.torch)) +
+            "</details>";
   return html;
 }
 
@@ -84,10 +96,13 @@ std::string history_html(const std::vector<Report>& history) {
   const Table steps = steps_table(trends);
   std::string html = element("h1", "History of " + count_of(history.size(), "run")) +
                      element("p", "Time for one call, with its 95% interval. Lower is faster.") +
-                     (steps.size() > 1 ? element("h2", "Step changes") + table_html(steps) : element("p", "No step changes."));
-  std::stable_sort(trends.begin(), trends.end(), [](const Trend& a, const Trend& b) { return a.host < b.host; });
+                     (steps.size() > 1 ? element("h2", "Step changes") + table_html(steps)
+                                       : element("p", "No step changes."));
+  std::stable_sort(trends.begin(), trends.end(),
+                   [](const Trend& a, const Trend& b) { return a.host < b.host; });
   for (std::size_t i = 0; i < trends.size(); ++i) {
-    if (i == 0 || trends[i].host != trends[i - 1].host) html += (i == 0 ? "" : "</div>") + element("h2", trends[i].host) + "<div class=\"trends\">";
+    if (i == 0 || trends[i].host != trends[i - 1].host)
+      html += (i == 0 ? "" : "</div>") + element("h2", trends[i].host) + "<div class=\"trends\">";
     html += "<div>" + element("h3", trends[i].kernel) + trend_plot(trends[i]) + "</div>\n";
   }
   return html + (trends.empty() ? "" : "</div>");
@@ -97,16 +112,23 @@ std::string history_html(const std::vector<Report>& history) {
 
 std::string render_html(const Document& document) {
   const std::string verdict = name_of(document.worst_verdict());
-  std::string html = kHead + element("title", "verify-torch: " + (document.reports.empty() ? "history" : verdict));
+  std::string html =
+      kHead + element("title", "verify-torch: " + (document.reports.empty() ? "history" : verdict));
   if (!document.reports.empty()) html += element("h1", verdict, verdict);
   const bool several = document.reports.size() > 1;
   if (several) {
-    for (const auto& [title, table] : matrix_tables(document)) html += element("h2", title) + table_html(table);
+    for (const auto& [title, table] : matrix_tables(document))
+      html += element("h2", title) + table_html(table);
   }
   for (std::size_t i = 0; i < document.reports.size(); ++i) {
     const Report& report = document.reports[i];
-    const std::string heading = several ? element("summary", document.labels[i] + ": " + name_of(report.verdict), name_of(report.verdict)) : "";
-    html += several ? (report.verdict == Verdict::Verified ? "<details>" : "<details open>") + heading + report_html(report) + "</details>" : report_html(report);
+    const std::string heading =
+        several
+            ? element("summary", document.labels[i] + ": " + name_of(report.verdict), name_of(report.verdict))
+            : "";
+    html += several ? (report.verdict == Verdict::Verified ? "<details>" : "<details open>") + heading +
+                          report_html(report) + "</details>"
+                    : report_html(report);
   }
   if (!document.history.empty()) html += history_html(document.history);
   return html + "</html>\n";

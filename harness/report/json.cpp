@@ -42,19 +42,28 @@ Json build_json(const Build& build) {
 }
 
 Json check_json(const Result& result) {
-  return {{"id", text(result.id)},          {"suite", text(suite_of(result.id))}, {"isa", text(result.isa)},
-          {"status", name_of(result.status)}, {"message", printable(result.message)}, {"fix", text(result.fix)},
-          {"rerun", text(result.rerun)},    {"same_as", text(result.same_as)},    {"seconds", result.seconds}};
+  return {{"id", text(result.id)},
+          {"suite", text(suite_of(result.id))},
+          {"isa", text(result.isa)},
+          {"status", name_of(result.status)},
+          {"message", printable(result.message)},
+          {"fix", text(result.fix)},
+          {"rerun", text(result.rerun)},
+          {"same_as", text(result.same_as)},
+          {"seconds", result.seconds}};
 }
 
 Json binary_json(const Binary& binary) {
-  return {{"path", text(binary.path)},     {"format", text(binary.format)}, {"arch", text(binary.arch)},
-          {"min_os", text(binary.min_os)}, {"sdk", text(binary.sdk)},       {"size", binary.size},
+  return {{"path", text(binary.path)},      {"format", text(binary.format)},
+          {"arch", text(binary.arch)},      {"min_os", text(binary.min_os)},
+          {"sdk", text(binary.sdk)},        {"size", binary.size},
           {"needed", texts(binary.needed)}, {"search_paths", texts(binary.search_paths)}};
 }
 
 Json benchmark_json(const Benchmark& benchmark) {
-  const auto rate = [&](double amount) { return amount > 0 ? Json(amount / benchmark.seconds / 1e9) : Json(); };
+  const auto rate = [&](double amount) {
+    return amount > 0 ? Json(amount / benchmark.seconds / 1e9) : Json();
+  };
   const bool compared = benchmark.ratio > 0;
   return {{"id", text(benchmark.id)},
           {"threads", benchmark.threads},
@@ -69,16 +78,24 @@ Json benchmark_json(const Benchmark& benchmark) {
 
 // As one run of Google Benchmark, which is what dashboards read. Only wall time is measured.
 Json google_benchmark_json(const Benchmark& benchmark) {
-  Json json{{"name", text(benchmark.id)}, {"run_name", text(benchmark.id)}, {"run_type", "iteration"}, {"repetitions", 1},
-            {"repetition_index", 0}, {"threads", benchmark.threads}, {"iterations", 1},
-            {"real_time", benchmark.seconds * 1e9}, {"cpu_time", benchmark.seconds * 1e9}, {"time_unit", "ns"}};
+  Json json{{"name", text(benchmark.id)},
+            {"run_name", text(benchmark.id)},
+            {"run_type", "iteration"},
+            {"repetitions", 1},
+            {"repetition_index", 0},
+            {"threads", benchmark.threads},
+            {"iterations", 1},
+            {"real_time", benchmark.seconds * 1e9},
+            {"cpu_time", benchmark.seconds * 1e9},
+            {"time_unit", "ns"}};
   if (benchmark.flops > 0) json["items_per_second"] = benchmark.flops / benchmark.seconds;
   if (benchmark.bytes > 0) json["bytes_per_second"] = benchmark.bytes / benchmark.seconds;
   return json;
 }
 
 const Report& only_report(const Document& document) {
-  if (document.reports.size() != 1) throw Unverified("JSON holds one report; use --html, --markdown or --junit for several or a history");
+  if (document.reports.size() != 1)
+    throw Unverified("JSON holds one report; use --html, --markdown or --junit for several or a history");
   return document.reports[0];
 }
 
@@ -93,26 +110,35 @@ Json each(const std::vector<Item>& items, Json (*convert)(const Item&)) {
 
 Json report_to_json(const Report& report) {
   return {{"schema", 1},
-                  {"tool", VT_VERSION},
-                  {"verdict", name_of(report.verdict)},
-                  {"problem", text(report.problem)},
-                  {"started", text(report.started)},
-                  {"seconds", report.seconds},
-                  {"seed", report.seed},
-                  {"host", host_json(report.host)},
-                  {"torch", build_json(report.torch)},
-                  {"checks", each(report.checks, check_json)},
-                  {"binaries", each(report.binaries, binary_json)},
-                  {"benchmarks", each(report.benchmarks, benchmark_json)}};
+          {"tool", VT_VERSION},
+          {"verdict", name_of(report.verdict)},
+          {"problem", text(report.problem)},
+          {"started", text(report.started)},
+          {"seconds", report.seconds},
+          {"seed", report.seed},
+          {"host", host_json(report.host)},
+          {"torch", build_json(report.torch)},
+          {"checks", each(report.checks, check_json)},
+          {"binaries", each(report.binaries, binary_json)},
+          {"benchmarks", each(report.benchmarks, benchmark_json)}};
 }
 
-std::string render_json(const Document& document) { return report_to_json(only_report(document)).dump(1) + '\n'; }
+std::string render_json(const Document& document) {
+  return report_to_json(only_report(document)).dump(1) + '\n';
+}
 
 std::string render_benchmark_json(const Document& document) {
   const Report& report = only_report(document);
-  const Json context{{"date", report.started}, {"host_name", printable(report.host.cpu)}, {"executable", "verify-torch"}, {"num_cpus", report.host.cores},
-                     {"mhz_per_cpu", 0}, {"cpu_scaling_enabled", false}, {"caches", Json::array()}, {"library_build_type", "release"}};
-  return Json{{"context", context}, {"benchmarks", each(report.benchmarks, google_benchmark_json)}}.dump(1) + '\n';
+  const Json context{{"date", report.started},
+                     {"host_name", printable(report.host.cpu)},
+                     {"executable", "verify-torch"},
+                     {"num_cpus", report.host.cores},
+                     {"mhz_per_cpu", 0},
+                     {"cpu_scaling_enabled", false},
+                     {"caches", Json::array()},
+                     {"library_build_type", "release"}};
+  return Json{{"context", context}, {"benchmarks", each(report.benchmarks, google_benchmark_json)}}.dump(1) +
+         '\n';
 }
 
 }  // namespace vt

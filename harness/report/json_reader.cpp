@@ -21,7 +21,8 @@ Enum named(const Json& name, Enum last) {
 
 Interval interval(const Json& json, const char* key, double point) {
   const auto ends = field<std::vector<double>>(json, key, {point, point});
-  if (ends.size() != 2 || ends[0] < 0 || ends[1] < ends[0]) throw Unverified(key + std::string(" is no interval"));
+  if (ends.size() != 2 || ends[0] < 0 || ends[1] < ends[0])
+    throw Unverified(key + std::string(" is no interval"));
   return {ends[0], ends[1]};
 }
 
@@ -38,7 +39,8 @@ Benchmark read_benchmark(const Json& json) {
 }
 
 Build read_build(const Json& json) {
-  Build build{text(json, "path"), text(json, "origin"), text(json, "version"), text(json, "os"), text(json, "arch"), text(json, "abi")};
+  Build build{text(json, "path"), text(json, "origin"), text(json, "version"),
+              text(json, "os"),   text(json, "arch"),   text(json, "abi")};
   for (const auto& [key, value] : field<std::map<std::string, Json>>(json, "settings")) {
     if (!value.is_null()) build.settings[key] = value;
   }
@@ -59,21 +61,35 @@ Report report_from_json(const Json& json) {
   report.seconds = field<double>(json, "seconds");
   report.seed = field<std::uint64_t>(json, "seed");
   const Json& host = json.at("host");
-  report.host = {text(host, "os"), text(host, "os_version"), text(host, "arch"), text(host, "cpu"), field<std::set<std::string>>(host, "isa"),
-                 field(host, "cores", 1), field<bool>(host, "translated"), field<bool>(host, "emulated"),
+  report.host = {text(host, "os"),
+                 text(host, "os_version"),
+                 text(host, "arch"),
+                 text(host, "cpu"),
+                 field<std::set<std::string>>(host, "isa"),
+                 field(host, "cores", 1),
+                 field<bool>(host, "translated"),
+                 field<bool>(host, "emulated"),
                  field<Json>(host, "isa").is_null() ? "unknown" : ""};
   report.torch = read_build(json.at("torch"));
   for (const auto& check : field<std::vector<Json>>(json, "checks")) {
-    report.checks.push_back({check.at("id"), named(check.at("status"), Status::Planned), text(check, "message"), text(check, "fix"),
-                             text(check, "isa"), field<double>(check, "seconds"), text(check, "rerun"), text(check, "same_as")});
+    report.checks.push_back({check.at("id"), named(check.at("status"), Status::Planned),
+                             text(check, "message"), text(check, "fix"), text(check, "isa"),
+                             field<double>(check, "seconds"), text(check, "rerun"), text(check, "same_as")});
   }
   for (const auto& binary : field<std::vector<Json>>(json, "binaries")) {
-    report.binaries.push_back({.path = text(binary, "path"), .format = text(binary, "format"), .arch = text(binary, "arch"),
-                               .size = field<std::uint64_t>(binary, "size"), .min_os = text(binary, "min_os"), .sdk = text(binary, "sdk"),
-                               .needed = field<Strings>(binary, "needed"), .search_paths = field<Strings>(binary, "search_paths")});
+    report.binaries.push_back({.path = text(binary, "path"),
+                               .format = text(binary, "format"),
+                               .arch = text(binary, "arch"),
+                               .size = field<std::uint64_t>(binary, "size"),
+                               .min_os = text(binary, "min_os"),
+                               .sdk = text(binary, "sdk"),
+                               .needed = field<Strings>(binary, "needed"),
+                               .search_paths = field<Strings>(binary, "search_paths")});
   }
-  for (const auto& benchmark : field<std::vector<Json>>(json, "benchmarks")) report.benchmarks.push_back(read_benchmark(benchmark));
-  if (report.verdict == Verdict::Verified && count(report.checks, Status::Fail) > 0) throw Unverified("it says verified, but holds a failure");
+  for (const auto& benchmark : field<std::vector<Json>>(json, "benchmarks"))
+    report.benchmarks.push_back(read_benchmark(benchmark));
+  if (report.verdict == Verdict::Verified && count(report.checks, Status::Fail) > 0)
+    throw Unverified("it says verified, but holds a failure");
   return report;
 }
 

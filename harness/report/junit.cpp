@@ -6,7 +6,9 @@
 namespace vt {
 namespace {
 
-void set(pugi::xml_node node, const char* name, const std::string& value) { node.append_attribute(name) = printable(value).c_str(); }
+void set(pugi::xml_node node, const char* name, const std::string& value) {
+  node.append_attribute(name) = printable(value).c_str();
+}
 
 void set_counts(pugi::xml_node node, const Results& results) {
   double seconds = 0;
@@ -14,7 +16,9 @@ void set_counts(pugi::xml_node node, const Results& results) {
   set(node, "tests", std::to_string(results.size()));
   set(node, "failures", std::to_string(count(results, Status::Fail)));
   set(node, "errors", std::to_string(count(results, Status::Blocked)));
-  set(node, "skipped", std::to_string(count(results, Status::Skip) + count(results, Status::Waived) + count(results, Status::Planned)));
+  set(node, "skipped",
+      std::to_string(count(results, Status::Skip) + count(results, Status::Waived) +
+                     count(results, Status::Planned)));
   set(node, "time", fixed(seconds, 3));
 }
 
@@ -24,9 +28,13 @@ void add_case(pugi::xml_node suite, const Result& result) {
   set(node, "name", result.id);
   set(node, "time", fixed(result.seconds, 3));
   if (result.status == Status::Pass) return;
-  const char* kind = result.status == Status::Fail ? "failure" : result.status == Status::Blocked ? "error" : result.status == Status::Warn ? "system-out" : "skipped";
+  const char* kind = result.status == Status::Fail      ? "failure"
+                     : result.status == Status::Blocked ? "error"
+                     : result.status == Status::Warn    ? "system-out"
+                                                        : "skipped";
   pugi::xml_node detail = node.append_child(kind);
-  if (result.status != Status::Warn) set(detail, "message", (result.status == Status::Waived ? "waived: " : "") + first_line(result.message));
+  if (result.status != Status::Warn)
+    set(detail, "message", (result.status == Status::Waived ? "waived: " : "") + first_line(result.message));
   detail.text() = printable(full_text(result)).c_str();
 }
 
@@ -49,7 +57,9 @@ std::string render_junit(const Document& document) {
     }
     for (const auto& group : groups) {
       pugi::xml_node suite = root.append_child("testsuite");
-      set(suite, "name", (document.reports.size() > 1 ? document.labels[i] + '.' : "") + group.suite + (group.isa.empty() ? "" : '.' + group.isa));
+      set(suite, "name",
+          (document.reports.size() > 1 ? document.labels[i] + '.' : "") + group.suite +
+              (group.isa.empty() ? "" : '.' + group.isa));
       set_counts(suite, group.results);
       for (const auto& result : group.results) add_case(suite, result);
       append(all, group.results);

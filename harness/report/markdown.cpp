@@ -23,7 +23,8 @@ std::string table_text(const Table& table) {
   for (const auto& row : table) {
     for (const auto& cell : row) text += "| " + escaped(cell) + ' ';
     text += "|\n";
-    for (std::size_t i = 0; &row == table.data() && i <= row.size(); ++i) text += i < row.size() ? "|---" : "|\n";
+    for (std::size_t i = 0; &row == table.data() && i <= row.size(); ++i)
+      text += i < row.size() ? "|---" : "|\n";
   }
   return text + '\n';
 }
@@ -32,18 +33,22 @@ std::string report_text(const Report& report, const std::string& title) {
   std::string text = "## " + title + ": " + name_of(report.verdict) + "\n\n";
   if (!report.problem.empty()) text += code_block(report.problem);
   if (report.checks.empty()) return text;
-  text += escaped(describe_counts(report)) + "\n\n- Build: " + escaped(describe_build(report.torch)) + "\n- Host: " + escaped(describe_host(report.host)) + "\n\n";
+  text += escaped(describe_counts(report)) + "\n\n- Build: " + escaped(describe_build(report.torch)) +
+          "\n- Host: " + escaped(describe_host(report.host)) + "\n\n";
   for (const auto& [result, others] : findings_of(report, true)) {
     text += "### " + name_of(result->status) + ": " + escaped(result->id) + "\n\n" +
             code_block(full_text(*result) + (others.empty() ? "" : "\nalso: " + first_few(others, 12)));
   }
   Table suites{{"suite", "status", "checks"}};
-  for (const auto& group : groups_of(report)) suites.push_back({trim(group.suite + ' ' + group.isa), name_of(group.status()), group.detail()});
+  for (const auto& group : groups_of(report))
+    suites.push_back({trim(group.suite + ' ' + group.isa), name_of(group.status()), group.detail()});
   text += table_text(suites);
   if (!report.binaries.empty()) text += table_text(binaries_table(report.binaries, true));
   if (!report.benchmarks.empty()) text += table_text(benchmarks_table(report.benchmarks));
   const auto settings = settings_table(report.torch);
-  return settings.size() < 2 ? text : text + "<details><summary>Build settings</summary>\n\n" + table_text(settings) + "</details>\n\n";
+  return settings.size() < 2 ? text
+                             : text + "<details><summary>Build settings</summary>\n\n" +
+                                   table_text(settings) + "</details>\n\n";
 }
 
 }  // namespace
@@ -53,12 +58,15 @@ std::string render_markdown(const Document& document) {
   const bool several = document.reports.size() > 1;
   if (several) {
     text += "# verify-torch: " + name_of(document.worst_verdict()) + "\n\n";
-    for (const auto& [title, table] : matrix_tables(document)) text += "## " + title + "\n\n" + table_text(table);
+    for (const auto& [title, table] : matrix_tables(document))
+      text += "## " + title + "\n\n" + table_text(table);
   }
-  for (std::size_t i = 0; i < document.reports.size(); ++i) text += report_text(document.reports[i], several ? escaped(document.labels[i]) : "verify-torch");
+  for (std::size_t i = 0; i < document.reports.size(); ++i)
+    text += report_text(document.reports[i], several ? escaped(document.labels[i]) : "verify-torch");
   if (!document.history.empty()) {
     const Table steps = steps_table(trends_of(document.history));
-    text += "## History of " + count_of(document.history.size(), "run") + "\n\n" + (steps.size() > 1 ? table_text(steps) : "No step changes.\n");
+    text += "## History of " + count_of(document.history.size(), "run") + "\n\n" +
+            (steps.size() > 1 ? table_text(steps) : "No step changes.\n");
   }
   return text;
 }

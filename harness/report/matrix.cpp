@@ -16,7 +16,9 @@ Table side_by_side(const Document& document, const std::string& corner, bool onl
       if (!value.empty()) table[rows[key]][column + 1] = value;
     }
   }
-  const auto agrees = [](const Strings& row) { return std::equal(row.begin() + 2, row.end(), row.begin() + 1); };
+  const auto agrees = [](const Strings& row) {
+    return std::equal(row.begin() + 2, row.end(), row.begin() + 1);
+  };
   if (only_differences) table.erase(std::remove_if(table.begin() + 1, table.end(), agrees), table.end());
   return table;
 }
@@ -24,17 +26,23 @@ Table side_by_side(const Document& document, const std::string& corner, bool onl
 using Cells = std::vector<std::pair<std::string, std::string>>;
 
 Cells overview_cells(const Report& report) {
-  Cells cells{{"verdict", name_of(report.verdict)}, {"libtorch", trim(report.torch.version + ' ' + report.torch.arch)}, {"host", report.host.cpu}};
-  for (const auto& group : groups_of(report)) cells.emplace_back(trim(group.suite + ' ' + group.isa), name_of(group.status()));
+  Cells cells{{"verdict", name_of(report.verdict)},
+              {"libtorch", trim(report.torch.version + ' ' + report.torch.arch)},
+              {"host", report.host.cpu}};
+  for (const auto& group : groups_of(report))
+    cells.emplace_back(trim(group.suite + ' ' + group.isa), name_of(group.status()));
   return cells;
 }
 
 Cells settings_cells(const Report& report) {
-  Cells cells{{"BLAS", blas_vendor(report.torch)}, {"ABI", report.torch.abi}, {"dispatch", report.torch.runtime ? report.torch.runtime->dispatch : ""}};
+  Cells cells{{"BLAS", blas_vendor(report.torch)},
+              {"ABI", report.torch.abi},
+              {"dispatch", report.torch.runtime ? report.torch.runtime->dispatch : ""}};
   for (const auto& [key, value] : report.torch.settings) {
     if (key == "CXX_FLAGS") {
       for (const auto& flag : split(value, " ")) {
-        if (flag.starts_with('-') && !flag.starts_with("-W") && !contains(flag, "/")) cells.emplace_back("flag " + flag, "set");
+        if (flag.starts_with('-') && !flag.starts_with("-W") && !contains(flag, "/"))
+          cells.emplace_back("flag " + flag, "set");
       }
     } else if (!key.ends_with("_FLAGS")) {
       const auto on = parse_bool(value);
@@ -63,11 +71,15 @@ Verdict Document::worst_verdict() const {
 std::vector<std::pair<std::string, Table>> matrix_tables(const Document& document) {
   Table results = side_by_side(document, "check", true, result_cells);
   // The overview already shows what one host ran and another did not.
-  const auto is_plain = [](const Strings& row) { return std::all_of(row.begin() + 1, row.end(), [](const auto& cell) { return cell == "pass" || cell == "-"; }); };
+  const auto is_plain = [](const Strings& row) {
+    return std::all_of(row.begin() + 1, row.end(),
+                       [](const auto& cell) { return cell == "pass" || cell == "-"; });
+  };
   results.erase(std::remove_if(results.begin() + 1, results.end(), is_plain), results.end());
-  std::vector<std::pair<std::string, Table>> tables{{"Side by side", side_by_side(document, "", false, overview_cells)},
-                                                    {"Results that differ", results},
-                                                    {"Settings that differ", side_by_side(document, "setting", true, settings_cells)}};
+  std::vector<std::pair<std::string, Table>> tables{
+      {"Side by side", side_by_side(document, "", false, overview_cells)},
+      {"Results that differ", results},
+      {"Settings that differ", side_by_side(document, "setting", true, settings_cells)}};
   std::erase_if(tables, [](const auto& entry) { return entry.second.size() < 2; });
   return tables;
 }

@@ -28,12 +28,14 @@ History parse_history(const std::string& text, const fs::path& file) {
     const std::string line = trim(text.substr(at, end - at));
     if (line.empty()) continue;
     if (text.find_first_not_of(" \t\n", end) == std::string::npos && is_torn(line)) {
-      log_warning(file.string() + ':' + std::to_string(number) + ": passing over a last line that was cut short");
+      log_warning(file.string() + ':' + std::to_string(number) +
+                  ": passing over a last line that was cut short");
       history.ends_torn = true;
       break;
     }
     history.runs.push_back(read_saved(line, file, number, "history", [](const Json& json) {
-      if (json.value("format", "") != "verify-torch history") throw Unverified("this line was not written by --history");
+      if (json.value("format", "") != "verify-torch history")
+        throw Unverified("this line was not written by --history");
       return report_from_json(json);
     }));
   }
@@ -41,8 +43,10 @@ History parse_history(const std::string& text, const fs::path& file) {
 }
 
 History appendable_history(const std::string& bytes, const fs::path& file) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff") || bytes.starts_with(std::string("{\0", 2))) {
-    throw Unverified(file.string() + ":1: it is saved as UTF-16, to which lines cannot be added; save it as UTF-8");
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff") ||
+      bytes.starts_with(std::string("{\0", 2))) {
+    throw Unverified(file.string() +
+                     ":1: it is saved as UTF-16, to which lines cannot be added; save it as UTF-8");
   }
   return parse_history(normalised_text(bytes), file);
 }
@@ -59,9 +63,11 @@ Document read_document(const Strings& files) {
     }
     document.reports.push_back(read_saved(text, file, 1, "report", report_from_json));
     const auto has_this_name = [&](const std::string& other) { return file_name(other) == file_name(file); };
-    document.labels.push_back(std::count_if(files.begin(), files.end(), has_this_name) > 1 ? file : fs::path(file).stem().string());
+    document.labels.push_back(
+        std::count_if(files.begin(), files.end(), has_this_name) > 1 ? file : fs::path(file).stem().string());
   }
-  if (document.reports.empty() && document.history.empty()) throw Unverified(join(files, ", ") + " holds no whole run");
+  if (document.reports.empty() && document.history.empty())
+    throw Unverified(join(files, ", ") + " holds no whole run");
   return document;
 }
 
@@ -74,12 +80,15 @@ void append_to_history(const fs::path& file, const Report& report) {
   line.update(report_to_json(run));
   for (const char* key : {"checks", "binaries", "problem", "seconds", "seed"}) line.erase(key);
   line["torch"].erase("loaded");
-  line["torch"]["settings"] = {{"COMMIT_SHA", printable(value_or_empty(report.torch.settings, "COMMIT_SHA"))}};
+  line["torch"]["settings"] = {
+      {"COMMIT_SHA", printable(value_or_empty(report.torch.settings, "COMMIT_SHA"))}};
 
   const Descriptor lock = lock_for_append(file);
   std::string kept = read_file(file);
-  if (appendable_history(kept, file).ends_torn) kept.erase(kept.find_last_of("\r\n", kept.find_last_not_of(" \t\r\n")) + 1);
-  replace_tail(lock, kept.size(), (kept.empty() || kept.ends_with('\n') ? "" : "\n") + line.dump() + '\n', file);
+  if (appendable_history(kept, file).ends_torn)
+    kept.erase(kept.find_last_of("\r\n", kept.find_last_not_of(" \t\r\n")) + 1);
+  replace_tail(lock, kept.size(), (kept.empty() || kept.ends_with('\n') ? "" : "\n") + line.dump() + '\n',
+               file);
 }
 
 }  // namespace vt

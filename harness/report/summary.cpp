@@ -6,13 +6,15 @@ namespace vt {
 namespace {
 
 const std::vector<std::pair<Status, const char*>> kWorstFirst{
-    {Status::Fail, "failed"},   {Status::Blocked, "blocked"}, {Status::Warn, "warned"},    {Status::Waived, "waived"},
-    {Status::Pass, "passed"},   {Status::Planned, "planned"}, {Status::Skip, "skipped"}};
+    {Status::Fail, "failed"},   {Status::Blocked, "blocked"}, {Status::Warn, "warned"},
+    {Status::Waived, "waived"}, {Status::Pass, "passed"},     {Status::Planned, "planned"},
+    {Status::Skip, "skipped"}};
 
 Strings counts_of(const Results& results) {
   Strings parts;
   for (const auto& [status, word] : kWorstFirst) {
-    if (const auto number = count(results, status); number > 0) parts.push_back(std::to_string(number) + ' ' + word);
+    if (const auto number = count(results, status); number > 0)
+      parts.push_back(std::to_string(number) + ' ' + word);
   }
   return parts;
 }
@@ -27,7 +29,8 @@ Status Group::status() const {
 }
 
 std::string Group::detail() const {
-  const bool nothing_ran = count(results, Status::Skip) == results.size() || count(results, Status::Blocked) == results.size();
+  const bool nothing_ran =
+      count(results, Status::Skip) == results.size() || count(results, Status::Blocked) == results.size();
   return nothing_ran ? first_line(results.at(0).message) : join(counts_of(results), ", ");
 }
 
@@ -35,7 +38,8 @@ std::vector<Group> groups_of(const Report& report) {
   std::vector<Group> groups;
   for (const auto& result : report.checks) {
     const std::string suite = suite_of(result.id);
-    if (groups.empty() || groups.back().suite != suite || groups.back().isa != result.isa) groups.push_back({suite, result.isa, {}});
+    if (groups.empty() || groups.back().suite != suite || groups.back().isa != result.isa)
+      groups.push_back({suite, result.isa, {}});
     groups.back().results.push_back(result);
   }
   return groups;
@@ -46,7 +50,8 @@ std::vector<Finding> findings_of(const Report& report, bool fold) {
   for (const auto& result : report.checks) by_id[result.id] = &result;
   const auto root_of = [&](const Result* result) {
     // Bounded, since a report read from a file could hold a cycle.
-    for (int step = 0; fold && step < 8 && by_id.contains(result->same_as); ++step) result = by_id[result->same_as];
+    for (int step = 0; fold && step < 8 && by_id.contains(result->same_as); ++step)
+      result = by_id[result->same_as];
     return result;
   };
   std::map<const Result*, Strings> followers;
@@ -58,7 +63,8 @@ std::vector<Finding> findings_of(const Report& report, bool fold) {
     for (const auto& result : report.checks) {
       // Other skips are the plan's; an expectation that cannot be checked must be told.
       if (status == Status::Skip && fold && !result.id.starts_with("build/expect/")) continue;
-      if (result.status == status && root_of(&result) == &result) findings.push_back({&result, followers[&result]});
+      if (result.status == status && root_of(&result) == &result)
+        findings.push_back({&result, followers[&result]});
     }
   }
   return findings;
@@ -72,16 +78,21 @@ std::string describe_build(const Build& build) {
 }
 
 std::string describe_host(const Host& host) {
-  return (host.cpu.empty() ? host.arch + " CPU" : host.cpu) + (host.translated ? " under Rosetta" : host.emulated ? " emulated by qemu" : "") +
+  return (host.cpu.empty() ? host.arch + " CPU" : host.cpu) +
+         (host.translated ? " under Rosetta"
+          : host.emulated ? " emulated by qemu"
+                          : "") +
          ", " + count_of(host.cores, "core") + ", " + trim(os_title(host.os) + ' ' + host.os_version);
 }
 
 std::string describe_counts(const Report& report) {
-  return (report.checks.empty() ? "no checks" : join(counts_of(report.checks), ", ")) + " in " + fixed(report.seconds, 1) + " s";
+  return (report.checks.empty() ? "no checks" : join(counts_of(report.checks), ", ")) + " in " +
+         fixed(report.seconds, 1) + " s";
 }
 
 std::string full_text(const Result& result) {
-  return result.message + (result.fix.empty() ? "" : "\nfix: " + result.fix) + (result.rerun.empty() ? "" : "\nrerun: " + result.rerun);
+  return result.message + (result.fix.empty() ? "" : "\nfix: " + result.fix) +
+         (result.rerun.empty() ? "" : "\nrerun: " + result.rerun);
 }
 
 std::string time_text(double seconds) {
@@ -93,12 +104,18 @@ std::string time_text(double seconds) {
 }
 
 Table benchmarks_table(const std::vector<Benchmark>& benchmarks) {
-  const bool compared = std::any_of(benchmarks.begin(), benchmarks.end(), [](const Benchmark& one) { return one.ratio > 0; });
+  const bool compared =
+      std::any_of(benchmarks.begin(), benchmarks.end(), [](const Benchmark& one) { return one.ratio > 0; });
   Table table{{"kernel", "time", "rate", "ratio", "interval", "change"}};
   for (const auto& one : benchmarks) {
     const double amount = one.flops > 0 ? one.flops : one.bytes;
-    table.push_back({one.id, time_text(one.seconds), amount > 0 ? fixed(amount / one.seconds / 1e9, 1) + (one.flops > 0 ? " GFLOP/s" : " GB/s") : ""});
-    if (one.ratio > 0) table.back().insert(table.back().end(), {fixed(one.ratio, 2), fixed(one.interval.low, 2) + '-' + fixed(one.interval.high, 2), one.change});
+    table.push_back(
+        {one.id, time_text(one.seconds),
+         amount > 0 ? fixed(amount / one.seconds / 1e9, 1) + (one.flops > 0 ? " GFLOP/s" : " GB/s") : ""});
+    if (one.ratio > 0)
+      table.back().insert(
+          table.back().end(),
+          {fixed(one.ratio, 2), fixed(one.interval.low, 2) + '-' + fixed(one.interval.high, 2), one.change});
   }
   for (auto& row : table) row.resize(compared ? 6 : 3);
   return table;

@@ -6,7 +6,8 @@ namespace vt {
 namespace {
 
 std::string padded(std::string text, std::size_t width) {
-  const auto shown = static_cast<std::size_t>(std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xc0) != 0x80; }));
+  const auto shown = static_cast<std::size_t>(
+      std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xc0) != 0x80; }));
   return text.append(width > shown ? width - shown : 1, ' ');
 }
 
@@ -15,7 +16,8 @@ std::string one_line(const std::string& text) { return replace_all(printable(tex
 // Left of the line is faster; each mark is 5%.
 std::string ratio_bar(double ratio) {
   if (!(ratio > 0)) return "";
-  const auto marks = static_cast<std::size_t>(std::min(std::round(std::fabs(std::log(ratio)) / std::log(1.05)), 8.0));
+  const auto marks =
+      static_cast<std::size_t>(std::min(std::round(std::fabs(std::log(ratio)) / std::log(1.05)), 8.0));
   const std::size_t left = ratio < 1 ? marks : 0;
   return std::string(8 - left, ' ') + std::string(left, '#') + '|' + std::string(marks - left, '#');
 }
@@ -27,7 +29,8 @@ class Terminal {
   std::string render(const Document& document) && {
     if (!document.history.empty()) {
       const Table steps = steps_table(trends_of(document.history));
-      text_ += "history of " + count_of(document.history.size(), "run") + ", " + count_of(steps.size() - 1, "step change") + "; --html FILE draws it\n\n";
+      text_ += "history of " + count_of(document.history.size(), "run") + ", " +
+               count_of(steps.size() - 1, "step change") + "; --html FILE draws it\n\n";
       if (steps.size() > 1) add_table(steps);
     }
     if (document.reports.size() == 1) add_report(document.reports[0]);
@@ -50,7 +53,8 @@ class Terminal {
   void add_benchmarks(const std::vector<Benchmark>& benchmarks) {
     Table table = benchmarks_table(benchmarks);
     table[0].emplace_back();
-    for (std::size_t i = 0; i < benchmarks.size(); ++i) table[i + 1].push_back(ratio_bar(benchmarks[i].ratio));
+    for (std::size_t i = 0; i < benchmarks.size(); ++i)
+      table[i + 1].push_back(ratio_bar(benchmarks[i].ratio));
     add_table(table);
   }
 
@@ -60,7 +64,8 @@ class Terminal {
       if (!report.binaries.empty()) add_table(binaries_table(report.binaries, !style_.verbose));
       if (!report.benchmarks.empty()) add_benchmarks(report.benchmarks);
       for (const auto& group : groups_of(report)) {
-        text_ += "  " + label(group.status(), 8) + padded(one_line(trim(group.suite + ' ' + group.isa)), 13) + one_line(group.detail()) + '\n';
+        text_ += "  " + label(group.status(), 8) + padded(one_line(trim(group.suite + ' ' + group.isa)), 13) +
+                 one_line(group.detail()) + '\n';
       }
       text_ += '\n';
     }
@@ -72,24 +77,36 @@ class Terminal {
 
   void add_verdict(const Report& report) {
     const Verdict verdict = report.verdict;
-    if (verdict != Verdict::Unverified && !report.problem.empty()) text_ += "not all checks ran: " + printable(report.problem) + '\n';
-    text_ += painted(name_of(verdict), verdict == Verdict::Verified ? Status::Pass : verdict == Verdict::Failed ? Status::Fail : Status::Warn) + ": " +
-             (verdict == Verdict::Unverified ? printable(report.problem) : describe_counts(report)) + '\n';
+    if (verdict != Verdict::Unverified && !report.problem.empty())
+      text_ += "not all checks ran: " + printable(report.problem) + '\n';
+    text_ += painted(name_of(verdict), verdict == Verdict::Verified ? Status::Pass
+                                       : verdict == Verdict::Failed ? Status::Fail
+                                                                    : Status::Warn) +
+             ": " + (verdict == Verdict::Unverified ? printable(report.problem) : describe_counts(report)) +
+             '\n';
   }
 
   [[nodiscard]] std::string painted(const std::string& text, Status status) const {
-    const char* code = status == Status::Pass ? "32" : status == Status::Fail ? "1;31" : status == Status::Skip ? "2" : "33";
+    const char* code = status == Status::Pass   ? "32"
+                       : status == Status::Fail ? "1;31"
+                       : status == Status::Skip ? "2"
+                                                : "33";
     return style_.colour ? std::string("\033[") + code + 'm' + text + "\033[0m" : text;
   }
 
   [[nodiscard]] std::string label(Status status, std::size_t width) const {
-    return painted(padded(status == Status::Pass ? "ok" : status == Status::Fail ? "FAIL" : name_of(status), width), status);
+    return painted(padded(status == Status::Pass   ? "ok"
+                          : status == Status::Fail ? "FAIL"
+                                                   : name_of(status),
+                          width),
+                   status);
   }
 
   void add_table(const Table& table) {
     std::vector<std::size_t> widths(table.at(0).size());
     for (const auto& row : table) {
-      for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], one_line(row[i]).size() + 2);
+      for (std::size_t i = 0; i < row.size(); ++i)
+        widths[i] = std::max(widths[i], one_line(row[i]).size() + 2);
     }
     for (const auto& row : table) {
       std::string line;
@@ -104,7 +121,8 @@ class Terminal {
     text_ += label(result.status, 0) + one_line(result.id) + '\n';
     for (const auto& line : split(printable(result.message), "\n")) text_ += "  " + line + '\n';
     if (!finding.others.empty()) text_ += "  also   " + one_line(first_few(finding.others, 6)) + '\n';
-    if (!result.fix.empty() && result.status != Status::Waived) text_ += "  fix    " + one_line(result.fix) + '\n';
+    if (!result.fix.empty() && result.status != Status::Waived)
+      text_ += "  fix    " + one_line(result.fix) + '\n';
     if (result.status == Status::Fail) text_ += "  rerun  " + one_line(result.rerun) + '\n';
     text_ += '\n';
   }
@@ -115,13 +133,17 @@ class Terminal {
 
 }  // namespace
 
-std::string render_terminal(const Document& document, const TerminalStyle& style) { return Terminal(style).render(document); }
+std::string render_terminal(const Document& document, const TerminalStyle& style) {
+  return Terminal(style).render(document);
+}
 
 std::string render_plan(const Report& report) {
-  std::string text = one_line(describe_build(report.torch)) + '\n' + one_line(describe_host(report.host)) + "\n\n";
+  std::string text =
+      one_line(describe_build(report.torch)) + '\n' + one_line(describe_host(report.host)) + "\n\n";
   for (const auto& result : report.checks) {
     const bool runs = result.status == Status::Planned;
-    text += padded(runs ? "run" : name_of(result.status), 6) + one_line(result.id) + (runs ? "" : ": " + one_line(result.message)) + '\n';
+    text += padded(runs ? "run" : name_of(result.status), 6) + one_line(result.id) +
+            (runs ? "" : ": " + one_line(result.message)) + '\n';
   }
   return text;
 }

@@ -9,7 +9,8 @@ using Values = std::vector<double>;
 constexpr double kSmallestStep = 0.05;
 
 double median_of(const Values& values, std::size_t begin, std::size_t end) {
-  return median({values.begin() + static_cast<std::ptrdiff_t>(begin), values.begin() + static_cast<std::ptrdiff_t>(end)});
+  return median({values.begin() + static_cast<std::ptrdiff_t>(begin),
+                 values.begin() + static_cast<std::ptrdiff_t>(end)});
 }
 
 double misfit(const Values& values, std::size_t begin, std::size_t end) {
@@ -20,7 +21,8 @@ double misfit(const Values& values, std::size_t begin, std::size_t end) {
 }
 
 // Binary segmentation on medians. A level needs two runs, so that one noisy run is no step.
-void segment(const Values& values, std::size_t begin, std::size_t end, double noise, std::vector<std::size_t>& cuts) {
+void segment(const Values& values, std::size_t begin, std::size_t end, double noise,
+             std::vector<std::size_t>& cuts) {
   std::size_t best = 0;
   double least = INFINITY;
   for (std::size_t cut = begin + 2; cut + 2 <= end; ++cut) {
@@ -32,9 +34,11 @@ void segment(const Values& values, std::size_t begin, std::size_t end, double no
   const double before = median_of(values, begin, best);
   const double after = median_of(values, best, end);
   const double height = std::fabs(after - before);
-  const bool persists = std::fabs(values[best] - before) > height / 2 && std::fabs(values[best + 1] - before) > height / 2 &&
-                        std::fabs(values[best - 1] - after) > height / 2 && std::fabs(values[best - 2] - after) > height / 2;
-  const double error = noise * std::sqrt(1.0 / static_cast<double>(best - begin) + 1.0 / static_cast<double>(end - best));
+  const bool persists =
+      std::fabs(values[best] - before) > height / 2 && std::fabs(values[best + 1] - before) > height / 2 &&
+      std::fabs(values[best - 1] - after) > height / 2 && std::fabs(values[best - 2] - after) > height / 2;
+  const double error =
+      noise * std::sqrt(1.0 / static_cast<double>(best - begin) + 1.0 / static_cast<double>(end - best));
   if (!persists || height < std::max(std::log1p(kSmallestStep), 5 * error)) return;
   segment(values, begin, best, noise, cuts);
   cuts.push_back(best);
@@ -56,7 +60,8 @@ std::vector<Trend::Step> find_steps(const Values& seconds) {
   cuts.push_back(values.size());
   std::vector<Trend::Step> steps;
   for (std::size_t i = 1; i + 1 < cuts.size(); ++i) {
-    steps.push_back({cuts[i], std::exp(median_of(values, cuts[i], cuts[i + 1]) - median_of(values, cuts[i - 1], cuts[i]))});
+    steps.push_back({cuts[i], std::exp(median_of(values, cuts[i], cuts[i + 1]) -
+                                       median_of(values, cuts[i - 1], cuts[i]))});
   }
   return steps;
 }
@@ -82,7 +87,8 @@ std::vector<Trend> trends_of(const std::vector<Report>& history) {
 
 std::string describe_run(const Trend::Point& point) {
   const std::string commit = value_or_empty(point.run->torch.settings, "COMMIT_SHA");
-  return "run " + std::to_string(point.number) + ", " + replace_all(point.run->started.substr(0, 16), "T", " ") + ", " + point.run->torch.version +
+  return "run " + std::to_string(point.number) + ", " +
+         replace_all(point.run->started.substr(0, 16), "T", " ") + ", " + point.run->torch.version +
          (commit.size() > 7 ? " (" + commit.substr(0, 7) + ')' : "");
 }
 
@@ -90,7 +96,8 @@ Table steps_table(const std::vector<Trend>& trends) {
   Table table{{"kernel", "step", "first seen in", "host"}};
   for (const auto& trend : trends) {
     for (const auto& step : trend.steps) {
-      table.push_back({trend.kernel, fixed(step.ratio, 2) + (step.ratio > 1 ? "x, slower" : "x, faster"), describe_run(trend.points[step.first_point]), trend.host});
+      table.push_back({trend.kernel, fixed(step.ratio, 2) + (step.ratio > 1 ? "x, slower" : "x, faster"),
+                       describe_run(trend.points[step.first_point]), trend.host});
     }
   }
   return table;

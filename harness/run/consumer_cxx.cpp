@@ -18,7 +18,9 @@ Result remembered(const Subject& subject, const std::string& id, const std::stri
                   const std::function<Strings(const fs::path&)>& find_paths) try {
   const auto all_exist = [](const fs::path& entry) {
     const Strings paths = split(read_if_present(entry / "paths"), "\n");
-    return !paths.empty() && std::all_of(paths.begin(), paths.end(), [](const std::string& path) { return is_file(path) || is_folder(path); });
+    return !paths.empty() && std::all_of(paths.begin(), paths.end(), [](const std::string& path) {
+      return is_file(path) || is_folder(path);
+    });
   };
   const auto fill = [&](const fs::path& entry) {
     const TemporaryFolder work(subject.cache.scratch());
@@ -35,7 +37,8 @@ Result remembered(const Subject& subject, const std::string& id, const std::stri
 }
 
 void throw_if_machine_failed(const Outcome& outcome) {
-  if (outcome.exit.timed_out || outcome.exit.signal != 0 || contains(outcome.output, "No space left") || contains(outcome.output, "File too large")) {
+  if (outcome.exit.timed_out || outcome.exit.signal != 0 || contains(outcome.output, "No space left") ||
+      contains(outcome.output, "File too large")) {
     throw Unverified("a build tool " + outcome.exit.describe() + ": " + last_lines(outcome.output, 1));
   }
 }
@@ -49,34 +52,46 @@ std::string first_cmake_error(const std::string& output) {
 [[noreturn]] void explain_failed_configure(const Outcome& outcome, bool uses_cuda) {
   throw_if_machine_failed(outcome);
   const std::string error = first_cmake_error(outcome.output);
-  if (!contains(outcome.output, "verify-torch: finding Torch")) throw Unverified("CMake does not work here: " + error);
-  if (uses_cuda && contains(lower(error), "cuda")) throw Unverified("a CUDA build's config needs a toolkit that fits it: " + error);
-  if (any_glob_matches({"*depends on*", "*Could NOT find*", "*provided by \"*", "*CMake * or higher is required*", "*protobuf library*"}, error) &&
+  if (!contains(outcome.output, "verify-torch: finding Torch"))
+    throw Unverified("CMake does not work here: " + error);
+  if (uses_cuda && contains(lower(error), "cuda"))
+    throw Unverified("a CUDA build's config needs a toolkit that fits it: " + error);
+  if (any_glob_matches({"*depends on*", "*Could NOT find*", "*provided by \"*",
+                        "*CMake * or higher is required*", "*protobuf library*"},
+                       error) &&
       !contains(error, "provided by \"Caffe2\"") && !contains(error, "provided by \"Torch\"")) {
-    throw NotPassed{{"", Status::Warn, "find_package(Torch) needs something that this machine lacks: " + error,
+    throw NotPassed{{"", Status::Warn,
+                     "find_package(Torch) needs something that this machine lacks: " + error,
                      "Install it, and have the package depend on it."}};
   }
-  throw NotPassed{{"", Status::Fail, "find_package(Torch) fails: " + error, "Install again from a finished build, with all of share/cmake and lib."}};
+  throw NotPassed{{"", Status::Fail, "find_package(Torch) fails: " + error,
+                   "Install again from a finished build, with all of share/cmake and lib."}};
 }
 
 Strings configure_consumer(const Subject& subject, const fs::path& work, bool uses_cuda) {
   const Layout& layout = subject.layout;
-  Strings command = cmake_configure_command(subject.target, subject.installation.sources() / "cmake/consumer", work);
-  command.insert(command.end(), {"-DTorch_DIR=" + layout.cmake_folder.string(), "-DCMAKE_PREFIX_PATH=" + layout.prefix.string()});
+  Strings command =
+      cmake_configure_command(subject.target, subject.installation.sources() / "cmake/consumer", work);
+  command.insert(command.end(), {"-DTorch_DIR=" + layout.cmake_folder.string(),
+                                 "-DCMAKE_PREFIX_PATH=" + layout.prefix.string()});
   const Outcome outcome = run_to_end({command, clean_build_environment()}, kToolTimeout);
   if (!outcome.exit.ok()) explain_failed_configure(outcome, uses_cuda);
 
   const bool asks_old_abi = contains(read_if_present(work / "flags.txt"), "_GLIBCXX_USE_CXX11_ABI=0");
   if (subject.build.abi.ends_with("cxx11") && asks_old_abi != (subject.build.abi == "pre-cxx11")) {
-    throw NotPassed{{"", Status::Fail, "the libraries have the " + subject.build.abi + " ABI, but TorchConfig.cmake gives users the other, so they cannot link",
-                     "Set _GLIBCXX_USE_CXX11_ABI for CMake itself, not only in CXXFLAGS, and rebuild from clean."}};
+    throw NotPassed{
+        {"", Status::Fail,
+         "the libraries have the " + subject.build.abi +
+             " ABI, but TorchConfig.cmake gives users the other, so they cannot link",
+         "Set _GLIBCXX_USE_CXX11_ABI for CMake itself, not only in CXXFLAGS, and rebuild from clean."}};
   }
   Strings paths = split(read_file(work / "paths.txt"), "\n");
   Strings missing = paths;
   std::erase_if(missing, [](const std::string& path) { return is_file(path) || is_folder(path); });
   if (missing.empty()) return paths;
   throw NotPassed{{"", Status::Fail, "the CMake config names paths that do not exist: " + first_few(missing),
-                   "They come from the build machine. Link such dependencies as imported targets, or privately, and install again."}};
+                   "They come from the build machine. Link such dependencies as imported targets, or "
+                   "privately, and install again."}};
 }
 
 Result check_cmake_config(const Subject& subject) {
@@ -84,39 +99,49 @@ Result check_cmake_config(const Subject& subject) {
   const Layout& layout = subject.layout;
   if (layout.cmake_folder.empty()) {
     if (!layout.checkout.empty()) return {id, Status::Skip, "this build is not installed yet"};
-    return {id, Status::Warn, "there is no share/cmake/Torch/TorchConfig.cmake, so find_package(Torch) fails", "Ship share/cmake with the libraries."};
+    return {id, Status::Warn, "there is no share/cmake/Torch/TorchConfig.cmake, so find_package(Torch) fails",
+            "Ship share/cmake with the libraries."};
   }
-  if (subject.target.foreign && subject.build.os == "linux") return {id, Status::Skip, "not tried for a foreign build"};
+  if (subject.target.foreign && subject.build.os == "linux")
+    return {id, Status::Skip, "not tried for a foreign build"};
   if (!layout.system_root.empty()) return {id, Status::Skip, "this system's packages are not installed at /"};
   const bool uses_cuda = parse_bool(value_or_empty(subject.build.settings, "USE_CUDA")).value_or(false);
-  if (uses_cuda && subject.request.wants("vec") && !subject.request.all_that_apply && subject.request.filters.empty()) {
+  if (uses_cuda && subject.request.wants("vec") && !subject.request.all_that_apply &&
+      subject.request.filters.empty()) {
     return {id, Status::Skip, "slow for a CUDA build, and needs the toolkit: --suite build runs it"};
   }
   std::string key = subject.build.abi;
   for (const auto& pattern : {"Torch/*", "Caffe2/*", "Caffe2/*/*"}) {
-    for (const auto& file : expand(layout.cmake_folder.parent_path(), pattern)) key += fingerprint(read_if_present(file));
+    for (const auto& file : expand(layout.cmake_folder.parent_path(), pattern))
+      key += fingerprint(read_if_present(file));
   }
-  return remembered(subject, id, key, [&](const fs::path& work) { return configure_consumer(subject, work, uses_cuda); });
+  return remembered(subject, id, key,
+                    [&](const fs::path& work) { return configure_consumer(subject, work, uses_cuda); });
 }
 
 Strings preprocess_main_headers(const Subject& subject, const fs::path& work) {
   write_atomically(work / "user.cpp", "#include <torch/torch.h>\n#include <torch/script.h>\n");
   Strings command = find_compiler(subject.target);
   for (const auto& flag : include_flags(subject.layout, work)) command.push_back(flag);
-  command.insert(command.end(), {"-std=c++" + std::to_string(cxx_standard(subject)), "-DGLOG_USE_GLOG_EXPORT", "-w", "-M", "-MF", work / "user.d", work / "user.cpp"});
+  command.insert(command.end(), {"-std=c++" + std::to_string(cxx_standard(subject)), "-DGLOG_USE_GLOG_EXPORT",
+                                 "-w", "-M", "-MF", work / "user.d", work / "user.cpp"});
   const Outcome outcome = run_to_end({command, clean_build_environment()}, kToolTimeout);
   if (!outcome.exit.ok()) {
     throw_if_machine_failed(outcome);
     const std::string header = missing_header(outcome.output);
-    if (header.empty()) throw Unverified("this compiler does not take the headers: " + last_lines(outcome.output, 1));
-    throw NotPassed{{"", is_torch_header(header) ? Status::Fail : Status::Warn, "<torch/torch.h> needs " + header + ", which is missing",
+    if (header.empty())
+      throw Unverified("this compiler does not take the headers: " + last_lines(outcome.output, 1));
+    throw NotPassed{{"", is_torch_header(header) ? Status::Fail : Status::Warn,
+                     "<torch/torch.h> needs " + header + ", which is missing",
                      "Ship that header, or have the package depend on the one that has it."}};
   }
   Strings headers;
   const std::string rule = replace_all(read_file(work / "user.d"), "\\ ", "\x01");
   for (const auto& word : split(rule, " \n")) {
     const std::string path = replace_all(word, "\x01", " ");
-    if (is_file(path) && fs::canonical(path).string().starts_with(fs::canonical(subject.layout.prefix).string()) && file_name(path) != "user.cpp") {
+    if (is_file(path) &&
+        fs::canonical(path).string().starts_with(fs::canonical(subject.layout.prefix).string()) &&
+        file_name(path) != "user.cpp") {
       headers.push_back(path.starts_with(work.string()) ? fs::canonical(path).string() : path);
     }
   }
@@ -133,7 +158,8 @@ Result check_headers(const Subject& subject) {
 }  // namespace
 
 std::vector<OutsideCheck> cxx_consumer_checks(const Subject& subject) {
-  return {{"build/cmake-config", [&] { return check_cmake_config(subject); }}, {"build/headers", [&] { return check_headers(subject); }}};
+  return {{"build/cmake-config", [&] { return check_cmake_config(subject); }},
+          {"build/headers", [&] { return check_headers(subject); }}};
 }
 
 }  // namespace vt

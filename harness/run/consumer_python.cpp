@@ -18,9 +18,12 @@ Result check_import(const Subject& subject, const std::string& id, const std::st
     if (contains(output, "<answer>")) answer = between(output, "<answer>", "</answer>");
   });
   if (answer.empty() || !outcome.exit.ok()) {
-    Result result = explain_death({outcome.exit, timeout, std::nullopt, outcome.output}, {id}, "in Python, importing " + order, {});
+    Result result = explain_death({outcome.exit, timeout, std::nullopt, outcome.output}, {id},
+                                  "in Python, importing " + order, {});
     if (result.status == Status::Fail && outcome.exit.code != 0) {
-      result.fix = "The Python package does not fit this interpreter or its libraries. Rebuild with this Python, and look for a second OpenMP runtime or BLAS that numpy brings.";
+      result.fix =
+          "The Python package does not fit this interpreter or its libraries. Rebuild with this Python, and "
+          "look for a second OpenMP runtime or BLAS that numpy brings.";
     }
     result.cause = "python";
     return result;
@@ -28,9 +31,18 @@ Result check_import(const Subject& subject, const std::string& id, const std::st
   const std::string message = between(answer, ": ", "</answer>");
   if (answer.starts_with("pass")) return {id, Status::Pass, message};
   if (answer.starts_with("skip")) return {id, Status::Skip, message};
-  if (answer.starts_with("other")) return {.id = id, .status = Status::Blocked, .message = message, .fix = "Look at LD_LIBRARY_PATH and LD_PRELOAD.", .cause = "python"};
-  return {.id = id, .status = Status::Fail, .message = message,
-          .fix = "Build with numpy installed (USE_NUMPY=1). A build against numpy 1 does not work with numpy 2.", .cause = "numpy"};
+  if (answer.starts_with("other"))
+    return {.id = id,
+            .status = Status::Blocked,
+            .message = message,
+            .fix = "Look at LD_LIBRARY_PATH and LD_PRELOAD.",
+            .cause = "python"};
+  return {
+      .id = id,
+      .status = Status::Fail,
+      .message = message,
+      .fix = "Build with numpy installed (USE_NUMPY=1). A build against numpy 1 does not work with numpy 2.",
+      .cause = "numpy"};
 }
 
 }  // namespace

@@ -35,7 +35,8 @@ std::string why_cpu_lacks(const std::string& program, const Host& host) {
   if (is_one_of("avx", words) && host.isa.contains("avx")) return "";
   std::string reason = why_host_lacks(level, host);
   for (const std::string width : {"sve128", "sve256"}) {
-    if (reason.empty() && is_one_of(width, words) && !host.isa.contains(width)) reason = "this CPU's SVE vectors have another width";
+    if (reason.empty() && is_one_of(width, words) && !host.isa.contains(width))
+      reason = "this CPU's SVE vectors have another width";
   }
   return reason.empty() ? "" : "needs " + level + ": " + reason;
 }
@@ -43,17 +44,21 @@ std::string why_cpu_lacks(const std::string& program, const Host& host) {
 // "cuda" or "mps" for a case that is about that device. Upstream's return early without one.
 std::string device_of(const std::string& program, const std::string& test_case) {
   const Strings words = words_in(program + '_' + test_case);
-  const bool about_types = program.starts_with("c10_") && !is_one_of("cuda", words_in(program));  // "CUDA" there is an enum's value
+  const bool about_types = program.starts_with("c10_") &&
+                           !is_one_of("cuda", words_in(program));  // "CUDA" there is an enum's value
   if (about_types) return "";
   if (is_one_of("mps", words) || contains(test_case, "MPS")) return "mps";
-  const bool named = is_one_of("cuda", words) || is_one_of("cudnn", words) || contains(test_case, "CUDA") || contains(test_case, "Cuda");
+  const bool named = is_one_of("cuda", words) || is_one_of("cudnn", words) || contains(test_case, "CUDA") ||
+                     contains(test_case, "Cuda");
   return named || contains(program, "NCCL") ? "cuda" : "";
 }
 
 bool says_no_device(const std::string& message) {
-  return any_glob_matches({"*No CUDA GPUs*", "*no NVIDIA driver*", "*driver version is insufficient*", "*no CUDA-capable device*",
-                           "*not linked with support for*", "*without ATen_cuda*", "*MPS backend out of memory*",
-                           "*libcu*: cannot open shared*", "*libnv*: cannot open shared*"}, message);
+  return any_glob_matches(
+      {"*No CUDA GPUs*", "*no NVIDIA driver*", "*driver version is insufficient*", "*no CUDA-capable device*",
+       "*not linked with support for*", "*without ATen_cuda*", "*MPS backend out of memory*",
+       "*libcu*: cannot open shared*", "*libnv*: cannot open shared*"},
+      message);
 }
 
 class ProgramRun {
@@ -68,7 +73,8 @@ class ProgramRun {
     }
     if (program_.disabled) return add({id_, Status::Skip, "disabled in CTest"}, "");
     if (subject_.request.list) return add({id_, Status::Planned}, "");
-    if (program_.argv.empty()) return add({id_, Status::Blocked, "CTest lists it, but its program was not built"}, "");
+    if (program_.argv.empty())
+      return add({id_, Status::Blocked, "CTest lists it, but its program was not built"}, "");
     try {
       for (int deaths = 0; deaths < kMostDeaths; ++deaths) {
         if (run_remaining_cases()) return;
@@ -85,7 +91,9 @@ class ProgramRun {
   [[nodiscard]] std::string case_filter() const {
     Strings wanted;
     for (const auto& filter : subject_.request.filters) {
-      wanted.push_back(filter.starts_with(id_ + '/') && !id_matches(filter, id_) ? filter.substr(id_.size() + 1) + '*' : "*");
+      wanted.push_back(filter.starts_with(id_ + '/') && !id_matches(filter, id_)
+                           ? filter.substr(id_.size() + 1) + '*'
+                           : "*");
     }
     return (wanted.empty() ? "*" : join(wanted, ":")) + (done_.empty() ? "" : '-' + join(done_, ":"));
   }
@@ -96,7 +104,8 @@ class ProgramRun {
     // Shipped tests often have the build machine's search paths.
     const std::string variable = subject_.target.host.os == "macos" ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH";
     const std::string inherited = command.environment[variable].value_or(environment_variable(variable));
-    command.environment[variable] = subject_.layout.library_folder.string() + (inherited.empty() ? "" : ':' + inherited);
+    command.environment[variable] =
+        subject_.layout.library_folder.string() + (inherited.empty() ? "" : ':' + inherited);
     command.environment["GTEST_COLOR"] = "no";
     command.environment["GTEST_FILTER"] = case_filter();
     for (const auto& [name, value] : program_.environment) command.environment[name] = value;
@@ -112,11 +121,13 @@ class ProgramRun {
     Process process(command(folder.path()));
     bool hung = false;
     std::size_t seen = 0;
-    for (auto deadline = after(timeout); !hung && process.pump([&](std::string_view bytes) { output.feed(bytes); }, {});) {
+    for (auto deadline = after(timeout);
+         !hung && process.pump([&](std::string_view bytes) { output.feed(bytes); }, {});) {
       if (std::exchange(seen, output.cases.size()) != output.cases.size()) deadline = after(timeout);
       hung = Clock::now() > deadline;
     }
-    const Death death{hung ? Exit{.timed_out = true} : process.finish(), timeout, std::nullopt, process.tail()};
+    const Death death{hung ? Exit{.timed_out = true} : process.finish(), timeout, std::nullopt,
+                      process.tail()};
     if (program_.will_fail) {
       const bool failed = death.exit.code != 0;
       add(failed ? Result{id_} : explain_death(death, {id_}, "where CTest expects a failure", {}), "");
@@ -154,19 +165,24 @@ class ProgramRun {
     const std::string device = device_of(program_.name, test_case);
     const auto& runtime = subject_.build.runtime;
     const bool absent = !device.empty() && !(runtime && runtime->features.contains(device));
-    if ((absent && result.status == Status::Pass) || (!device.empty() && result.status == Status::Fail && says_no_device(result.message))) {
+    if ((absent && result.status == Status::Pass) ||
+        (!device.empty() && result.status == Status::Fail && says_no_device(result.message))) {
       result = {result.id, Status::Skip, "there is no " + upper(device) + " device, so this proves nothing"};
     }
     if (result.status == Status::Skip && result.message.empty()) result.message = "the case skipped itself";
     if (result.status == Status::Fail && result.fix.empty()) {
-      result.fix = absent ? "This " + upper(device) + " case fails, and no such device is usable here. If the build is not meant for one, rebuild with USE_" +
+      result.fix = absent ? "This " + upper(device) +
+                                " case fails, and no such device is usable here. If the build is not meant "
+                                "for one, rebuild with USE_" +
                                 upper(device) + "=0."
-                          : "Run it alone, and compare with a published build of this version: some of upstream's tests fail there too.";
+                          : "Run it alone, and compare with a published build of this version: some of "
+                            "upstream's tests fail there too.";
       result.cause = id_;
     }
     // What befalls a whole program is told even where a filter chose only some of its cases.
     result.incidental = !subject_.request.selects(result.id) && !subject_.request.list;
-    const bool named = std::any_of(subject_.request.filters.begin(), subject_.request.filters.end(), [&](const auto& filter) { return filter.starts_with(id_ + '/'); });
+    const bool named = std::any_of(subject_.request.filters.begin(), subject_.request.filters.end(),
+                                   [&](const auto& filter) { return filter.starts_with(id_ + '/'); });
     if (!result.incidental || (test_case.empty() && named)) results_.push_back(std::move(result));
   }
 
@@ -183,13 +199,17 @@ void run_ctest(const Subject& subject, Results& results) {
   const Request& request = subject.request;
   auto programs = find_test_programs(subject);
   if (programs.empty()) {
-    const std::string reason = request.tests.empty() ? "found none of PyTorch's C++ tests beside the build: build with BUILD_TEST=1, or name their folder with --tests"
-                                                     : "found no test program and no CTestTestfile.cmake in " + request.tests;
+    const std::string reason = request.tests.empty()
+                                   ? "found none of PyTorch's C++ tests beside the build: build with "
+                                     "BUILD_TEST=1, or name their folder with --tests"
+                                   : "found no test program and no CTestTestfile.cmake in " + request.tests;
     if (!request.all_that_apply || !request.tests.empty()) throw Unverified(reason);
     results.push_back({"ctest/programs", Status::Skip, reason});
     return;
   }
-  std::erase_if(programs, [&](const TestProgram& program) { return !request.may_select_below("ctest/" + program.name); });
+  std::erase_if(programs, [&](const TestProgram& program) {
+    return !request.may_select_below("ctest/" + program.name);
+  });
   subject.cache.scratch();  // made before several threads want it
   std::vector<Results> each(programs.size());
   std::vector<std::function<void()>> tasks;

@@ -25,7 +25,8 @@ void EventStream::feed(std::string_view bytes) {
     if (partial_.size() < kLongestLine) partial_ += bytes.substr(0, end);
     if (end == std::string_view::npos) return;
     // Whatever a library wrote before an event, the event still counts.
-    if (const auto start = partial_.rfind("{\"event\":"); start != std::string::npos) take_line(partial_.substr(start));
+    if (const auto start = partial_.rfind("{\"event\":"); start != std::string::npos)
+      take_line(partial_.substr(start));
     partial_.clear();
     bytes.remove_prefix(end + 1);
   }
@@ -62,12 +63,16 @@ void EventStream::take_line(const std::string& line) try {
     ready = true;
   } else if (name == "start" && in_turn) {
     running = true;
-  } else if (const auto status = status_named(text("status")); name == "result" && in_turn && running && status) {
-    results.push_back({.id = text("id"), .status = *status, .message = text("message"), .seconds = event.value("seconds", 0.0)});
+  } else if (const auto status = status_named(text("status"));
+             name == "result" && in_turn && running && status) {
+    results.push_back({.id = text("id"),
+                       .status = *status,
+                       .message = text("message"),
+                       .seconds = event.value("seconds", 0.0)});
     running = false;
   } else if (name == "timing") {
-    timing = {event.value("fastest_us", 0.0) / 1e6, event.value("mean_us", 0.0) / 1e6, event.value("megaflops", 0.0) * 1e6,
-              event.value("megabytes", 0.0) * 1e6, text("error")};
+    timing = {event.value("fastest_us", 0.0) / 1e6, event.value("mean_us", 0.0) / 1e6,
+              event.value("megaflops", 0.0) * 1e6, event.value("megabytes", 0.0) * 1e6, text("error")};
   } else if (name == "done" && ready) {
     done = true;
   }

@@ -29,13 +29,20 @@ void GoogleTestOutput::take_line(const std::string& line) {
     said_.clear();
     return;
   }
-  for (const auto& [marker, status] : {std::pair{"[       OK ] ", Status::Pass}, {"[  FAILED  ] ", Status::Fail}, {"[  SKIPPED ] ", Status::Skip}}) {
+  for (const auto& [marker, status] : {std::pair{"[       OK ] ", Status::Pass},
+                                       {"[  FAILED  ] ", Status::Fail},
+                                       {"[  SKIPPED ] ", Status::Skip}}) {
     if (!contains(line, marker + running)) continue;
     const double milliseconds = std::strtod(line.c_str() + line.rfind('(') + 1, nullptr);
     // The first failure says most.
     const auto failure = said_.find(": Failure\n");
-    const std::string told = failure == std::string::npos ? last_lines(said_, 4) : said_.substr(said_.rfind('\n', failure) + 1, 1000);
-    cases.push_back({.id = running, .status = status, .message = status == Status::Pass ? "" : trim(told), .seconds = milliseconds / 1000});
+    const std::string told = failure == std::string::npos
+                                 ? last_lines(said_, 4)
+                                 : said_.substr(said_.rfind('\n', failure) + 1, 1000);
+    cases.push_back({.id = running,
+                     .status = status,
+                     .message = status == Status::Pass ? "" : trim(told),
+                     .seconds = milliseconds / 1000});
     running.clear();
     return;
   }

@@ -14,7 +14,9 @@ void add_includes(std::string_view text, Strings& pending, std::set<std::string>
 
 }  // namespace
 
-bool is_torch_header(const std::string& name) { return is_one_of(name.substr(0, name.find('/')), kOwnFolders); }
+bool is_torch_header(const std::string& name) {
+  return is_one_of(name.substr(0, name.find('/')), kOwnFolders);
+}
 
 std::string headers_fingerprint(const Layout& layout, const std::string& source_text) {
   Strings pending;
@@ -34,8 +36,10 @@ std::string headers_fingerprint(const Layout& layout, const std::string& source_
 }
 
 int cxx_standard(const Subject& subject) {
-  const std::string stated = between(read_if_present(subject.layout.cmake_folder / "TorchConfig.cmake"), "CXX_STANDARD ", "\n");
-  if (const long standard = std::strtol(stated.c_str(), nullptr, 10); standard > 0) return std::max(static_cast<int>(standard), 17);
+  const std::string stated =
+      between(read_if_present(subject.layout.cmake_folder / "TorchConfig.cmake"), "CXX_STANDARD ", "\n");
+  if (const long standard = std::strtol(stated.c_str(), nullptr, 10); standard > 0)
+    return std::max(static_cast<int>(standard), 17);
   return std::is_lt(compare_versions(subject.build.version, "2.10")) ? 17 : 20;
 }
 
@@ -52,7 +56,8 @@ Strings include_flags(const Layout& layout, const fs::path& work) {
     } else {
       flags.push_back("-isystem" + folder.string());
     }
-    if (is_folder(folder / "torch/csrc/api/include")) flags.push_back("-isystem" + (folder / "torch/csrc/api/include").string());
+    if (is_folder(folder / "torch/csrc/api/include"))
+      flags.push_back("-isystem" + (folder / "torch/csrc/api/include").string());
   }
   return flags;
 }

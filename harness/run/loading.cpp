@@ -12,9 +12,11 @@ const std::string kSystemCxxRuntime = "libstdc++.so.6";
 bool finds_its_neighbours(const fs::path& library) try {
   const auto slices = read_binary_file(library);
   const auto is_own_folder = [](const std::string& path) {
-    return is_one_of(path, {"$ORIGIN", "$ORIGIN/", "$ORIGIN/.", "${ORIGIN}", "@loader_path", "@loader_path/"});
+    return is_one_of(path,
+                     {"$ORIGIN", "$ORIGIN/", "$ORIGIN/.", "${ORIGIN}", "@loader_path", "@loader_path/"});
   };
-  return !slices.empty() && std::any_of(slices[0].search_paths.begin(), slices[0].search_paths.end(), is_own_folder);
+  return !slices.empty() &&
+         std::any_of(slices[0].search_paths.begin(), slices[0].search_paths.end(), is_own_folder);
 } catch (const Corrupt&) {
   return false;  // loading it will tell
 }
@@ -22,8 +24,10 @@ bool finds_its_neighbours(const fs::path& library) try {
 bool is_ours(const std::string& file) { return file_name(file).starts_with("verify-torch-"); }
 
 bool misses_gpu_library(const std::string& error) {
-  return any_glob_matches({"libcu*: cannot open*", "libnv*: cannot open*", "libnccl*: cannot open*", "libamdhip*: cannot open*",
-                           "libhip*: cannot open*", "libroc*: cannot open*", "libsycl*: cannot open*"}, error);
+  return any_glob_matches(
+      {"libcu*: cannot open*", "libnv*: cannot open*", "libnccl*: cannot open*", "libamdhip*: cannot open*",
+       "libhip*: cannot open*", "libroc*: cannot open*", "libsycl*: cannot open*"},
+      error);
 }
 
 }  // namespace
@@ -34,7 +38,8 @@ Launcher::Launcher(const Subject& subject, const WorkerFiles& files, fs::path ti
   for (const char* variable : {"LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"}) {
     for (const auto& folder : split(environment_variable(variable), ":")) {
       if (!same_file(folder, layout.library_folder) && !expand(folder, "libtorch_cpu.*").empty()) {
-        notes_.push_back(variable + (" holds another libtorch, in " + folder) + ", which programs may load instead of this one");
+        notes_.push_back(variable + (" holds another libtorch, in " + folder) +
+                         ", which programs may load instead of this one");
       }
     }
   }
@@ -77,12 +82,14 @@ bool Launcher::adapt_to(const EventStream& events) {
   const Layout& layout = subject_.layout;
   if (misses_gpu_library(events.load_error) && !lacks_cuda_) {
     lacks_cuda_ = true;
-    notes_.push_back("only the CPU libraries were loaded, as this host lacks a GPU library: " + events.load_error);
+    notes_.push_back("only the CPU libraries were loaded, as this host lacks a GPU library: " +
+                     events.load_error);
     libraries_ = {layout.c10_library, layout.cpu_library};
     return true;
   }
   // The build brings a C++ runtime that is older than this compiler's.
-  if (is_ours(events.unloadable_file) && contains(events.load_error, kSystemCxxRuntime) && libraries_[0] != kSystemCxxRuntime) {
+  if (is_ours(events.unloadable_file) && contains(events.load_error, kSystemCxxRuntime) &&
+      libraries_[0] != kSystemCxxRuntime) {
     libraries_.insert(libraries_.begin(), kSystemCxxRuntime);
     return true;
   }
@@ -92,36 +99,50 @@ bool Launcher::adapt_to(const EventStream& events) {
 Result Launcher::explain_failure(const EventStream& events, const Death& death) const {
   const std::string& error = events.load_error;
   if (!events.started) {
-    throw Unverified("the worker did not start: it " + death.exit.describe() + (death.output.empty() ? "" : ", saying " + last_lines(death.output, 2)) +
+    throw Unverified("the worker did not start: it " + death.exit.describe() +
+                     (death.output.empty() ? "" : ", saying " + last_lines(death.output, 2)) +
                      (subject_.target.foreign ? ". A foreign build may need --sysroot, or Rosetta" : ""));
   }
-  if (error.empty()) return explain_death(death, {"build/load"}, "while libtorch was loading", subject_.target.overrides_obeyed);
+  if (error.empty())
+    return explain_death(death, {"build/load"}, "while libtorch was loading",
+                         subject_.target.overrides_obeyed);
   if (is_ours(events.unloadable_file)) {
-    throw Unverified("libtorch loads, but the worker that was compiled from its headers does not fit it: " + error +
-                     "\nThe headers may be of another version than the libraries, or CXX too unlike the build's compiler");
+    throw Unverified(
+        "libtorch loads, but the worker that was compiled from its headers does not fit it: " + error +
+        "\nThe headers may be of another version than the libraries, or CXX too unlike the build's compiler");
   }
-  const bool host_too_old = any_glob_matches({"*version `GLIBC_*not found*", "*version `GLIBCXX_*not found*", "*version `CXXABI_*not found*",
-                                              "*built for macOS * which is newer*"}, error) &&
-                            !error.starts_with(subject_.layout.library_folder.string() + "/libstdc++");
-  const bool host_refuses = any_glob_matches({"*failed to map segment*", "*Cannot allocate memory*", "*Permission denied*"}, error);
+  const bool host_too_old =
+      any_glob_matches({"*version `GLIBC_*not found*", "*version `GLIBCXX_*not found*",
+                        "*version `CXXABI_*not found*", "*built for macOS * which is newer*"},
+                       error) &&
+      !error.starts_with(subject_.layout.library_folder.string() + "/libstdc++");
+  const bool host_refuses =
+      any_glob_matches({"*failed to map segment*", "*Cannot allocate memory*", "*Permission denied*"}, error);
   if (misses_gpu_library(error) || host_too_old || host_refuses) {
     throw Unverified("this host cannot run this libtorch: " + error + ". " +
-                     (host_too_old ? "It needs a newer system" : host_refuses ? "The system refused" : "Install the GPU libraries that it depends on (pip install does)") +
+                     (host_too_old   ? "It needs a newer system"
+                      : host_refuses ? "The system refused"
+                                     : "Install the GPU libraries that it depends on (pip install does)") +
                      "; --suite audit checks it without running it");
   }
   const bool missing = contains(error, "cannot open shared object") || contains(error, "Library not loaded");
-  if (missing && subject_.target.foreign && subject_.request.sysroot.empty() && subject_.layout.system_root.empty() && subject_.build.os == "linux") {
-    throw Unverified("this foreign libtorch needs a library that is not beside it: " + error +
-                     ". Give the target's root with --sysroot; --suite audit says whether it should have been shipped");
+  if (missing && subject_.target.foreign && subject_.request.sysroot.empty() &&
+      subject_.layout.system_root.empty() && subject_.build.os == "linux") {
+    throw Unverified(
+        "this foreign libtorch needs a library that is not beside it: " + error +
+        ". Give the target's root with --sysroot; --suite audit says whether it should have been shipped");
   }
   return {"build/load", Status::Fail, "libtorch does not load: " + error,
-          missing ? "Ship that library beside libtorch, with $ORIGIN (@loader_path on macOS) on the search path, or depend on its package."
-                  : "The libraries do not fit together, or one is damaged. Rebuild from clean, and install them all from that one build."};
+          missing ? "Ship that library beside libtorch, with $ORIGIN (@loader_path on macOS) on the search "
+                    "path, or depend on its package."
+                  : "The libraries do not fit together, or one is damaged. Rebuild from clean, and install "
+                    "them all from that one build."};
 }
 
 void Launcher::require_own_libraries(const Runtime& runtime) const {
   const Layout& layout = subject_.layout;
-  for (const auto& [stem, own] : {std::pair{"libtorch_cpu.", layout.cpu_library}, std::pair{"libc10.", layout.c10_library}}) {
+  for (const auto& [stem, own] :
+       {std::pair{"libtorch_cpu.", layout.cpu_library}, std::pair{"libc10.", layout.c10_library}}) {
     bool seen = false;
     for (const auto& path : runtime.loaded) {
       if (!file_name(path).starts_with(stem)) continue;
@@ -129,7 +150,8 @@ void Launcher::require_own_libraries(const Runtime& runtime) const {
       seen = same_file(path, own) || path.starts_with(printable(own.string()));
       if (!seen) {
         throw Unverified("the worker loaded " + path + " instead of " + own.string() +
-                         ", so no result would be about this build. Look at LD_PRELOAD, DYLD_LIBRARY_PATH and the libraries' search paths");
+                         ", so no result would be about this build. Look at LD_PRELOAD, DYLD_LIBRARY_PATH "
+                         "and the libraries' search paths");
       }
     }
     if (!seen) throw Unverified("the worker did not load " + own.string());

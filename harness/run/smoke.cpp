@@ -36,10 +36,11 @@ class SmokeRun {
     execute(make_plan(facts_, request_));
 
     const Target& target = subject_.target;
-    Results rules = judge_loaded_build({target.host, subject_.build, facts_.dispatch_when_forced, expectations,
-                                        target.overrides_obeyed, target.overrides_dropped});
-    rules.insert(rules.begin(), judged("build/load", launcher_.notes(), Status::Warn, "This is the host's doing, not the build's.",
-                                       subject_.layout.cpu_library));
+    Results rules = judge_loaded_build({target.host, subject_.build, facts_.dispatch_when_forced,
+                                        expectations, target.overrides_obeyed, target.overrides_dropped});
+    rules.insert(rules.begin(),
+                 judged("build/load", launcher_.notes(), Status::Warn,
+                        "This is the host's doing, not the build's.", subject_.layout.cpu_library));
     for (auto& result : rules) {
       if (request_.list) result = {result.id, Status::Planned};
       if (request_.selects(result.id)) results_.push_back(std::move(result));
@@ -55,7 +56,8 @@ class SmokeRun {
     const double timeout = subject_.target.timeout(request_, kLoadTimeout);
     for (std::size_t next = 0; next < levels.size();) {
       for (std::size_t i = next; i < levels.size() && (i == next || subject_.jobs() > 1); ++i) {
-        if (!workers_[levels[i]]) workers_[levels[i]] = std::make_unique<Worker>(launcher_.command(levels[i]));
+        if (!workers_[levels[i]])
+          workers_[levels[i]] = std::make_unique<Worker>(launcher_.command(levels[i]));
       }
       const std::string& level = levels[next];
       const auto death = workers_[level]->wait_until_ready(timeout);
@@ -66,7 +68,8 @@ class SmokeRun {
         continue;
       }
       if (death) {
-        results_.push_back(explain_death(*death, {.id = "vec/" + level + "/load", .isa = level}, "while libtorch was loading at this level", {}));
+        results_.push_back(explain_death(*death, {.id = "vec/" + level + "/load", .isa = level},
+                                         "while libtorch was loading at this level", {}));
         workers_.erase(level);
       } else {
         launcher_.require_own_libraries(events.runtime);
@@ -82,9 +85,13 @@ class SmokeRun {
     facts_.dispatch_when_forced[level] = used;
     if (level != lowest_level(subject_.target.host) || used == "default") return;
     // Every build has the lowest level, so a pass here would be another level's.
-    results_.push_back({.id = "vec/" + level + "/load", .status = Status::Fail,
-                        .message = "with ATEN_CPU_CAPABILITY=default, libtorch still uses its " + used + " kernels",
-                        .fix = "Dispatch is fixed at one level, so the build will not run on a CPU without it. Rebuild from unpatched sources.", .isa = level});
+    results_.push_back(
+        {.id = "vec/" + level + "/load",
+         .status = Status::Fail,
+         .message = "with ATEN_CPU_CAPABILITY=default, libtorch still uses its " + used + " kernels",
+         .fix = "Dispatch is fixed at one level, so the build will not run on a CPU without it. Rebuild from "
+                "unpatched sources.",
+         .isa = level});
     workers_.erase(level);
   }
 
@@ -95,7 +102,8 @@ class SmokeRun {
     for (auto& job : plan.jobs) {
       const auto worker = workers_.find(job.level);
       if (worker == workers_.end()) continue;
-      Supervisor& supervisor = supervisors.emplace_back(subject_, launcher_, std::move(job), std::move(worker->second));
+      Supervisor& supervisor =
+          supervisors.emplace_back(subject_, launcher_, std::move(job), std::move(worker->second));
       tasks.emplace_back([&supervisor] { supervisor.run(); });
     }
     workers_.clear();
@@ -104,7 +112,8 @@ class SmokeRun {
     for (const auto& checks : {python_checks(subject_), cxx_consumer_checks(subject_)}) {
       for (const auto& check : checks) {
         if (!request_.selects(check.id)) continue;
-        Result& slot = outside.emplace_back(Result{check.id, request_.list ? Status::Planned : Status::Blocked, request_.list ? "" : "not run"});
+        Result& slot = outside.emplace_back(Result{
+            check.id, request_.list ? Status::Planned : Status::Blocked, request_.list ? "" : "not run"});
         tasks.emplace_back([&slot, check] {
           const auto start = Clock::now();
           slot = check.run();
@@ -138,7 +147,8 @@ class SmokeRun {
 
 }  // namespace
 
-void run_smoke(const Subject& subject, const WorkerFiles& files, const Expectations& expectations, Results& results) {
+void run_smoke(const Subject& subject, const WorkerFiles& files, const Expectations& expectations,
+               Results& results) {
   subject.cache.scratch();  // made before several threads want it
   SmokeRun(subject, files, results).run(expectations);
 }
@@ -147,7 +157,10 @@ Results blocked_by_load(const Request& request) {
   Results results;
   for (const auto& suite : kSmokeSuites) {
     if (suite == "build" || !request.wants(suite)) continue;
-    results.push_back({.id = suite + "/*", .status = Status::Blocked, .message = "the build did not load", .same_as = "build/load"});
+    results.push_back({.id = suite + "/*",
+                       .status = Status::Blocked,
+                       .message = "the build did not load",
+                       .same_as = "build/load"});
   }
   return results;
 }

@@ -21,11 +21,13 @@ struct Subject {
 
 // Finds the libtorch at `path`, unpacking an archive, and describes it in `build`. Throws
 // CannotRunHere or BrokenBuild.
-Subject open_build(const Request& request, const Installation& installation, Cache& cache, const fs::path& path, Build& build, const Host& machine);
+Subject open_build(const Request& request, const Installation& installation, Cache& cache,
+                   const fs::path& path, Build& build, const Host& machine);
 
 // The build's own files are unfit to compile or load a worker, which is its fault.
 struct BrokenBuild : std::runtime_error {
-  BrokenBuild(const std::string& message, std::string remedy) : std::runtime_error(message), fix(std::move(remedy)) {}
+  BrokenBuild(const std::string& message, std::string remedy)
+      : std::runtime_error(message), fix(std::move(remedy)) {}
   std::string fix;
 };
 

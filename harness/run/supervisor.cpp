@@ -12,30 +12,39 @@ constexpr int kMostHangs = 4;
 std::string usual_fix(const Result& result, const Build& build) {
   const std::string suite = suite_of(result.id);
   if (suite == "vec") {
-    return "The " + result.isa + " kernels compute wrong values. Likely causes: -ffast-math, a compiler bug, or another SLEEF, MKL or libm "
+    return "The " + result.isa +
+           " kernels compute wrong values. Likely causes: -ffast-math, a compiler bug, or another SLEEF, MKL "
+           "or libm "
            "than the build was made with. Rebuild from clean with plain flags, or with another compiler.";
   }
   if (suite == "blas") {
     const std::string file = build.runtime ? value_or_empty(build.runtime->providers, "sgemm_") : "";
-    return "The BLAS or LAPACK in use" + (file.empty() ? "" : " (" + file + ')') + " gives wrong results, or is not the variant (LP64 or "
+    return "The BLAS or LAPACK in use" + (file.empty() ? "" : " (" + file + ')') +
+           " gives wrong results, or is not the variant (LP64 or "
            "ILP64) that PyTorch was compiled for. Update or replace it, and rebuild.";
   }
   if (suite == "custom") return "This is a check of your own: see its source.";
   if (suite == "openmp") {
-    return "The OpenMP runtime is a stub or another than the compiler's, or part of libtorch was compiled without OpenMP. Rebuild from clean with one runtime.";
+    return "The OpenMP runtime is a stub or another than the compiler's, or part of libtorch was compiled "
+           "without OpenMP. Rebuild from clean with one runtime.";
   }
-  if (suite == "mps" || suite == "cuda") return "The device's kernels disagree with the CPU's. Rebuild for this device (TORCH_CUDA_ARCH_LIST, the macOS SDK), and update its driver.";
-  return "A core operator is wrong or missing. Likely causes: stale objects, unsafe compiler flags, or a static link without --whole-archive. Rebuild from clean.";
+  if (suite == "mps" || suite == "cuda")
+    return "The device's kernels disagree with the CPU's. Rebuild for this device (TORCH_CUDA_ARCH_LIST, the "
+           "macOS SDK), and update its driver.";
+  return "A core operator is wrong or missing. Likely causes: stale objects, unsafe compiler flags, or a "
+         "static link without --whole-archive. Rebuild from clean.";
 }
 
 }  // namespace
 
-Supervisor::Supervisor(const Subject& subject, const Launcher& launcher, Job job, std::unique_ptr<Worker> ready_worker)
+Supervisor::Supervisor(const Subject& subject, const Launcher& launcher, Job job,
+                       std::unique_ptr<Worker> ready_worker)
     : subject_(subject), launcher_(launcher), job_(std::move(job)), worker_(std::move(ready_worker)) {}
 
 void Supervisor::run() {
   const auto any_pending = [&] {
-    return std::any_of(job_.checks.begin(), job_.checks.end(), [](const PlannedCheck& check) { return check.result.status == Status::Planned; });
+    return std::any_of(job_.checks.begin(), job_.checks.end(),
+                       [](const PlannedCheck& check) { return check.result.status == Status::Planned; });
   };
   do {
     if (!worker_ && !start_worker()) return;
@@ -64,7 +73,8 @@ void Supervisor::run_pending() {
   const EventStream& events = worker_->events();
   for (std::size_t i = 0; i < events.results.size(); ++i) record(*pending[i], events.results[i]);
   last_runtime = events.runtime;
-  if (death && events.results.size() < pending.size()) return blame(*pending[events.results.size()], *death, events.running);
+  if (death && events.results.size() < pending.size())
+    return blame(*pending[events.results.size()], *death, events.running);
 
   // One orderly exit is enough to try the static destructors.
   if (!death && job_.level.empty()) death = worker_->wait_for_exit(timeout);
@@ -79,7 +89,8 @@ void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
   result.status = outcome.status;
   result.message = outcome.message;
   result.seconds = outcome.seconds;
-  if (result.status == Status::Skip && is_one_of(suite_of(result.id), subject_.request.require) && contains(result.message, "cannot allocate")) {
+  if (result.status == Status::Skip && is_one_of(suite_of(result.id), subject_.request.require) &&
+      contains(result.message, "cannot allocate")) {
     result.status = Status::Fail;
     result.message = suite_of(result.id) + " is required: " + result.message;
     result.fix = "Run on a host whose device works, or drop --require.";
@@ -90,15 +101,20 @@ void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
 }
 
 void Supervisor::blame(PlannedCheck& check, const Death& death, bool had_begun) {
-  check.result = explain_death(death, check.result, had_begun ? "during this check" : "just before this check", subject_.target.overrides_obeyed);
+  check.result =
+      explain_death(death, check.result, had_begun ? "during this check" : "just before this check",
+                    subject_.target.overrides_obeyed);
   log_debug(check.result.id + ": " + check.result.message);
   ++(death.exit.timed_out ? hangs_ : crashes_);
   last_death_ = check.result.id;
   for (auto& other : job_.checks) {
     Result& result = other.result;
     if (result.status != Status::Planned || !any_glob_matches(result.relies_on, check.result.id)) continue;
-    result = {.id = result.id, .status = Status::Blocked, .message = "relies on " + check.result.id + ", which " + death.exit.describe(),
-              .isa = result.isa, .same_as = check.result.id};
+    result = {.id = result.id,
+              .status = Status::Blocked,
+              .message = "relies on " + check.result.id + ", which " + death.exit.describe(),
+              .isa = result.isa,
+              .same_as = check.result.id};
   }
 }
 
@@ -108,7 +124,8 @@ Results Supervisor::results() const {
     Result& result = results.emplace_back(check.result);
     if (result.status != Status::Planned || subject_.request.list) continue;
     result.status = Status::Blocked;
-    result.message = last_death_.empty() ? "not run" : "not run: the worker kept dying, last in " + last_death_;
+    result.message =
+        last_death_.empty() ? "not run" : "not run: the worker kept dying, last in " + last_death_;
     result.same_as = last_death_;
     result.fix.clear();
     result.cause = result.message;

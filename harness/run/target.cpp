@@ -9,14 +9,24 @@ namespace {
 
 // These choose a library's kernels without asking the CPU. They are kept on the real CPU, where
 // somebody may have set them for a reason, and dropped on an emulated one, which may lack the kernels.
-const Strings kKernelOverrides{"OPENBLAS_CORETYPE", "MKL_CBWR", "MKL_ENABLE_INSTRUCTIONS", "MKL_DEBUG_CPU_TYPE",
-                               "ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA", "MKLDNN_MAX_CPU_ISA", "BLIS_ARCH_TYPE",
-                               "FBGEMM_ENABLE_INSTRUCTIONS"};
-const Strings kLibraryOverrides{"LD_PRELOAD", "DYLD_INSERT_LIBRARIES", "MKL_THREADING_LAYER", "KMP_DUPLICATE_LIB_OK"};
+const Strings kKernelOverrides{"OPENBLAS_CORETYPE",  "MKL_CBWR",           "MKL_ENABLE_INSTRUCTIONS",
+                               "MKL_DEBUG_CPU_TYPE", "ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA",
+                               "MKLDNN_MAX_CPU_ISA", "BLIS_ARCH_TYPE",     "FBGEMM_ENABLE_INSTRUCTIONS"};
+const Strings kLibraryOverrides{"LD_PRELOAD", "DYLD_INSERT_LIBRARIES", "MKL_THREADING_LAYER",
+                                "KMP_DUPLICATE_LIB_OK"};
 // With these a healthy build would fail a check.
-const Strings kAlwaysDropped{"ATEN_CPU_CAPABILITY", "OMP_THREAD_LIMIT", "OMP_DYNAMIC", "OMP_MAX_ACTIVE_LEVELS", "KMP_LIBRARY",
-                             "KMP_ALL_THREADS", "KMP_DEVICE_THREAD_LIMIT", "ONEDNN_DEFAULT_FPMATH_MODE", "DNNL_DEFAULT_FPMATH_MODE",
-                             "MKL_BLAS_COMPUTE_MODE", "MKL_INTERFACE_LAYER", "PYTORCH_ENABLE_MPS_FALLBACK"};
+const Strings kAlwaysDropped{"ATEN_CPU_CAPABILITY",
+                             "OMP_THREAD_LIMIT",
+                             "OMP_DYNAMIC",
+                             "OMP_MAX_ACTIVE_LEVELS",
+                             "KMP_LIBRARY",
+                             "KMP_ALL_THREADS",
+                             "KMP_DEVICE_THREAD_LIMIT",
+                             "ONEDNN_DEFAULT_FPMATH_MODE",
+                             "DNNL_DEFAULT_FPMATH_MODE",
+                             "MKL_BLAS_COMPUTE_MODE",
+                             "MKL_INTERFACE_LAYER",
+                             "PYTORCH_ENABLE_MPS_FALLBACK"};
 
 std::string gnu_arch(const std::string& arch) { return arch == "arm64" ? "aarch64" : arch; }
 
@@ -32,7 +42,8 @@ void settle_environment(Target& target) {
     for (const auto& name : names) {
       const std::string value = environment_variable(name);
       if (drop) target.environment[name] = std::nullopt;
-      if (!value.empty()) (drop ? target.overrides_dropped : target.overrides_obeyed).push_back(name + '=' + value);
+      if (!value.empty())
+        (drop ? target.overrides_dropped : target.overrides_obeyed).push_back(name + '=' + value);
     }
   };
   sort_out(kAlwaysDropped, true);
@@ -40,7 +51,8 @@ void settle_environment(Target& target) {
   sort_out(kLibraryOverrides, target.foreign);
   // A filter or a shard meant for another program would drop checks.
   for (const auto& name : environment_names()) {
-    if (name.starts_with("GTEST_") || name.starts_with("BENCHMARK_") || name == "TESTBRIDGE_TEST_ONLY" || name == "XML_OUTPUT_FILE") {
+    if (name.starts_with("GTEST_") || name.starts_with("BENCHMARK_") || name == "TESTBRIDGE_TEST_ONLY" ||
+        name == "XML_OUTPUT_FILE") {
       target.environment[name] = std::nullopt;
     }
   }
@@ -50,9 +62,11 @@ void settle_environment(Target& target) {
 Strings loader_in(const fs::path& root, const std::string& triple) {
   Strings folders = split(environment_variable("LD_LIBRARY_PATH"), ":");
   fs::path loader;
-  for (const std::string& name : {"usr/lib/" + triple, "lib/" + triple, std::string("usr/lib64"), std::string("usr/lib")}) {
+  for (const std::string& name :
+       {"usr/lib/" + triple, "lib/" + triple, std::string("usr/lib64"), std::string("usr/lib")}) {
     folders.push_back(root / name);
-    if (const auto found = expand(root / name, "ld-linux*.so.*"); loader.empty() && !found.empty()) loader = found[0];
+    if (const auto found = expand(root / name, "ld-linux*.so.*"); loader.empty() && !found.empty())
+      loader = found[0];
   }
   if (loader.empty()) return {"env", "LD_LIBRARY_PATH=" + join(folders, ":")};
   return {loader, "--library-path", join(folders, ":")};
@@ -70,7 +84,8 @@ Strings emulator_command(const Request& request, const Target& target, const fs:
   const Outcome listing = run_to_end({{qemu, "-cpu", "help"}}, 20);
   const Strings known = split(listing.output, " \t\r\n");
   if (const std::string base = model.substr(0, model.find(',')); !is_one_of(base, known) || base == "help") {
-    throw Unverified("--cpu " + base + " is no model of " + name + suggestion(base, known) + "; `" + name + " -cpu help` lists them");
+    throw Unverified("--cpu " + base + " is no model of " + name + suggestion(base, known) + "; `" + name +
+                     " -cpu help` lists them");
   }
   if (!sysroot.empty()) command.insert(command.end(), {"-L", sysroot});
   return command;
@@ -87,19 +102,27 @@ Command Target::command(const Strings& argv) const {
 Target choose_target(const Request& request, const Build& build, const Layout& layout, const Host& machine) {
   const std::string real_arch = machine.translated ? "arm64" : machine.arch;
   const auto refuse = [&](const std::string& remedy) {
-    throw CannotRunHere("this libtorch is for " + build.arch + ' ' + os_title(build.os) + "; this host is " + real_arch + ' ' +
-                        os_title(machine.os) + ". " + remedy + "--suite audit checks it without running it");
+    throw CannotRunHere("this libtorch is for " + build.arch + ' ' + os_title(build.os) + "; this host is " +
+                        real_arch + ' ' + os_title(machine.os) + ". " + remedy +
+                        "--suite audit checks it without running it");
   };
   const bool mac = machine.os == "macos";
-  if (build.os != machine.os || !is_one_of(build.arch, {"x86_64", "arm64"}) || (mac && build.arch == "arm64" && real_arch != "arm64")) refuse("");
-  if (mac && !request.cpu.empty()) throw Unverified("--cpu needs qemu-user, which runs only on Linux. On Apple silicon, an x86_64 build runs through Rosetta");
-  if (!request.sysroot.empty() && !is_folder(request.sysroot)) throw Unverified("--sysroot " + request.sysroot + " is no folder");
+  if (build.os != machine.os || !is_one_of(build.arch, {"x86_64", "arm64"}) ||
+      (mac && build.arch == "arm64" && real_arch != "arm64"))
+    refuse("");
+  if (mac && !request.cpu.empty())
+    throw Unverified(
+        "--cpu needs qemu-user, which runs only on Linux. On Apple silicon, an x86_64 build runs through "
+        "Rosetta");
+  if (!request.sysroot.empty() && !is_folder(request.sysroot))
+    throw Unverified("--sysroot " + request.sysroot + " is no folder");
 
   Target target;
   target.host = machine;
   target.foreign = build.arch != machine.arch;
   target.prefix = words_of(request.launcher);
-  if (!target.prefix.empty() && find_program(target.prefix[0]).empty()) throw Unverified("--launcher: no such program as " + target.prefix[0]);
+  if (!target.prefix.empty() && find_program(target.prefix[0]).empty())
+    throw Unverified("--launcher: no such program as " + target.prefix[0]);
   const bool emulated = !request.cpu.empty() || (target.foreign && !mac && target.prefix.empty());
   if (target.foreign || emulated || !target.prefix.empty()) {
     target.host = {.os = machine.os, .arch = build.arch, .cores = machine.cores, .emulated = emulated};
@@ -112,13 +135,16 @@ Target choose_target(const Request& request, const Build& build, const Layout& l
   if (emulated) {
     if (target.foreign && sysroot.empty() && is_folder("/usr/" + triple)) sysroot = "/usr/" + triple;
     const Strings emulator = emulator_command(request, target, sysroot);
-    if (emulator.empty() && !target.foreign) throw Unverified("--cpu needs qemu-" + gnu_arch(build.arch) + ": install qemu-user");
-    if (emulator.empty()) refuse("Install qemu-user and g++-" + replace_all(triple, "_", "-") + " to run it emulated; ");
+    if (emulator.empty() && !target.foreign)
+      throw Unverified("--cpu needs qemu-" + gnu_arch(build.arch) + ": install qemu-user");
+    if (emulator.empty())
+      refuse("Install qemu-user and g++-" + replace_all(triple, "_", "-") + " to run it emulated; ");
     target.prefix.insert(target.prefix.end(), emulator.begin(), emulator.end());
     target.host.cpu = request.cpu.empty() ? "max" : request.cpu;
   }
   target.prefix.insert(target.prefix.end(), loader.begin(), loader.end());
-  if (target.foreign && !mac && request.worker.empty() && environment_variable("VERIFY_TORCH_CXX").empty() && find_program(triple + "-g++").empty()) {
+  if (target.foreign && !mac && request.worker.empty() && environment_variable("VERIFY_TORCH_CXX").empty() &&
+      find_program(triple + "-g++").empty()) {
     refuse("Install g++-" + replace_all(triple, "_", "-") + ", or give --worker, to run it emulated; ");
   }
   settle_environment(target);
@@ -131,22 +157,39 @@ Strings find_compiler(const Target& target) {
     Strings words = words_of(environment_variable(variable));
     if (is_file(environment_variable(variable))) words = {environment_variable(variable)};
     if (words.empty() || (cross && variable == std::string("CXX"))) continue;
-    if (find_program(words[0]).empty()) throw Unverified(variable + (" names " + words[0]) + ", which is no program here");
+    if (find_program(words[0]).empty())
+      throw Unverified(variable + (" names " + words[0]) + ", which is no program here");
     words[0] = find_program(words[0]);
     // The worker must run on every CPU, and compute its references exactly.
-    std::erase_if(words, [](const std::string& word) { return any_glob_matches({"-march=*", "-mcpu=*", "-mavx*", "-mfma", "-O*", "-ffast-math"}, word); });
+    std::erase_if(words, [](const std::string& word) {
+      return any_glob_matches({"-march=*", "-mcpu=*", "-mavx*", "-mfma", "-O*", "-ffast-math"}, word);
+    });
     return words;
   }
-  for (const auto& name : cross ? Strings{gnu_arch(target.host.arch) + "-linux-gnu-g++"} : Strings{"c++", "g++", "clang++"}) {
+  for (const auto& name :
+       cross ? Strings{gnu_arch(target.host.arch) + "-linux-gnu-g++"} : Strings{"c++", "g++", "clang++"}) {
     if (const auto path = find_program(name); !path.empty()) return {path};
   }
-  throw Unverified("no C++ compiler is on PATH: install g++ or clang, set CXX, or give a --worker that --save-worker made elsewhere");
+  throw Unverified(
+      "no C++ compiler is on PATH: install g++ or clang, set CXX, or give a --worker that --save-worker made "
+      "elsewhere");
 }
 
 Environment clean_build_environment() {
   Environment environment{{"LC_ALL", "C"}, {"NINJA_STATUS", "[%f/%t] "}};
-  const Strings patterns{"CMAKE_*", "CC", "CXX", "C*FLAGS", "LDFLAGS", "MAKEFLAGS", "MFLAGS", "MAKELEVEL", "CPATH",
-                         "C*_INCLUDE_PATH", "TORCH_INSTALL_PREFIX", "MACOSX_DEPLOYMENT_TARGET", "DESTDIR"};
+  const Strings patterns{"CMAKE_*",
+                         "CC",
+                         "CXX",
+                         "C*FLAGS",
+                         "LDFLAGS",
+                         "MAKEFLAGS",
+                         "MFLAGS",
+                         "MAKELEVEL",
+                         "CPATH",
+                         "C*_INCLUDE_PATH",
+                         "TORCH_INSTALL_PREFIX",
+                         "MACOSX_DEPLOYMENT_TARGET",
+                         "DESTDIR"};
   for (const auto& name : environment_names()) {
     if (any_glob_matches(patterns, name)) environment[name] = std::nullopt;
   }
@@ -157,14 +200,24 @@ Strings cmake_configure_command(const Target& target, const fs::path& source, co
   const Strings compiler = find_compiler(target);
   const bool has_ninja = !find_program("ninja").empty();
   if (find_program("cmake").empty() || (!has_ninja && find_program("make").empty())) {
-    throw Unverified("compiling the worker needs cmake, and ninja or make: install them, or give a --worker that --save-worker made elsewhere");
+    throw Unverified(
+        "compiling the worker needs cmake, and ninja or make: install them, or give a --worker that "
+        "--save-worker made elsewhere");
   }
-  Strings command{"cmake", "-S", source, "-B", build, "-G", has_ninja ? "Ninja" : "Unix Makefiles", "--no-warn-unused-cli",
+  Strings command{"cmake",
+                  "-S",
+                  source,
+                  "-B",
+                  build,
+                  "-G",
+                  has_ninja ? "Ninja" : "Unix Makefiles",
+                  "--no-warn-unused-cli",
                   "-DCMAKE_CXX_COMPILER=" + join(compiler, ";")};
   if (target.host.os == "macos") {
     command.push_back("-DCMAKE_OSX_ARCHITECTURES=" + target.host.arch);
   } else if (target.foreign) {
-    command.insert(command.end(), {"-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=" + gnu_arch(target.host.arch)});
+    command.insert(command.end(),
+                   {"-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=" + gnu_arch(target.host.arch)});
   }
   return command;
 }

@@ -10,27 +10,35 @@ namespace {
 
 std::string demangled(const std::string& symbol) {
   const std::unique_ptr<char, void (*)(void*)> name(
-      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
+      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr,
+      std::free);
   const std::string text = name ? name.get() : symbol;
   return text.substr(0, std::min<std::size_t>(text.find('('), 120));
 }
 
 std::string place_of(const CrashSite& site) {
   if (site.library.empty()) return " in generated code";
-  return " in " + site.library + " at offset " + site.offset + (site.symbol.empty() ? "" : " (" + demangled(site.symbol) + ')');
+  return " in " + site.library + " at offset " + site.offset +
+         (site.symbol.empty() ? "" : " (" + demangled(site.symbol) + ')');
 }
 
 std::string remedy_for(const Death& death) {
-  const std::string library = death.site && !death.site->library.empty() ? file_name(death.site->library) : "the library";
+  const std::string library =
+      death.site && !death.site->library.empty() ? file_name(death.site->library) : "the library";
   if (death.exit.timed_out) {
-    return "Look for a deadlock, most often between two thread pools or OpenMP runtimes. On a very slow machine, raise --timeout.";
+    return "Look for a deadlock, most often between two thread pools or OpenMP runtimes. On a very slow "
+           "machine, raise --timeout.";
   }
   if (death.exit.signal == SIGILL) {
-    return "Code in " + library + " uses an instruction that this CPU lacks, without asking first. Rebuild it without -march=native "
+    return "Code in " + library +
+           " uses an instruction that this CPU lacks, without asking first. Rebuild it without -march=native "
            "or -mavx* (USE_NATIVE_ARCH=0; DYNAMIC_ARCH=1 for OpenBLAS).";
   }
-  if (death.exit.signal == 0) return "A library ends the process that uses it, as BLAS does on a bad argument and MKL on a missing part. Its output may say why.";
-  return "Most often " + library + " is not the version or variant (LP64 or ILP64, C++ ABI) that the build was compiled against. "
+  if (death.exit.signal == 0)
+    return "A library ends the process that uses it, as BLAS does on a bad argument and MKL on a missing "
+           "part. Its output may say why.";
+  return "Most often " + library +
+         " is not the version or variant (LP64 or ILP64, C++ ABI) that the build was compiled against. "
          "Rebuild from clean against the libraries that it loads.";
 }
 
@@ -89,20 +97,29 @@ std::optional<Death> Worker::wait_for_exit(double timeout) {
 
 Result explain_death(const Death& death, Result result, const std::string& when, const Strings& overrides) {
   result.status = Status::Fail;
-  result.message = (death.exit.timed_out ? "hung for " + fixed(death.waited, death.waited < 10 ? 1 : 0) + " s" : death.exit.describe());
+  result.message = (death.exit.timed_out ? "hung for " + fixed(death.waited, death.waited < 10 ? 1 : 0) + " s"
+                                         : death.exit.describe());
   if (death.site) result.message += place_of(*death.site);
-  result.message += ", " + (death.site && !death.site->activity.empty() && when == "during this check" ? "during " + death.site->activity : when);
-  if (const std::string said = last_lines(death.output, 3); !said.empty()) result.message += "\nits last output: " + said;
+  result.message += ", " + (death.site && !death.site->activity.empty() && when == "during this check"
+                                ? "during " + death.site->activity
+                                : when);
+  if (const std::string said = last_lines(death.output, 3); !said.empty())
+    result.message += "\nits last output: " + said;
   result.fix = remedy_for(death);
   result.cause = death.exit.describe() + (death.site ? death.site->library : "");
 
-  const bool forced_kernel = death.exit.signal == SIGILL && death.site && contains(file_name(death.site->library), "blas") &&
+  const bool forced_kernel = death.exit.signal == SIGILL && death.site &&
+                             contains(file_name(death.site->library), "blas") &&
                              contains(join(overrides, " "), "OPENBLAS_CORETYPE");
-  const bool starved = any_glob_matches({"*Resource temporarily unavailable*", "*Cannot allocate memory*", "*std::bad_alloc*"}, last_lines(death.output, 6));
+  const bool starved =
+      any_glob_matches({"*Resource temporarily unavailable*", "*Cannot allocate memory*", "*std::bad_alloc*"},
+                       last_lines(death.output, 6));
   if (death.exit.ended_from_outside() || forced_kernel || starved) {
     result.status = Status::Blocked;
-    result.fix = forced_kernel ? "OPENBLAS_CORETYPE forces kernels that this CPU may lack. Unset it, and run again."
-                               : "The cause lies outside the build: memory or processes ran out, or somebody ended the worker. Run again.";
+    result.fix = forced_kernel
+                     ? "OPENBLAS_CORETYPE forces kernels that this CPU may lack. Unset it, and run again."
+                     : "The cause lies outside the build: memory or processes ran out, or somebody ended the "
+                       "worker. Run again.";
   }
   return result;
 }

@@ -27,7 +27,9 @@ std::string text_with_includes(const fs::path& file, std::set<fs::path>& seen) {
 StringMap identity_of(const Subject& subject) {
   const fs::path sources = subject.installation.sources();
   const std::string digest = trim(read_if_present(sources / "sources.sha256"));
-  if (digest.empty()) throw Unverified("this copy of verify-torch is incomplete: " + sources.string() + " lacks the worker's sources");
+  if (digest.empty())
+    throw Unverified("this copy of verify-torch is incomplete: " + sources.string() +
+                     " lacks the worker's sources");
   StringMap identity{{"verify-torch sources", digest.substr(0, 16)},
                      {"platform", subject.build.arch + ' ' + subject.build.os},
                      {"C++ ABI", subject.build.abi}};
@@ -41,7 +43,8 @@ StringMap identity_of(const Subject& subject) {
   for (const auto& file : entries_of(sources / "harness/worker/bridge")) bridge += read_file(file);
   identity["libtorch version"] = subject.build.version;
   identity["libtorch headers"] = headers_fingerprint(subject.layout, bridge);
-  if (!own_checks.empty()) identity["headers of own checks"] = headers_fingerprint(subject.layout, own_checks);
+  if (!own_checks.empty())
+    identity["headers of own checks"] = headers_fingerprint(subject.layout, own_checks);
   return identity;
 }
 
@@ -58,7 +61,9 @@ std::string contents_digest(const fs::path& folder) {
 }
 
 // A damaged worker would crash, and the build would get the blame.
-bool is_whole(const fs::path& folder) { return read_if_present(folder / "identity").ends_with(contents_digest(folder)); }
+bool is_whole(const fs::path& folder) {
+  return read_if_present(folder / "identity").ends_with(contents_digest(folder));
+}
 
 // Ninja prints "[3/9] ..." and make "[ 33%] ...".
 void show_progress(const Progress& progress, std::string_view output) {
@@ -72,11 +77,14 @@ void show_progress(const Progress& progress, std::string_view output) {
 
 [[noreturn]] void explain_failed_compile(const Outcome& outcome, const fs::path& work, bool all_ours) {
   if (const std::string header = missing_header(outcome.output); all_ours && is_torch_header(header)) {
-    throw BrokenBuild("the header " + header + " is missing, so nothing compiles against this libtorch",
-                      "Install again from a finished build; a new header may be missing from the install rules.");
+    throw BrokenBuild(
+        "the header " + header + " is missing, so nothing compiles against this libtorch",
+        "Install again from a finished build; a new header may be missing from the install rules.");
   }
   Strings errors = split(outcome.output, "\n");
-  std::erase_if(errors, [](const std::string& line) { return !contains(lower(line), "error") && !contains(line, "No space"); });
+  std::erase_if(errors, [](const std::string& line) {
+    return !contains(lower(line), "error") && !contains(line, "No space");
+  });
   errors.resize(std::min<std::size_t>(errors.size(), 4));
   std::string log = (work / "compile.log").string();
   try {
@@ -84,9 +92,10 @@ void show_progress(const Progress& progress, std::string_view output) {
   } catch (const Unverified& error) {
     log = error.what();
   }
-  throw Unverified("the worker did not compile (the build tool " + outcome.exit.describe() + "):\n" +
-                   last_lines(errors.empty() ? outcome.output : join(errors, "\n"), 6) +
-                   "\nIt needs a C++20 compiler that can compile this libtorch's headers; CXX chooses one. Log: " + log);
+  throw Unverified(
+      "the worker did not compile (the build tool " + outcome.exit.describe() + "):\n" +
+      last_lines(errors.empty() ? outcome.output : join(errors, "\n"), 6) +
+      "\nIt needs a C++20 compiler that can compile this libtorch's headers; CXX chooses one. Log: " + log);
 }
 
 void compile(const Subject& subject, StringMap identity, const fs::path& out) {
@@ -95,15 +104,17 @@ void compile(const Subject& subject, StringMap identity, const fs::path& out) {
   // What does not depend on libtorch is compiled once per toolchain, and kept.
   const Strings compiler = find_compiler(subject.target);
   const Lease work = subject.cache.workspace(
-      "objects-" + fingerprint(join(cmake_configure_command(subject.target, project, ""), " ") + file_stamp(compiler[0]) +
-                               identity["verify-torch sources"] + subject.build.abi));
+      "objects-" +
+      fingerprint(join(cmake_configure_command(subject.target, project, ""), " ") + file_stamp(compiler[0]) +
+                  identity["verify-torch sources"] + subject.build.abi));
   const fs::path build = work.path / "build";
   // A killed compiler may have left half an object file that looks new.
   if (!fs::remove(work.path / "sound")) fs::remove_all(build);
   // Times cannot be trusted to tell what is stale.
   const std::string subject_stamp = identity["libtorch headers"] + layout.cpu_library.string();
   Strings stale{"CMakeFiles/own.dir/*/*.o", "verify-torch-checks.so"};
-  if (read_if_present(work.path / "subject") != subject_stamp) stale.emplace_back("CMakeFiles/bridge.dir/*/*.o");
+  if (read_if_present(work.path / "subject") != subject_stamp)
+    stale.emplace_back("CMakeFiles/bridge.dir/*/*.o");
   for (const auto& pattern : stale) {
     for (const auto& file : expand(build, pattern)) fs::remove(file);
   }
@@ -112,20 +123,32 @@ void compile(const Subject& subject, StringMap identity, const fs::path& out) {
   Strings configure = cmake_configure_command(subject.target, project, build);
   Strings own_checks;
   for (const auto& file : subject.request.checks) own_checks.push_back(absolute_path(file));
-  configure.insert(configure.end(), {"-DOWN_CHECKS=" + join(own_checks, ";"), "-DTORCH_INCLUDE_FLAGS=" + join(include_flags(layout, work.path), ";"),
-                                     "-DTORCH_LIBRARIES=" + layout.cpu_library.string() + ';' + layout.c10_library.string(),
-                                     "-DTORCH_CXX_STANDARD=" + std::to_string(cxx_standard(subject)), "-DTORCH_ABI=" + subject.build.abi});
-  const Strings make{"cmake", "--build", build, "--parallel", std::to_string(std::min(subject.jobs(), 6)), "--target",
-                     "checks", "verify-torch-loader", "verify-torch-probe"};
+  configure.insert(
+      configure.end(),
+      {"-DOWN_CHECKS=" + join(own_checks, ";"),
+       "-DTORCH_INCLUDE_FLAGS=" + join(include_flags(layout, work.path), ";"),
+       "-DTORCH_LIBRARIES=" + layout.cpu_library.string() + ';' + layout.c10_library.string(),
+       "-DTORCH_CXX_STANDARD=" + std::to_string(cxx_standard(subject)), "-DTORCH_ABI=" + subject.build.abi});
+  const Strings make{"cmake",
+                     "--build",
+                     build,
+                     "--parallel",
+                     std::to_string(std::min(subject.jobs(), 6)),
+                     "--target",
+                     "checks",
+                     "verify-torch-loader",
+                     "verify-torch-probe"};
   log_info("compiling the worker for libtorch " + subject.build.version + "; later runs reuse it");
   const Progress progress("compiling");
   Environment environment = clean_build_environment();
   environment["TMPDIR"] = subject.cache.scratch();
   for (const Strings& step : {configure, make}) {
-    const Outcome outcome = run_to_end({.argv = step, .environment = environment, .held_lock = work.lock.get()}, kCompileTimeout,
-                                       [&](std::string_view output) { show_progress(progress, output); });
+    const Outcome outcome =
+        run_to_end({.argv = step, .environment = environment, .held_lock = work.lock.get()}, kCompileTimeout,
+                   [&](std::string_view output) { show_progress(progress, output); });
     // A compiler that refuses its source leaves nothing half-written.
-    if (step == make && outcome.exit.signal == 0 && contains(outcome.output, " error: ") && !contains(outcome.output, "No space")) {
+    if (step == make && outcome.exit.signal == 0 && contains(outcome.output, " error: ") &&
+        !contains(outcome.output, "No space")) {
       write_atomically(work.path / "sound", "");
     }
     if (!outcome.exit.ok()) explain_failed_compile(outcome, work.path, own_checks.empty());
@@ -151,8 +174,10 @@ WorkerFiles use_saved_worker(const Subject& subject, const StringMap& identity) 
   for (const auto& [key, value] : identity) {
     const std::string theirs = between(saved, '\n' + key + '=', "\n");
     if (theirs == value) continue;
-    throw Unverified(join({"--worker", file, "does not fit: it was made for the", key, theirs + ", and this run has", value + '.',
-                           "Save it again, for this libtorch and with this verify-torch"}, " "));
+    throw Unverified(
+        join({"--worker", file, "does not fit: it was made for the", key, theirs + ", and this run has",
+              value + '.', "Save it again, for this libtorch and with this verify-torch"},
+             " "));
   }
   return worker;
 }
@@ -161,17 +186,23 @@ WorkerFiles use_saved_worker(const Subject& subject, const StringMap& identity) 
 
 WorkerFiles obtain_worker(const Subject& subject) {
   const Layout& layout = subject.layout;
-  if (layout.c10_library.empty()) throw BrokenBuild("libc10 is missing from " + layout.library_folder.string(), "Ship every library in torch/lib.");
+  if (layout.c10_library.empty())
+    throw BrokenBuild("libc10 is missing from " + layout.library_folder.string(),
+                      "Ship every library in torch/lib.");
   const StringMap identity = identity_of(subject);
   if (!subject.request.worker.empty()) return use_saved_worker(subject, identity);
   if (layout.include_folders.empty()) {
-    throw Unverified("found " + layout.cpu_library.string() + ", but no headers in " + (layout.prefix / "include").string() +
-                     ": install the development package, or give a --worker that --save-worker made elsewhere");
+    throw Unverified(
+        "found " + layout.cpu_library.string() + ", but no headers in " +
+        (layout.prefix / "include").string() +
+        ": install the development package, or give a --worker that --save-worker made elsewhere");
   }
   // The libraries' file names end in their sonames' versions.
-  const std::string key = join({as_lines(identity), fs::canonical(layout.cpu_library).filename(), environment_variable("VERIFY_TORCH_CXX"),
-                                environment_variable("CXX")}, "\n");
-  return {subject.cache.obtain("worker-" + fingerprint(key), [&](const fs::path& out) { compile(subject, identity, out); }, is_whole)};
+  const std::string key = join({as_lines(identity), fs::canonical(layout.cpu_library).filename(),
+                                environment_variable("VERIFY_TORCH_CXX"), environment_variable("CXX")},
+                               "\n");
+  return {subject.cache.obtain(
+      "worker-" + fingerprint(key), [&](const fs::path& out) { compile(subject, identity, out); }, is_whole)};
 }
 
 }  // namespace vt

@@ -4,8 +4,8 @@
 
 namespace vt {
 
-// A folder with the loader, the CPU probe and the module of checks and kernels, compiled for the subject's headers. It
-// names no path of the libtorch, so it stays right when the libraries are relinked or moved.
+// A folder with the loader, the CPU probe and the module of checks and kernels, compiled for the subject's
+// headers. It names no path of the libtorch, so it stays right when the libraries are relinked or moved.
 struct WorkerFiles {
   Lease lease;
 

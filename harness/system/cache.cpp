@@ -19,7 +19,8 @@ constexpr const char* kEntries = "verify-torch-entries";
 
 fs::path user_cache_folder() {
   if (const auto own = environment_variable("VERIFY_TORCH_CACHE"); !own.empty()) return own;
-  if (const auto xdg = environment_variable("XDG_CACHE_HOME"); !xdg.empty()) return fs::path(xdg) / "verify-torch";
+  if (const auto xdg = environment_variable("XDG_CACHE_HOME"); !xdg.empty())
+    return fs::path(xdg) / "verify-torch";
   const fs::path home = environment_variable("HOME");
   if (home.empty()) return {};
 #ifdef __APPLE__
@@ -32,7 +33,9 @@ fs::path user_cache_folder() {
 fs::path lock_path(const fs::path& entry) { return entry.string() + ".lock"; }
 
 // Where the file system has no locks, each run goes ahead alone.
-bool try_lock(const Descriptor& lock, int mode) { return flock(lock.get(), mode | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
+bool try_lock(const Descriptor& lock, int mode) {
+  return flock(lock.get(), mode | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
 
 void wait_a_moment(bool& announced, const fs::path& entry) {
   if (!std::exchange(announced, true)) log_info("waiting for another run that is making " + entry.string());
@@ -48,7 +51,8 @@ void touch(const fs::path& entry) {
 std::uint64_t size_below(const fs::path& folder) {
   std::uint64_t total = 0;
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
     std::error_code gone;
     if (fs::is_regular_file(entry->symlink_status(gone))) {
       const auto size = entry->file_size(gone);
@@ -76,7 +80,8 @@ std::uint64_t configured_limit() {
 
 }  // namespace
 
-Cache::Cache(const std::string& folder) : preferred_(folder.empty() ? user_cache_folder() : fs::path(folder)) {
+Cache::Cache(const std::string& folder)
+    : preferred_(folder.empty() ? user_cache_folder() : fs::path(folder)) {
   if (!preferred_.empty()) preferred_ = absolute_path(preferred_) / kEntries;
 }
 
@@ -90,8 +95,9 @@ const fs::path& Cache::writable() {
   std::error_code error;
   if (!preferred_.empty()) fs::create_directories(preferred_, error);
   if (!preferred_.empty() && access(preferred_.c_str(), W_OK) == 0) return writable_ = preferred_;
-  log_warning((preferred_.empty() ? "HOME is not set" : "cannot write to " + preferred_.parent_path().string()) +
-              ", so nothing from this run is cached; --cache-dir names another folder");
+  log_warning(
+      (preferred_.empty() ? "HOME is not set" : "cannot write to " + preferred_.parent_path().string()) +
+      ", so nothing from this run is cached; --cache-dir names another folder");
   const fs::path temporary = environment_variable("TMPDIR");
   fallback_ = std::make_unique<TemporaryFolder>(is_folder(temporary) ? absolute_path(temporary) : "/tmp");
   return writable_ = fallback_->path();
@@ -99,8 +105,11 @@ const fs::path& Cache::writable() {
 
 Lease Cache::obtain(const std::string& name, const std::function<void(const fs::path&)>& fill,
                     const std::function<bool(const fs::path&)>& is_sound) {
-  const auto usable = [&](const fs::path& entry) { return is_folder(entry) && (!is_sound || is_sound(entry)); };
-  if (writable() != preferred_ && !preferred_.empty() && usable(preferred_ / name)) return {preferred_ / name, {}};
+  const auto usable = [&](const fs::path& entry) {
+    return is_folder(entry) && (!is_sound || is_sound(entry));
+  };
+  if (writable() != preferred_ && !preferred_.empty() && usable(preferred_ / name))
+    return {preferred_ / name, {}};
 
   Lease lease{writable() / name, open_file(lock_path(writable() / name), O_RDONLY | O_CREAT)};
   for (bool announced = false;; wait_a_moment(announced, lease.path)) {

@@ -65,7 +65,8 @@ void write_atomically(const fs::path& path, std::string_view bytes) {
     if (!file) throw_system_error("write", path);
     if (is_file(target)) fs::permissions(draft, fs::status(target).permissions(), error);
     write_all(file, bytes, path);
-    if (fsync(file.get()) != 0 || rename(draft.c_str(), target.c_str()) != 0) throw_system_error("write", path);
+    if (fsync(file.get()) != 0 || rename(draft.c_str(), target.c_str()) != 0)
+      throw_system_error("write", path);
   } catch (const Unverified&) {
     fs::remove(draft, error);
     throw;
@@ -153,7 +154,8 @@ std::string file_stamp(const fs::path& path) {
   const timespec changed = info.st_ctim;
 #endif
   return join({std::to_string(info.st_ino), std::to_string(info.st_size), std::to_string(changed.tv_sec),
-               std::to_string(changed.tv_nsec)}, ":");
+               std::to_string(changed.tv_nsec)},
+              ":");
 }
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {

@@ -37,7 +37,9 @@ void write_log(spdlog::level::level_enum level, const std::string& message) {
 }  // namespace
 
 void set_verbosity(Verbosity verbosity) {
-  logger().set_level(verbosity == Verbosity::Quiet ? spdlog::level::err : verbosity == Verbosity::Normal ? spdlog::level::info : spdlog::level::debug);
+  logger().set_level(verbosity == Verbosity::Quiet    ? spdlog::level::err
+                     : verbosity == Verbosity::Normal ? spdlog::level::info
+                                                      : spdlog::level::debug);
   if (verbosity == Verbosity::Verbose) logger().set_pattern("%T.%e %v");
 }
 
@@ -60,6 +62,8 @@ void Progress::show(double fraction, const std::string& detail) const {
   std::fputs((kClearLine + line.substr(0, 79)).c_str(), stderr);
 }
 
-bool use_colour_on(int descriptor) { return is_terminal(descriptor) && environment_variable("NO_COLOR").empty(); }
+bool use_colour_on(int descriptor) {
+  return is_terminal(descriptor) && environment_variable("NO_COLOR").empty();
+}
 
 }  // namespace vt

@@ -62,10 +62,12 @@ std::optional<int> cgroup_core_limit(const fs::path& root, const std::string& me
     for (const auto& part : parts) {
       folder /= part;
       const Strings numbers = split(unified ? read_if_present(folder / "cpu.max")
-                                            : read_if_present(folder / "cpu.cfs_quota_us") + read_if_present(folder / "cpu.cfs_period_us"),
+                                            : read_if_present(folder / "cpu.cfs_quota_us") +
+                                                  read_if_present(folder / "cpu.cfs_period_us"),
                                     " \n");
       if (numbers.size() != 2) continue;
-      const double cores = std::strtod(numbers[0].c_str(), nullptr) / std::strtod(numbers[1].c_str(), nullptr);
+      const double cores =
+          std::strtod(numbers[0].c_str(), nullptr) / std::strtod(numbers[1].c_str(), nullptr);
       if (cores > 0 && cores < limit.value_or(1 << 20)) limit = static_cast<int>(std::ceil(cores));
     }
   }
@@ -76,7 +78,8 @@ int usable_cores() {
   int cores = static_cast<int>(std::thread::hardware_concurrency());
 #ifdef __linux__
   if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
-  cores = std::min(cores, cgroup_core_limit("/sys/fs/cgroup", read_if_present("/proc/self/cgroup")).value_or(cores));
+  cores = std::min(cores,
+                   cgroup_core_limit("/sys/fs/cgroup", read_if_present("/proc/self/cgroup")).value_or(cores));
 #endif
   return std::max(cores, 1);
 }

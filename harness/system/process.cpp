@@ -40,7 +40,8 @@ struct Pipe {
   // A socket, unlike a pipe, can be written to a dead child without SIGPIPE.
   explicit Pipe(bool socket = false) {
     std::array<int, 2> ends{};
-    if ((socket ? socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) : pipe(ends.data())) != 0) throw_system_error("create", "a pipe");
+    if ((socket ? socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) : pipe(ends.data())) != 0)
+      throw_system_error("create", "a pipe");
     ours = moved_high(ends[0]);
     theirs = moved_high(ends[1]);
   }
@@ -79,21 +80,28 @@ bool deliver(Descriptor& source, const Sink& sink) {
 }  // namespace
 
 Clock::time_point after(double seconds) {
-  return Clock::now() + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(std::min(seconds, 1e8)));
+  return Clock::now() +
+         std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(std::min(seconds, 1e8)));
 }
 
-double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
 
 bool Exit::ended_from_outside() const {
-  return !timed_out && (signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGXCPU);
+  return !timed_out && (signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP ||
+                        signal == SIGXCPU);
 }
 
 std::string Exit::describe() const {
-  static const std::map<int, std::string> names{
-      {SIGILL, "an illegal instruction (SIGILL)"}, {SIGSEGV, "a segmentation fault (SIGSEGV)"},
-      {SIGBUS, "a bus error (SIGBUS)"},            {SIGFPE, "an arithmetic exception (SIGFPE)"},
-      {SIGABRT, "an abort (SIGABRT)"},             {SIGTRAP, "a trap (SIGTRAP)"},
-      {SIGKILL, "SIGKILL"},                        {SIGTERM, "SIGTERM"}};
+  static const std::map<int, std::string> names{{SIGILL, "an illegal instruction (SIGILL)"},
+                                                {SIGSEGV, "a segmentation fault (SIGSEGV)"},
+                                                {SIGBUS, "a bus error (SIGBUS)"},
+                                                {SIGFPE, "an arithmetic exception (SIGFPE)"},
+                                                {SIGABRT, "an abort (SIGABRT)"},
+                                                {SIGTRAP, "a trap (SIGTRAP)"},
+                                                {SIGKILL, "SIGKILL"},
+                                                {SIGTERM, "SIGTERM"}};
   if (timed_out) return "hung";
   if (signal == 0) return "exited with status " + std::to_string(code);
   return "died of " + (names.contains(signal) ? names.at(signal) : "signal " + std::to_string(signal));
@@ -102,7 +110,8 @@ std::string Exit::describe() const {
 Process::Process(const Command& command) {
   throw_if_interrupted();
   const fs::path program = find_program(command.argv.at(0));
-  if (program.empty()) throw Unverified("cannot run " + command.argv[0] + ": no such program, or not executable");
+  if (program.empty())
+    throw Unverified("cannot run " + command.argv[0] + ": no such program, or not executable");
   Strings arguments = command.argv;
   if (contains(arguments[0], "/")) arguments[0] = program;
   Strings variables = merged_environment(command.environment);
@@ -132,7 +141,8 @@ Process::Process(const Command& command) {
       dup2(commands.theirs.get(), channel::kCommands);
     }
     if (held) dup2(held.get(), kLockInChild);
-    if (command.folder.empty() || chdir(command.folder.c_str()) == 0) execve(program.c_str(), argv.data(), envp.data());
+    if (command.folder.empty() || chdir(command.folder.c_str()) == 0)
+      execve(program.c_str(), argv.data(), envp.data());
     const int cause = errno;
     _exit(write(failure.theirs.get(), &cause, sizeof cause) < 0 ? 126 : 127);
   }
@@ -228,7 +238,8 @@ Outcome run_to_end(const Command& command, double timeout, const Sink& on_output
   return {process.finish(), process.tail()};
 }
 
-void run_in_parallel(const std::vector<std::function<void()>>& tasks, int threads, const std::function<void()>& collect) {
+void run_in_parallel(const std::vector<std::function<void()>>& tasks, int threads,
+                     const std::function<void()>& collect) {
   std::atomic<std::size_t> next = 0;
   std::vector<std::exception_ptr> errors(tasks.size());
   const auto work = [&] {

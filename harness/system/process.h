@@ -78,6 +78,7 @@ Outcome run_to_end(const Command& command, double timeout, const Sink& on_output
 
 // Runs the tasks in order on up to `threads` threads, then `collect`, and only then rethrows the
 // first exception, so that an interrupted run keeps the results that it has.
-void run_in_parallel(const std::vector<std::function<void()>>& tasks, int threads, const std::function<void()>& collect);
+void run_in_parallel(const std::vector<std::function<void()>>& tasks, int threads,
+                     const std::function<void()>& collect);
 
 }  // namespace vt

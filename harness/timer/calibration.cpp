@@ -43,7 +43,8 @@ channel::PreparedKernel widest_arithmetic() {
 #ifdef __x86_64__
   __builtin_cpu_init();
   if (__builtin_cpu_supports("avx512f")) return {multiply_add_16, 16 * kFlopsPerLane};
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return {multiply_add_8, 8 * kFlopsPerLane};
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    return {multiply_add_8, 8 * kFlopsPerLane};
 #endif
   return {multiply_add_4, 4 * kFlopsPerLane};
 }

@@ -25,7 +25,9 @@ constexpr double kShortestRun = 100e-6;
 class RunTime : public benchmark::BenchmarkReporter {
  public:
   bool ReportContext(const Context& /*context*/) override { return true; }
-  void ReportRuns(const std::vector<Run>& runs) override { seconds = runs[0].real_accumulated_time / static_cast<double>(runs[0].iterations); }
+  void ReportRuns(const std::vector<Run>& runs) override {
+    seconds = runs[0].real_accumulated_time / static_cast<double>(runs[0].iterations);
+  }
   double seconds = 0;
 };
 
@@ -58,7 +60,8 @@ class Timer {
     }
     const auto iterations = static_cast<int>(std::clamp(kShortestRun / estimate, 1.0, 1e6));
     std::vector<double> times;
-    for (const auto end = Clock::now() + kSlice; times.empty() || Clock::now() < end;) times.push_back(run(iterations));
+    for (const auto end = Clock::now() + kSlice; times.empty() || Clock::now() < end;)
+      times.push_back(run(iterations));
     estimate = std::max(*std::min_element(times.begin(), times.end()), 1e-9);
     double total = 0;
     for (const double time : times) total += time;
@@ -92,7 +95,8 @@ class Timer {
 
 extern "C" [[gnu::visibility("default")]] int verify_torch_worker_main(char* activity) {
   void* kernels = dlsym(RTLD_DEFAULT, vt::channel::kKernelsEntryPoint);
-  vt::Timer timer(kernels != nullptr ? reinterpret_cast<vt::channel::KernelsEntryPoint>(kernels)(activity) : vt::prepare_calibration);
+  vt::Timer timer(kernels != nullptr ? reinterpret_cast<vt::channel::KernelsEntryPoint>(kernels)(activity)
+                                     : vt::prepare_calibration);
   for (std::string line; vt::read_command(line);) {
     int threads = 1;
     int turn = 0;

@@ -28,7 +28,9 @@ std::string utc_now() {
   return text.data();
 }
 
-bool may_have_gpu() { return this_machine().os == "macos" || fs::exists("/dev/nvidiactl") || fs::exists("/dev/dxg"); }
+bool may_have_gpu() {
+  return this_machine().os == "macos" || fs::exists("/dev/nvidiactl") || fs::exists("/dev/dxg");
+}
 
 class Verification {
  public:
@@ -90,27 +92,36 @@ class Verification {
   void run_build(const fs::path& path) {
     Subject subject = open_build(request_, installation_, cache_, path, report_.torch, report_.host);
     Target& target = subject.target;
-    const bool smokes = std::any_of(kSmokeSuites.begin(), kSmokeSuites.end(), [&](const auto& suite) { return request_.wants(suite); });
+    const bool smokes = std::any_of(kSmokeSuites.begin(), kSmokeSuites.end(),
+                                    [&](const auto& suite) { return request_.wants(suite); });
     // Only a loaded build can say whether it has a device, and answer for most options.
-    const bool loads = smokes || request_.wants("custom") || !request_.require.empty() || !expectations_.empty() ||
- (request_.wants("ctest") && may_have_gpu());
+    const bool loads = smokes || request_.wants("custom") || !request_.require.empty() ||
+                       !expectations_.empty() || (request_.wants("ctest") && may_have_gpu());
     WorkerFiles worker;
-    if (loads || request_.wants("bench") || target.foreign || !request_.save_worker.empty()) worker = obtain_worker(subject);
+    if (loads || request_.wants("bench") || target.foreign || !request_.save_worker.empty())
+      worker = obtain_worker(subject);
     if (!request_.save_worker.empty()) write_atomically(request_.save_worker, pack(worker.lease.path));
     if (target.foreign || !target.prefix.empty()) {
-      target.host = probe_host(target.host, target.command({target.foreign ? worker.probe() : installation_.probe()}), kProbeTimeout * target.slowdown);
+      target.host =
+          probe_host(target.host, target.command({target.foreign ? worker.probe() : installation_.probe()}),
+                     kProbeTimeout * target.slowdown);
       // Where even the probe cannot run, nothing will.
       if (!target.host.probe_error.empty()) {
         throw Unverified("cannot run " + target.host.arch + " programs this way: " + target.host.probe_error +
-                         (target.host.os == "macos" ? ". Install Rosetta with softwareupdate --install-rosetta" : ". Look at --cpu, --sysroot and --launcher"));
+                         (target.host.os == "macos"
+                              ? ". Install Rosetta with softwareupdate --install-rosetta"
+                              : ". Look at --cpu, --sysroot and --launcher"));
       }
       report_.host = target.host;
     }
     log_debug("the worker is ready");
     if (loads) run_smoke(subject, worker, expectations_, report_.checks);
     if (request_.wants("ctest")) run_ctest(subject, report_.checks);
-    const auto did_not_load = [](const Result& result) { return result.id == "build/load" && result.status == Status::Fail; };
-    if (request_.wants("bench") && std::none_of(report_.checks.begin(), report_.checks.end(), did_not_load)) run_bench(subject, worker, report_);
+    const auto did_not_load = [](const Result& result) {
+      return result.id == "build/load" && result.status == Status::Fail;
+    };
+    if (request_.wants("bench") && std::none_of(report_.checks.begin(), report_.checks.end(), did_not_load))
+      run_bench(subject, worker, report_);
   }
 
   const Request& request_;

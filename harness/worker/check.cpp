@@ -30,7 +30,9 @@ std::map<std::string, std::string>& declared_needs() {
   return needs;
 }
 
-std::string full_name(const testing::TestInfo& test) { return std::string(test.test_suite_name()) + '.' + test.name(); }
+std::string full_name(const testing::TestInfo& test) {
+  return std::string(test.test_suite_name()) + '.' + test.name();
+}
 
 std::string id_of(const testing::TestInfo& test) {
   return test.test_suite_name() == std::string(kOwnSuite) ? test.name() : "custom/" + full_name(test);
@@ -45,8 +47,10 @@ struct EarlyEnd {
 // The CPU got its 16-bit kernels one by one, up to PyTorch 2.4.
 bool predates_kernel(const std::string& error) {
   const std::string version = libtorch::header_version();
-  const bool old = version.starts_with("1.") || (version.starts_with("2.") && std::stoi(version.substr(2)) < 4);
-  return old && (error.ends_with("not implemented for 'Half'") || error.ends_with("not implemented for 'BFloat16'"));
+  const bool old =
+      version.starts_with("1.") || (version.starts_with("2.") && std::stoi(version.substr(2)) < 4);
+  return old &&
+         (error.ends_with("not implemented for 'Half'") || error.ends_with("not implemented for 'BFloat16'"));
 }
 
 class CheckTest : public testing::Test {
@@ -64,7 +68,8 @@ class CheckTest : public testing::Test {
       RecordProperty("ending", end.status);
       GTEST_SKIP() << end.message;
     } catch (const std::exception& error) {
-      if (predates_kernel(error.what())) GTEST_SKIP() << "this PyTorch version has no such kernel: " << error.what();
+      if (predates_kernel(error.what()))
+        GTEST_SKIP() << "this PyTorch version has no such kernel: " << error.what();
       GTEST_FAIL() << libtorch::last_call() << " threw: " << error.what();
     }
   }
@@ -134,7 +139,8 @@ std::vector<Check> catalogue() {
   for (int i = 0; i < all.total_test_suite_count(); ++i) {
     for (int k = 0; k < all.GetTestSuite(i)->total_test_count(); ++k) {
       const auto& test = *all.GetTestSuite(i)->GetTestInfo(k);
-      if (full_name(test).find("DISABLED_") == std::string::npos) checks.push_back({id_of(test), declared_needs()[full_name(test)]});
+      if (full_name(test).find("DISABLED_") == std::string::npos)
+        checks.push_back({id_of(test), declared_needs()[full_name(test)]});
     }
   }
   for (const auto& entry : registered_checks()) checks.push_back(entry.check);

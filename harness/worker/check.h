@@ -10,8 +10,8 @@
 namespace vt {
 
 struct Check {
-  // Starts with the suite; any other id is filed under `custom`. A `vec` check runs once per dispatch level, and the supervisor puts the
-  // level into its id.
+  // Starts with the suite; any other id is filed under `custom`. A `vec` check runs once per dispatch level,
+  // and the supervisor puts the level into its id.
   std::string id;
   // Features without which it is skipped, separated by spaces: lapack, onednn, avx2, mps, ...
   std::string needs{};
@@ -40,8 +40,8 @@ void run_checks(const std::vector<std::string>& ids, unsigned long long seed);
 
 #define VT_JOIN_EXPANDED(a, b) a##b
 #define VT_JOIN(a, b) VT_JOIN_EXPANDED(a, b)
-#define VT_NAMED_CHECK(name, ...)                                              \
-  static void name();                                                          \
+#define VT_NAMED_CHECK(name, ...)                                               \
+  static void name();                                                           \
   static const bool VT_JOIN(name, _added) = vt::add_check({__VA_ARGS__}, name); \
   static void name()
 #define VT_NAMED_TABLE(name)                                  \

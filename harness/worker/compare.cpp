@@ -13,9 +13,7 @@ namespace {
 
 constexpr Real kInfinite = std::numeric_limits<Real>::infinity();
 
-Real larger_part(const Number& value) {
-  return std::max(std::fabs(value.real()), std::fabs(value.imag()));
-}
+Real larger_part(const Number& value) { return std::max(std::fabs(value.real()), std::fabs(value.imag())); }
 
 // A result that overflows counts as the number after the largest, so that rounding either way
 // at the edge of the range is an error of one unit.
@@ -35,7 +33,8 @@ Real distance(Real actual, Real expected, const FloatFormat& format) {
 std::string number_text(const Number& value, DType dtype) {
   const int digits = size_of(real_part(dtype)) == 8 ? 19 : 10;
   std::string text = to_text(value.real(), digits);
-  if (is_complex(dtype)) text += (std::signbit(value.imag()) ? "" : "+") + to_text(value.imag(), digits) + 'i';
+  if (is_complex(dtype))
+    text += (std::signbit(value.imag()) ? "" : "+") + to_text(value.imag(), digits) + 'i';
   return text;
 }
 
@@ -63,16 +62,14 @@ void expect_that(bool condition, const std::string& otherwise) {
   if (!condition) fail(otherwise);
 }
 
-void expect_dtype_and_shape(const Tensor& actual, DType dtype, const Ints& shape,
-                            const std::string& what) {
+void expect_dtype_and_shape(const Tensor& actual, DType dtype, const Ints& shape, const std::string& what) {
   if (actual.dtype() == dtype && actual.shape() == shape) return;
-  fail(heading(what) + "expected " + name_of(dtype) + to_text(shape) + ", got " +
-       name_of(actual.dtype()) + to_text(actual.shape()));
+  fail(heading(what) + "expected " + name_of(dtype) + to_text(shape) + ", got " + name_of(actual.dtype()) +
+       to_text(actual.shape()));
 }
 
-void expect_close(const Tensor& actual, DType dtype, const Array& expected,
-                  const Tolerance& tolerance, const std::string& what,
-                  const std::vector<Array>& inputs) {
+void expect_close(const Tensor& actual, DType dtype, const Array& expected, const Tolerance& tolerance,
+                  const std::string& what, const std::vector<Array>& inputs) {
   expect_dtype_and_shape(actual, dtype, expected.shape, what);
   const Array got = to_array(actual);
   const FloatFormat& format = format_of(dtype);
@@ -87,8 +84,8 @@ void expect_close(const Tensor& actual, DType dtype, const Array& expected,
   for (std::size_t i = 0; i < got.values.size(); ++i) {
     const Number& have = got.values[i];
     const Number& want = expected.values[i];
-    Real error = std::max(distance(have.real(), want.real(), format),
-                          distance(have.imag(), want.imag(), format));
+    Real error =
+        std::max(distance(have.real(), want.real(), format), distance(have.imag(), want.imag(), format));
     if (error != 0 && error != kInfinite && !integer) {
       const Real floor = tolerance.floors != nullptr ? tolerance.floors->values[i].real() : tolerance.floor;
       error /= ulp_at(std::max(larger_part(want), floor), format);

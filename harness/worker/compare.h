@@ -17,11 +17,9 @@ struct Tolerance {
 };
 
 // `inputs` are an element-wise operator's, to be shown beside a mismatch.
-void expect_close(const Tensor& actual, DType dtype, const Array& expected,
-                  const Tolerance& tolerance, const std::string& what = "",
-                  const std::vector<Array>& inputs = {});
-void expect_exact(const Tensor& actual, DType dtype, const Array& expected,
-                  const std::string& what = "");
+void expect_close(const Tensor& actual, DType dtype, const Array& expected, const Tolerance& tolerance,
+                  const std::string& what = "", const std::vector<Array>& inputs = {});
+void expect_exact(const Tensor& actual, DType dtype, const Array& expected, const std::string& what = "");
 void expect_dtype_and_shape(const Tensor& actual, DType dtype, const Ints& shape,
                             const std::string& what = "");
 void expect_that(bool condition, const std::string& otherwise);

@@ -30,7 +30,8 @@ std::vector<Check> kernel_catalogue() {
   for (const auto& entry : registered_kernels()) entries.push_back({entry.kernel.id, entry.kernel.needs});
   // Last, so that no idle thread spins beside the others. The native pool cannot be resized.
   for (const auto& entry : registered_kernels()) {
-    if (entry.kernel.threaded && libtorch::parallel_backend() == "openmp") entries.push_back({entry.kernel.id + "/threads", entry.kernel.needs});
+    if (entry.kernel.threaded && libtorch::parallel_backend() == "openmp")
+      entries.push_back({entry.kernel.id + "/threads", entry.kernel.needs});
   }
   return entries;
 }

@@ -10,8 +10,8 @@ namespace vt {
 struct Kernel {
   std::string id;
   std::string needs{};
-  double flops = 0;  // of one step
-  double bytes = 0;  // that one step reads and writes
+  double flops = 0;      // of one step
+  double bytes = 0;      // that one step reads and writes
   bool threaded = true;  // also timed at all threads
 };
 

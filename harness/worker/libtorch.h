@@ -85,8 +85,7 @@ Arg named(const char* keyword, Arg arg);
 // A c10::Error, caught by its type on this side of the library boundary.
 struct TorchError : std::runtime_error {
   enum class Kind { General, Index, NotImplemented };
-  TorchError(Kind error_kind, const std::string& message)
-      : std::runtime_error(message), kind(error_kind) {}
+  TorchError(Kind error_kind, const std::string& message) : std::runtime_error(message), kind(error_kind) {}
   Kind kind;
 };
 

@@ -69,8 +69,8 @@ void* program_counter(void* raw_context) {
 }
 
 bool is_runtime(const Dl_info& place) {
-  for (const char* name : {"/libc.so", "/libpthread", "/libstdc++", "/libgcc_s", "/libc++",
-                           "/libsystem_", "linux-vdso", "/verify-torch-loader"}) {
+  for (const char* name : {"/libc.so", "/libpthread", "/libstdc++", "/libgcc_s", "/libc++", "/libsystem_",
+                           "linux-vdso", "/verify-torch-loader"}) {
     if (std::strstr(place.dli_fname, name) != nullptr) return true;
   }
   return false;

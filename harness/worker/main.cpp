@@ -40,9 +40,9 @@ std::vector<std::string> features() {
 
 void send_libraries() {
   std::map<std::string, std::string> providers;
-  for (const char* symbol : {"sgemm_", "dgetrf_", "sdotsub_", "openblas_get_config", "MKL_Get_Version",
-                             "bli_info_get_version_str", "flexiblas_get_version", "ATL_buildinfo",
-                             "armplversion", "nvpl_blas_get_version"}) {
+  for (const char* symbol :
+       {"sgemm_", "dgetrf_", "sdotsub_", "openblas_get_config", "MKL_Get_Version", "bli_info_get_version_str",
+        "flexiblas_get_version", "ATL_buildinfo", "armplversion", "nvpl_blas_get_version"}) {
     if (auto file = library_defining(symbol); !file.empty()) providers[symbol] = file;
   }
   Event("libraries")

@@ -49,7 +49,8 @@ Tensor whole_matrix(DType dtype, std::int64_t rows, std::int64_t columns) {
   // One wide factor a row: an input cut to fewer mantissa bits is then no longer exact.
   const T wide = sizeof(T) == 4 ? 0x1p14 + 1 : 0x1p26 + 1;
   if (rows < columns) {
-    for (std::int64_t row = 0; row < rows; ++row) data[(row * columns + row) * (is_complex(dtype) ? 2 : 1)] = wide;
+    for (std::int64_t row = 0; row < rows; ++row)
+      data[(row * columns + row) * (is_complex(dtype) ? 2 : 1)] = wide;
   }
   return matrix;
 }
@@ -139,9 +140,8 @@ Real frobenius_norm(const Array& array) {
 Array fourier_transform(const Array& rows) {
   const auto length = rows.shape.at(1);
   const Real turn = -2 * std::acos(Real{-1}) / static_cast<Real>(length);
-  const Array roots = tabulate({length}, [&](const Ints& k) {
-    return std::polar(Real{1}, turn * static_cast<Real>(k[0]));
-  });
+  const Array roots =
+      tabulate({length}, [&](const Ints& k) { return std::polar(Real{1}, turn * static_cast<Real>(k[0])); });
   return tabulate(rows.shape, [&](const Ints& i) {
     Number sum;
     for (std::int64_t k = 0, phase = 0; k < length; ++k) {
@@ -156,9 +156,8 @@ void expect_same_product(const std::vector<Array>& left, const std::vector<Array
                          Real scale, Real limit, const std::string& what) {
   const auto columns = left.back().shape.at(1);
   // Entries away from zero, so that no column of the residual goes unseen.
-  const Array probe = transformed(random_array({columns, 2}, DType::Float64), [](Number value) {
-    return value + std::copysign(Real{1}, value.real());
-  });
+  const Array probe = transformed(random_array({columns, 2}, DType::Float64),
+                                  [](Number value) { return value + std::copysign(Real{1}, value.real()); });
   const Real residual = frobenius_norm(sum_of(1, applied(left, probe), -1, applied(right, probe)));
   if (residual == 0) return;
   std::int64_t size = 1;
@@ -166,8 +165,8 @@ void expect_same_product(const std::vector<Array>& left, const std::vector<Array
   const Real ratio = residual * std::sqrt(static_cast<Real>(columns) / static_cast<Real>(size)) /
                      (format_of(dtype).epsilon * scale * frobenius_norm(probe));
   if (ratio <= limit) return;
-  fail(libtorch::last_call() + ": " + what + " does not hold; the scaled residual is " +
-       to_text(ratio, 3) + ", and rounding explains at most " + to_text(limit, 3));
+  fail(libtorch::last_call() + ": " + what + " does not hold; the scaled residual is " + to_text(ratio, 3) +
+       ", and rounding explains at most " + to_text(limit, 3));
 }
 
 void expect_exact_large_product(DType dtype, std::int64_t rows, std::int64_t inner, std::int64_t columns) {

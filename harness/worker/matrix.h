@@ -25,12 +25,11 @@ Array fourier_transform(const Array& rows);
 //   ||(left - right) X|| <= limit * sqrt(n) * epsilon * scale * ||X|| / sqrt(columns)
 // in Frobenius norms, for a random X of a few columns, which keeps the cost at n^2. `n` is the
 // largest dimension. `scale` is the norm that rounding errors are proportional to.
-void expect_same_product(const std::vector<Array>& left, const std::vector<Array>& right,
-                         DType dtype, Real scale, Real limit, const std::string& what);
+void expect_same_product(const std::vector<Array>& left, const std::vector<Array>& right, DType dtype,
+                         Real scale, Real limit, const std::string& what);
 
 // Multiplies large matrices of small whole numbers, where every BLAS must be exact, and verifies
 // the product with a random vector (Freivalds), again at a cost of n^2.
-void expect_exact_large_product(DType dtype, std::int64_t rows, std::int64_t inner,
-                                std::int64_t columns);
+void expect_exact_large_product(DType dtype, std::int64_t rows, std::int64_t inner, std::int64_t columns);
 
 }  // namespace vt

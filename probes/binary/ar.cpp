@@ -11,7 +11,8 @@ std::uint64_t decimal(const std::string& field) {
   const std::string digits = trim(field);
   std::uint64_t value = 0;
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  if (error != std::errc() || end != digits.data() + digits.size()) throw Corrupt("a member's size is no number");
+  if (error != std::errc() || end != digits.data() + digits.size())
+    throw Corrupt("a member's size is no number");
   return value;
 }
 

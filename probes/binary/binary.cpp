@@ -17,19 +17,22 @@ std::vector<Binary> read_slice(const Bytes& bytes) {
 }  // namespace
 
 bool may_be_binary(std::string_view head) {
-  return head.starts_with("\177ELF") || is_macho(head) || is_fat_macho(head) || head.starts_with("!<arch>\n") || head.starts_with("MZ");
+  return head.starts_with("\177ELF") || is_macho(head) || is_fat_macho(head) ||
+         head.starts_with("!<arch>\n") || head.starts_with("MZ");
 }
 
 std::vector<Binary> read_binary(const Bytes& bytes) {
   const bool fat = is_fat_macho(bytes.head(8));
   std::vector<Binary> rows;
   for (const Bytes& slice : fat ? fat_slices(bytes) : std::vector{bytes}) {
-    if (fat && !is_macho(slice.head(8)) && slice.head(8) != "!<arch>\n") throw Corrupt("a slice is no Mach-O file");
+    if (fat && !is_macho(slice.head(8)) && slice.head(8) != "!<arch>\n")
+      throw Corrupt("a slice is no Mach-O file");
     for (auto& row : read_slice(slice)) {
       row.size = slice.size();
       const auto is_googletest = [](const std::string& name) { return contains(name, "gtest"); };
       row.googletest = row.kind == Binary::Kind::Program &&
-                       (std::any_of(row.needed.begin(), row.needed.end(), is_googletest) || slice.find("GTEST_TOTAL_SHARDS"));
+                       (std::any_of(row.needed.begin(), row.needed.end(), is_googletest) ||
+                        slice.find("GTEST_TOTAL_SHARDS"));
       rows.push_back(std::move(row));
     }
   }

@@ -41,7 +41,8 @@ Bytes Bytes::of_memory(std::string_view memory) {
 }
 
 void Bytes::require(std::uint64_t offset, std::uint64_t length, const char* what) const {
-  if (offset > size_ || length > size_ - offset) throw Corrupt(std::string("truncated: ") + what + " lies past the end");
+  if (offset > size_ || length > size_ - offset)
+    throw Corrupt(std::string("truncated: ") + what + " lies past the end");
 }
 
 Bytes Bytes::window(std::uint64_t offset, std::uint64_t length, const char* what) const {
@@ -69,7 +70,8 @@ std::uint64_t Bytes::number(std::uint64_t offset, unsigned width) const {
   require(offset, width, "a header");
   const std::string_view digits = source_->fetch(start_ + offset, width);
   std::uint64_t value = 0;
-  for (unsigned i = 0; i < width; ++i) value = value << 8U | static_cast<unsigned char>(digits[big_endian_ ? i : width - 1 - i]);
+  for (unsigned i = 0; i < width; ++i)
+    value = value << 8U | static_cast<unsigned char>(digits[big_endian_ ? i : width - 1 - i]);
   return value;
 }
 
@@ -78,7 +80,8 @@ std::string Bytes::c_string(std::uint64_t offset) const {
   // Search paths run long, but nearly every name is short.
   for (const std::uint64_t longest : {256, 32768}) {
     const std::string_view text = source_->fetch(start_ + offset, std::min(longest, size_ - offset));
-    if (const auto end = text.find('\0'); end != std::string_view::npos) return std::string(text.substr(0, end));
+    if (const auto end = text.find('\0'); end != std::string_view::npos)
+      return std::string(text.substr(0, end));
   }
   throw Corrupt("a name has no end");
 }
@@ -86,7 +89,8 @@ std::string Bytes::c_string(std::uint64_t offset) const {
 std::optional<std::uint64_t> Bytes::find(std::string_view needle, std::uint64_t from) const {
   constexpr std::uint64_t kStep = std::uint64_t{256} * 1024;
   for (std::uint64_t offset = from; offset < size_; offset += kStep) {
-    const std::string_view part = source_->fetch(start_ + offset, std::min(kStep + needle.size(), size_ - offset));
+    const std::string_view part =
+        source_->fetch(start_ + offset, std::min(kStep + needle.size(), size_ - offset));
     if (const void* found = memmem(part.data(), part.size(), needle.data(), needle.size())) {
       return offset + (static_cast<const char*>(found) - part.data());
     }

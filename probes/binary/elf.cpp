@@ -29,16 +29,17 @@ struct Segment {
 };
 
 std::string elf_machine_name(std::uint64_t machine, bool little_endian) {
-  static const std::map<std::uint64_t, std::string> names{{3, "x86"},     {21, "ppc64"},  {22, "s390x"},    {40, "arm"},
-                                                          {62, "x86_64"}, {183, "arm64"}, {190, "cuda"},    {224, "amdgpu"},
-                                                          {243, "riscv64"}, {247, "bpf"}, {258, "loongarch64"}};
+  static const std::map<std::uint64_t, std::string> names{
+      {3, "x86"},    {21, "ppc64"},   {22, "s390x"},    {40, "arm"},  {62, "x86_64"},      {183, "arm64"},
+      {190, "cuda"}, {224, "amdgpu"}, {243, "riscv64"}, {247, "bpf"}, {258, "loongarch64"}};
   if (machine == 21 && little_endian) return "ppc64le";
   return names.contains(machine) ? names.at(machine) : "machine-" + std::to_string(machine);
 }
 
 class ElfReader {
  public:
-  explicit ElfReader(const Bytes& file) : word_(file.number(4, 1) == 2 ? 8 : 4), file_(file.big_endian(file.number(5, 1) == 2)) {}
+  explicit ElfReader(const Bytes& file)
+      : word_(file.number(4, 1) == 2 ? 8 : 4), file_(file.big_endian(file.number(5, 1) == 2)) {}
 
   Binary read() && {
     const auto is_one_or_two = [&](std::uint64_t offset) { return file_.number(offset, 1) - 1 < 2; };
@@ -46,12 +47,14 @@ class ElfReader {
     binary_.format = "elf";
     binary_.arch = elf_machine_name(file_.number(18, 2), file_.number(5, 1) == 1);
     const std::uint64_t sizes = 28 + 3 * word_;  // where e_ehsize starts
-    file_.require(file_.number(24 + 2 * word_, word_), file_.number(sizes + 6, 2) * file_.number(sizes + 8, 2), "its section table");
+    file_.require(file_.number(24 + 2 * word_, word_),
+                  file_.number(sizes + 6, 2) * file_.number(sizes + 8, 2), "its section table");
     const auto type = file_.number(16, 2);
     if (type != 2 && type != 3) return binary_;
     binary_.kind = type == 2 ? Binary::Kind::Program : Binary::Kind::Library;
     read_segments(file_.number(24 + word_, word_), file_.number(sizes + 2, 2), file_.number(sizes + 4, 2));
-    if (const Segment* dynamic = segment(Dynamic)) read_dynamic(file_.window(dynamic->offset, dynamic->size, "its dynamic table"));
+    if (const Segment* dynamic = segment(Dynamic))
+      read_dynamic(file_.window(dynamic->offset, dynamic->size, "its dynamic table"));
     if (segment(Interpreter) != nullptr && binary_.install_name.empty()) binary_.kind = Binary::Kind::Program;
     // Without the marker, glibc on x86 takes a library to need an executable stack.
     const Segment* stack = segment(GnuStack);
@@ -64,7 +67,9 @@ class ElfReader {
     for (std::uint64_t i = 0; i < count; ++i) {
       const Bytes entry = file_.window(offset + i * entry_size, entry_size, "its program header table");
       const auto field = [&](std::uint64_t index) { return entry.number(index * word_, word_); };
-      const Segment next{entry.number(0, 4), entry.number(word_ == 8 ? 4 : 24, 4), field(1), field(2), field(4), field(word_ == 8 ? 6 : 7)};
+      const Segment next{entry.number(0, 4), entry.number(word_ == 8 ? 4 : 24, 4),
+                         field(1),           field(2),
+                         field(4),           field(word_ == 8 ? 6 : 7)};
       segments_.push_back(next);
       if (next.type != Load || next.size == 0) continue;
       file_.require(next.offset, next.size, "a segment");
@@ -76,7 +81,8 @@ class ElfReader {
   }
 
   [[nodiscard]] const Segment* segment(SegmentType type) const {
-    const auto found = std::find_if(segments_.begin(), segments_.end(), [&](const Segment& s) { return s.type == type; });
+    const auto found =
+        std::find_if(segments_.begin(), segments_.end(), [&](const Segment& s) { return s.type == type; });
     return found == segments_.end() ? nullptr : &*found;
   }
 
@@ -92,13 +98,15 @@ class ElfReader {
   void read_dynamic(const Bytes& table) {
     if (table.size() == 0) return;  // a file of debug information only
     std::multimap<std::uint64_t, std::uint64_t> entries;
-    for (std::uint64_t at = 0; at < table.size() && table.number(at, word_) != End; at += std::uint64_t{2} * word_) {
+    for (std::uint64_t at = 0; at < table.size() && table.number(at, word_) != End;
+         at += std::uint64_t{2} * word_) {
       if (entries.size() > 4096) throw Corrupt("its dynamic table has no end");
       entries.emplace(table.number(at, word_), table.number(at + word_, word_));
     }
     const auto value = [&](Tag tag) { return entries.contains(tag) ? entries.find(tag)->second : 0; };
     if (!entries.contains(StringTable)) throw Corrupt("its dynamic table has no strings");
-    const Bytes strings = from_address(value(StringTable)).window(0, value(StringTableSize), "its string table");
+    const Bytes strings =
+        from_address(value(StringTable)).window(0, value(StringTableSize), "its string table");
     for (const auto& [tag, offset] : entries) {
       if (tag == Needed) add_bounded(binary_.needed, strings.c_string(offset));
     }
@@ -108,7 +116,8 @@ class ElfReader {
     if (entries.contains(paths)) binary_.search_paths = split(strings.c_string(value(paths)), ":");
     constexpr std::uint64_t kPositionIndependentProgram = 0x08000000;
     if ((value(Flags1) & kPositionIndependentProgram) != 0) binary_.kind = Binary::Kind::Program;
-    if (entries.contains(VersionNeeds)) read_version_needs(from_address(value(VersionNeeds)), value(VersionNeedCount), strings);
+    if (entries.contains(VersionNeeds))
+      read_version_needs(from_address(value(VersionNeeds)), value(VersionNeedCount), strings);
   }
 
   void read_version_needs(const Bytes& table, std::uint64_t count, const Bytes& strings) {

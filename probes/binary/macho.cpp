@@ -34,8 +34,8 @@ std::string version_text(std::uint64_t packed) {
 }
 
 void set_target(Binary& binary, std::uint64_t platform, const Bytes& command, std::uint64_t versions) {
-  static const std::map<std::uint64_t, std::string> names{{1, "macos"}, {2, "ios"}, {3, "tvos"}, {4, "watchos"},
-                                                          {6, "maccatalyst"}, {7, "ios-simulator"}};
+  static const std::map<std::uint64_t, std::string> names{
+      {1, "macos"}, {2, "ios"}, {3, "tvos"}, {4, "watchos"}, {6, "maccatalyst"}, {7, "ios-simulator"}};
   if (binary.platform == "macos") return;  // a library for both macOS and Catalyst names each
   binary.platform = names.contains(platform) ? names.at(platform) : "platform-" + std::to_string(platform);
   binary.min_os = version_text(command.number(versions, 4));
@@ -64,7 +64,9 @@ void read_command(Binary& binary, const Bytes& file, const Bytes& command) {
 
 }  // namespace
 
-bool is_macho(std::string_view head) { return head.starts_with("\xcf\xfa\xed\xfe") || head.starts_with("\xce\xfa\xed\xfe"); }
+bool is_macho(std::string_view head) {
+  return head.starts_with("\xcf\xfa\xed\xfe") || head.starts_with("\xce\xfa\xed\xfe");
+}
 
 Binary read_macho(const Bytes& file) {
   Binary binary;
@@ -73,14 +75,18 @@ Binary read_macho(const Bytes& file) {
   const auto type = file.number(12, 4);
   constexpr std::uint64_t kDylib = 6;
   constexpr std::uint64_t kBundle = 8;
-  binary.kind = type == 2 ? Binary::Kind::Program : type == kDylib || type == kBundle ? Binary::Kind::Library : Binary::Kind::Object;
+  binary.kind = type == 2                           ? Binary::Kind::Program
+                : type == kDylib || type == kBundle ? Binary::Kind::Library
+                                                    : Binary::Kind::Object;
 
-  const Bytes commands = file.window(file.number(0, 1) == 0xcf ? 32 : 28, file.number(20, 4), "its load command table");
+  const Bytes commands =
+      file.window(file.number(0, 1) == 0xcf ? 32 : 28, file.number(20, 4), "its load command table");
   std::optional<Bytes> symbol_names;
   for (std::uint64_t left = file.number(16, 4), at = 0; left > 0; --left) {
     const Bytes command = commands.window(at, commands.number(at + 4, 4), "a load command");
     if (command.size() < 8) throw Corrupt("a load command has no size");
-    if (command.number(0, 4) == SymbolTable) symbol_names = file.window(command.number(16, 4), command.number(20, 4), "its string table");
+    if (command.number(0, 4) == SymbolTable)
+      symbol_names = file.window(command.number(16, 4), command.number(20, 4), "its string table");
     read_command(binary, file, command);
     at += command.size();
   }
@@ -100,7 +106,8 @@ std::vector<Bytes> fat_slices(const Bytes& file) {
   const unsigned width = file.number(3, 1) == 0xbf ? 8 : 4;
   std::vector<Bytes> slices;
   for (std::uint64_t left = header.number(4, 4), at = 8; left > 0; --left, at += width == 8 ? 32 : 20) {
-    slices.push_back(file.window(header.number(at + 8, width), header.number(at + 8 + width, width), "a slice"));
+    slices.push_back(
+        file.window(header.number(at + 8, width), header.number(at + 8 + width, width), "a slice"));
   }
   if (slices.empty()) throw Corrupt("it has no slice");
   return slices;

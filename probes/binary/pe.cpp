@@ -3,8 +3,9 @@
 namespace vt {
 namespace {
 
-const std::map<std::uint64_t, std::string> kMachines{{0x14c, "x86"},    {0x1c4, "arm"},      {0x8664, "x86_64"},
-                                                     {0xaa64, "arm64"}, {0xa641, "arm64ec"}, {0xa64e, "arm64"}};
+const std::map<std::uint64_t, std::string> kMachines{{0x14c, "x86"},      {0x1c4, "arm"},
+                                                     {0x8664, "x86_64"},  {0xaa64, "arm64"},
+                                                     {0xa641, "arm64ec"}, {0xa64e, "arm64"}};
 
 class Image {
  public:
@@ -16,7 +17,8 @@ class Image {
   }
 
   // The names in a table of import descriptors, which ends with an empty one.
-  [[nodiscard]] Strings imports(std::uint64_t address, std::uint64_t entry_size, std::uint64_t name_field) const {
+  [[nodiscard]] Strings imports(std::uint64_t address, std::uint64_t entry_size,
+                                std::uint64_t name_field) const {
     Strings names;
     if (address == 0) return names;
     const Bytes table = from_address(address);
@@ -47,7 +49,8 @@ class Image {
 std::optional<Binary> read_pe(const Bytes& file) {
   const std::uint64_t start = file.size() >= 64 ? file.number(60, 4) : file.size();
   if (start + 4 > file.size() || file.number(start, 4) != 0x4550) {
-    if (contains(file.head(kSniffSize), "cannot be run in DOS mode")) throw Corrupt("its PE header is missing");
+    if (contains(file.head(kSniffSize), "cannot be run in DOS mode"))
+      throw Corrupt("its PE header is missing");
     return std::nullopt;
   }
   Binary binary;
@@ -57,7 +60,8 @@ std::optional<Binary> read_pe(const Bytes& file) {
   binary.kind = (file.number(start + 22, 2) & 0x2000U) != 0 ? Binary::Kind::Library : Binary::Kind::Program;
   const Bytes header = file.window(start + 24, file.number(start + 20, 2), "its optional header");
   binary.min_os = std::to_string(header.number(48, 2)) + '.' + std::to_string(header.number(50, 2));
-  const Image image(file, file.window(start + 24 + header.size(), file.number(start + 6, 2) * Image::kSectionSize, "its section table"));
+  const Image image(file, file.window(start + 24 + header.size(),
+                                      file.number(start + 6, 2) * Image::kSectionSize, "its section table"));
 
   const std::uint64_t directories = header.number(0, 2) == 0x20b ? 112 : 96;
   const auto directory = [&](std::uint64_t index) {

@@ -36,8 +36,19 @@ def work_folder() -> tempfile.TemporaryDirectory[str]:
 def with_library_in_front(original: Path, copy: Path, source: str, *flags: str) -> Path:
     """A copy of a build in which the symbols of this C++ source replace its dependencies'."""
     subprocess.run(["cp", "-al", original, copy], check=True)
-    compiler = ["g++", "-O1", "-w", "-shared", "-fPIC", "-include", str(ROOT / "tests/faults/fault.h"), *flags]
-    subprocess.run([*compiler, "-x", "c++", "-", "-o", copy / "lib/libfault.so"], input=source.encode(), check=True)
+    compiler = [
+        "g++",
+        "-O1",
+        "-w",
+        "-shared",
+        "-fPIC",
+        "-include",
+        str(ROOT / "tests/faults/fault.h"),
+        *flags,
+    ]
+    subprocess.run(
+        [*compiler, "-x", "c++", "-", "-o", copy / "lib/libfault.so"], input=source.encode(), check=True
+    )
     (copy / "lib/libtorch.so").unlink()
     shutil.copy(original / "lib/libtorch.so", copy / "lib")
     subprocess.run(["patchelf", "--add-needed", "libfault.so", copy / "lib/libtorch.so"], check=True)

@@ -43,7 +43,9 @@ def series(title: str, runs: int, *args: object, slowdown: int = 0, busy: bool =
     with busy_process() if busy else nullcontext():
         reports = [verify(*args, env={"SLOWDOWN": str(slowdown)}) for _ in range(runs)]
     slower = [[b["id"] for b in report["benchmarks"] if b["change"] == "slower"] for report in reports]
-    unrelated = Counter(k for kernels in slower for k in kernels if not (slowdown and k.startswith(CALL_GEMM)))
+    unrelated = Counter(
+        k for kernels in slower for k in kernels if not (slowdown and k.startswith(CALL_GEMM))
+    )
     doubtful = [sum(b["change"] == "inconclusive" for b in report["benchmarks"]) for report in reports]
     seconds = [report["seconds"] for report in reports]
     print(

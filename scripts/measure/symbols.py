@@ -67,7 +67,11 @@ def wrapper(name: str) -> str:
 
 def main() -> None:
     build = published(HEALTHY)
-    offered = {s for name in ("libopenblas.so.0", "libsleef.so.3") for s in symbols_of(build / "lib" / name, "--defined-only")}
+    offered = {
+        s
+        for name in ("libopenblas.so.0", "libsleef.so.3")
+        for s in symbols_of(build / "lib" / name, "--defined-only")
+    }
     imported = sorted(symbols_of(build / "lib/libtorch_cpu.so", "--undefined-only") & offered)
     with work_folder() as folder:
         source = PRELUDE + "\n".join(map(wrapper, imported))
@@ -80,7 +84,10 @@ def main() -> None:
         for name in runnable:
             # The part of smoke that should notice comes first, which saves time.
             part = ("--filter", "vec/avx*") if vector_bits(name) else ("--suite", "blas")
-            if all(verify("--torch", copy, *only, env={"PERTURBED": name})["verdict"] == "verified" for only in (part, ())):
+            if all(
+                verify("--torch", copy, *only, env={"PERTURBED": name})["verdict"] == "verified"
+                for only in (part, ())
+            ):
                 missed.append(name)
     print(f"{len(imported)} symbols, {len(runnable)} of which this CPU can run")
     print(f"noticed {len(runnable) - len(missed)}; missed: {' '.join(missed) or 'none'}")

@@ -19,10 +19,14 @@ Tensor uniform(const Ints& shape, DType dtype = Float32) { return op("to.dtype",
 Tensor halves(const Ints& shape) { return op("full", shape, 0.5); }
 
 void add_gemm(DType dtype, int64_t size, bool threaded) {
-  add_kernel({.id = "gemm/" + name_of(dtype) + '/' + std::to_string(size), .flops = 2 * std::pow(size, 3), .threaded = threaded}, [=] {
-    const Ints shape{size, size};
-    return prepare_call("mm.out", {uniform(shape, dtype), uniform(shape, dtype), uniform(shape, dtype)});
-  });
+  add_kernel(
+      {.id = "gemm/" + name_of(dtype) + '/' + std::to_string(size),
+       .flops = 2 * std::pow(size, 3),
+       .threaded = threaded},
+      [=] {
+        const Ints shape{size, size};
+        return prepare_call("mm.out", {uniform(shape, dtype), uniform(shape, dtype), uniform(shape, dtype)});
+      });
 }
 
 VT_CHECK_TABLE {
@@ -34,7 +38,9 @@ VT_CHECK_TABLE {
   add_gemm(BFloat16, 32, false);
   add_gemm(BFloat16, 96, true);
   for (const std::string name : {"exp", "tanh"}) {
-    add_kernel({.id = name + "/float32", .bytes = 2 * kBytes}, [=] { return prepare_call(name + ".out", {uniform({kElements}), halves({kElements})}); });
+    add_kernel({.id = name + "/float32", .bytes = 2 * kBytes}, [=] {
+      return prepare_call(name + ".out", {uniform({kElements}), halves({kElements})});
+    });
   }
 }
 
@@ -50,11 +56,13 @@ VT_KERNEL(.id = "convolution/float32", .flops = 2.0 * 2 * 32 * 22 * 22 * 32 * 9)
 VT_KERNEL(.id = "attention/float32", .flops = 4.0 * 4 * 96 * 96 * 32) {
   const Ints shape{1, 4, 96, 32};
   const bool is_public = has_operator("scaled_dot_product_attention");
-  return prepare_call(is_public ? "scaled_dot_product_attention" : "_scaled_dot_product_attention", {uniform(shape), uniform(shape), uniform(shape)});
+  return prepare_call(is_public ? "scaled_dot_product_attention" : "_scaled_dot_product_attention",
+                      {uniform(shape), uniform(shape), uniform(shape)});
 }
 
 VT_KERNEL(.id = "add/float32", .bytes = 3 * kBytes) {
-  return prepare_call("add.out", {halves({kElements}), halves({kElements}), named("out", halves({kElements}))});
+  return prepare_call("add.out",
+                      {halves({kElements}), halves({kElements}), named("out", halves({kElements}))});
 }
 
 VT_KERNEL(.id = "sum/float32", .bytes = kBytes) { return prepare_call("sum", {uniform({kElements})}); }
@@ -63,7 +71,9 @@ VT_KERNEL(.id = "softmax/float32", .bytes = 2 * kBytes) {
   return prepare_call("_softmax.out", {uniform({256, 512}), 1, false, halves({256, 512})});
 }
 
-VT_KERNEL(.id = "layer-norm/float32", .bytes = 2 * kBytes) { return prepare_call("layer_norm", {uniform({256, 512}), Ints{512}}); }
+VT_KERNEL(.id = "layer-norm/float32", .bytes = 2 * kBytes) {
+  return prepare_call("layer_norm", {uniform({256, 512}), Ints{512}});
+}
 
 VT_KERNEL(.id = "copy/float32", .bytes = 2 * kStreamBytes) {
   return prepare_call("copy_", {halves({kStreamElements}), halves({kStreamElements})});
@@ -75,12 +85,18 @@ VT_KERNEL(.id = "transpose/float32", .bytes = 2 * 4.0 * 360 * 360) {
 
 VT_KERNEL(.id = "sort/float32") { return prepare_call("sort", {uniform({16, 512})}); }
 
-VT_KERNEL(.id = "svd/float64", .needs = "lapack", .threaded = false) { return prepare_call("linalg_svd", {uniform({48, 48}, Float64)}); }
+VT_KERNEL(.id = "svd/float64", .needs = "lapack", .threaded = false) {
+  return prepare_call("linalg_svd", {uniform({48, 48}, Float64)});
+}
 
 // By the usual count of 5 n log2(n).
-VT_KERNEL(.id = "fft/complex64", .flops = 16 * 5.0 * 1024 * 10) { return prepare_call("fft_fft", {uniform({16, 1024}, Complex64)}); }
+VT_KERNEL(.id = "fft/complex64", .flops = 16 * 5.0 * 1024 * 10) {
+  return prepare_call("fft_fft", {uniform({16, 1024}, Complex64)});
+}
 
-VT_KERNEL(.id = "operator-overhead", .threaded = false) { return prepare_call("add.Tensor", {halves({1}), halves({1})}); }
+VT_KERNEL(.id = "operator-overhead", .threaded = false) {
+  return prepare_call("add.Tensor", {halves({1}), halves({1})});
+}
 
 }  // namespace
 }  // namespace vt

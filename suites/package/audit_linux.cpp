@@ -57,10 +57,13 @@ Result manylinux(const Audited& audited, const PlatformTag& tag) {
   }
   Strings findings;
   for (const auto& [family, paths] : files) {
-    findings.push_back(join({tag.text, "allows", family + '_' + limits.at(family) + ", but up to", family + '_' + newest[family],
-                             "is needed by", first_few({paths.begin(), paths.end()})}, " "));
+    findings.push_back(
+        join({tag.text, "allows", family + '_' + limits.at(family) + ", but up to",
+              family + '_' + newest[family], "is needed by", first_few({paths.begin(), paths.end()})},
+             " "));
   }
-  return judged("audit/manylinux", findings, Status::Fail, "Build in the manylinux image of that tag, or raise the tag.", tag.text);
+  return judged("audit/manylinux", findings, Status::Fail,
+                "Build in the manylinux image of that tag, or raise the tag.", tag.text);
 }
 
 Strings paths_where(const Package& package, bool (*holds)(const Binary&)) {
@@ -76,19 +79,31 @@ Strings paths_where(const Package& package, bool (*holds)(const Binary&)) {
 Results audit_linux(const Audited& audited) {
   Results results;
   const auto& tags = audited.claims.tags();
-  const auto tag = std::find_if(tags.begin(), tags.end(), [](const PlatformTag& one) { return one.family == "manylinux"; });
-  if (tag != tags.end()) results.push_back(manylinux(audited, *audited.claims.oldest("manylinux", tag->arch)));
+  const auto tag = std::find_if(tags.begin(), tags.end(),
+                                [](const PlatformTag& one) { return one.family == "manylinux"; });
+  if (tag != tags.end())
+    results.push_back(manylinux(audited, *audited.claims.oldest("manylinux", tag->arch)));
 
-  const Strings stacks = paths_where(audited.package, [](const Binary& binary) { return binary.executable_stack; });
-  results.push_back(judged("audit/executable-stack", stacks.empty() ? Strings() : Strings{"an executable stack is asked for by " + first_few(stacks, 6)},
-                           Status::Fail, "glibc 2.41 and SELinux refuse to load that. An assembly file lacks .note.GNU-stack: link with -Wl,-z,noexecstack."));
+  const Strings stacks =
+      paths_where(audited.package, [](const Binary& binary) { return binary.executable_stack; });
+  results.push_back(judged(
+      "audit/executable-stack",
+      stacks.empty() ? Strings() : Strings{"an executable stack is asked for by " + first_few(stacks, 6)},
+      Status::Fail,
+      "glibc 2.41 and SELinux refuse to load that. An assembly file lacks .note.GNU-stack: link with "
+      "-Wl,-z,noexecstack."));
 
-  if (paths_where(audited.package, [](const Binary& binary) { return binary.arch == "arm64"; }).empty()) return results;
+  if (paths_where(audited.package, [](const Binary& binary) { return binary.arch == "arm64"; }).empty())
+    return results;
   const Strings small = paths_where(audited.package, [](const Binary& binary) {
     return binary.arch == "arm64" && binary.page_size != 0 && binary.page_size < 65536;
   });
-  results.push_back(judged("audit/page-size", small.empty() ? Strings() : Strings{"segments are not aligned for 64K pages in " + first_few(small, 6)},
-                           Status::Fail, "Kernels with 64K pages cannot load that. Link with -Wl,-z,max-page-size=65536, and give patchelf --page-size 65536."));
+  results.push_back(judged(
+      "audit/page-size",
+      small.empty() ? Strings() : Strings{"segments are not aligned for 64K pages in " + first_few(small, 6)},
+      Status::Fail,
+      "Kernels with 64K pages cannot load that. Link with -Wl,-z,max-page-size=65536, and give patchelf "
+      "--page-size 65536."));
   return results;
 }
 

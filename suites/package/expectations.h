@@ -19,6 +19,7 @@ const Expectation* find_expectation(const Expectations& expectations, const std:
 bool needs_inventory(const Expectations& expectations);
 
 // One result each. `binaries` is the inventory, where one was taken.
-Results judge_expectations(const Expectations& expectations, const Build& build, const std::vector<Binary>& binaries);
+Results judge_expectations(const Expectations& expectations, const Build& build,
+                           const std::vector<Binary>& binaries);
 
 }  // namespace vt

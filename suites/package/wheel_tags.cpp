@@ -7,7 +7,8 @@ bool is_number(const std::string& text) { return text.find_first_not_of("0123456
 
 void add_tags(std::vector<PlatformTag>& tags, const std::string& dotted) {
   for (const auto& text : split(dotted, ".")) {
-    if (std::none_of(tags.begin(), tags.end(), [&](const PlatformTag& tag) { return tag.text == text; })) tags.push_back(parse_platform_tag(text));
+    if (std::none_of(tags.begin(), tags.end(), [&](const PlatformTag& tag) { return tag.text == text; }))
+      tags.push_back(parse_platform_tag(text));
   }
 }
 
@@ -16,13 +17,16 @@ void add_tags(std::vector<PlatformTag>& tags, const std::string& dotted) {
 PlatformTag parse_platform_tag(const std::string& text) {
   static const StringMap legacy{{"manylinux1", "2.5"}, {"manylinux2010", "2.12"}, {"manylinux2014", "2.17"}};
   const Strings parts = split(text, "_");
-  const auto arch_from = [&](std::ptrdiff_t first) { return canonical_arch(join({parts.begin() + first, parts.end()}, "_")); };
+  const auto arch_from = [&](std::ptrdiff_t first) {
+    return canonical_arch(join({parts.begin() + first, parts.end()}, "_"));
+  };
   if (text == "any") return {text, "any", "", ""};
   if (text == "win32") return {text, "win", "", "x86"};
   if (parts.size() < 2) return {text, "", "", ""};
   if (legacy.contains(parts[0])) return {text, "manylinux", legacy.at(parts[0]), arch_from(1)};
   if (parts[0] == "linux" || parts[0] == "win") return {text, parts[0], "", arch_from(1)};
-  if (is_one_of(parts[0], {"macosx", "manylinux", "musllinux"}) && parts.size() > 3 && is_number(parts[1]) && is_number(parts[2])) {
+  if (is_one_of(parts[0], {"macosx", "manylinux", "musllinux"}) && parts.size() > 3 && is_number(parts[1]) &&
+      is_number(parts[2])) {
     return {text, parts[0], parts[1] + '.' + parts[2], arch_from(3)};
   }
   return {text, "", "", ""};
@@ -32,7 +36,8 @@ const PlatformTag* WheelClaims::oldest(const std::string& family, const std::str
   const PlatformTag* found = nullptr;
   for (const auto& tag : tags()) {
     const bool covers = tag.family == family && (tag.arch == arch || tag.arch == "universal2");
-    if (covers && (found == nullptr || std::is_lt(compare_versions(tag.version, found->version)))) found = &tag;
+    if (covers && (found == nullptr || std::is_lt(compare_versions(tag.version, found->version))))
+      found = &tag;
   }
   return found;
 }
@@ -55,7 +60,8 @@ WheelClaims read_claims(const Package& package) {
     const std::string value = trim(between(line, ":", "\n"));
     if (line.starts_with("Version:") && !contains(claims.version, "+")) claims.version = value;
     if (line.starts_with("Requires-Dist:") && !contains(between(value, ";", "\n"), "extra")) {
-      claims.dependencies.push_back(replace_all(lower(value.substr(0, value.find_first_of(" [(<>=!~;@"))), "_", "-"));
+      claims.dependencies.push_back(
+          replace_all(lower(value.substr(0, value.find_first_of(" [(<>=!~;@"))), "_", "-"));
     }
   }
   return claims;

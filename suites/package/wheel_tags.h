@@ -20,7 +20,9 @@ struct WheelClaims {
   Strings dependencies;  // names in lower case with hyphens, without the extras
 
   // pip goes by the name, and an installed wheel has only its WHEEL file.
-  [[nodiscard]] const std::vector<PlatformTag>& tags() const { return in_name.empty() ? in_wheel_file : in_name; }
+  [[nodiscard]] const std::vector<PlatformTag>& tags() const {
+    return in_name.empty() ? in_wheel_file : in_name;
+  }
   // The tag of that family which promises the oldest system.
   [[nodiscard]] const PlatformTag* oldest(const std::string& family, const std::string& arch) const;
 };

@@ -62,14 +62,16 @@ void skip_unless_it_allocates(const std::string& device) {
 
 void check_on_device(const DeviceCase& row, const std::string& device) {
   skip_unless_it_allocates(device);
-  const Array values = row.whole_numbers ? random_integers(row.shape, -4, 4) : random_array(row.shape, Float32);
+  const Array values =
+      row.whole_numbers ? random_integers(row.shape, -4, 4) : random_array(row.shape, Float32);
   const Tensor input = to_tensor(values, Float32);
   const Tensor expected = row.compute(input);
   try {
     const Tensor actual = row.compute(copied_to(input, device));
     const std::string computed_by = libtorch::last_call();
     expect_that(actual.device() == device, computed_by + " left its result on " + actual.device());
-    expect_close(copied_to(actual, "cpu"), expected.dtype(), to_array(expected), kDeviceTolerance, "after " + computed_by + " on " + device);
+    expect_close(copied_to(actual, "cpu"), expected.dtype(), to_array(expected), kDeviceTolerance,
+                 "after " + computed_by + " on " + device);
   } catch (const TorchError& error) {
     if (error.kind != TorchError::Kind::NotImplemented) throw;
     skip("not implemented on " + device + ": " + libtorch::last_call());
@@ -79,7 +81,8 @@ void check_on_device(const DeviceCase& row, const std::string& device) {
 VT_CHECK_TABLE {
   for (const std::string suite : {"mps", "cuda"}) {
     for (const auto& row : kDeviceCases) {
-      add_check({.id = suite + '/' + row.name, .needs = suite}, [&row, suite] { check_on_device(row, suite); });
+      add_check({.id = suite + '/' + row.name, .needs = suite},
+                [&row, suite] { check_on_device(row, suite); });
     }
   }
   // Lets a machine with no GPU test this file. It is filed under `tensor`, so no device passes.

@@ -34,8 +34,8 @@ std::vector<Real> special_values(DType dtype, const Domain& domain) {
   const Real largest = round_to(std::min(domain.largest, format.largest), dtype);
   std::vector<Real> values{kNaN};
   for (const Real magnitude :
-       {Real{0}, format.smallest_normal * format.epsilon * 3, format.smallest_normal, Real{0.5},
-        Real{1}, Real{2.5}, Real{3}, std::min(largest, 1 / format.epsilon + 1), largest,
+       {Real{0}, format.smallest_normal * format.epsilon * 3, format.smallest_normal, Real{0.5}, Real{1},
+        Real{2.5}, Real{3}, std::min(largest, 1 / format.epsilon + 1), largest,
         domain.infinities ? kInfinity : Real{2}}) {
     values.insert(values.end(), {magnitude, -magnitude});
   }
@@ -90,7 +90,8 @@ void expect_in_every_layout(const Elementwise& kernel, DType dtype, const std::v
     if (length == whole) {
       expect_close(actual, expected.dtype, expected.values, expected.tolerance, name, inputs);
     } else {
-      expect_close(actual, expected.dtype, last_elements(expected.values, length), expected.tolerance, name, parts);
+      expect_close(actual, expected.dtype, last_elements(expected.values, length), expected.tolerance, name,
+                   parts);
     }
   }
 }

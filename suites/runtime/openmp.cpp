@@ -35,7 +35,8 @@ class Threads {
     if (team_is_broken) fail("not tried, as the team of threads is broken");
     libtorch::set_thread_count(count);
     const int granted = libtorch::thread_count();
-    expect_that(granted == count, "after set_num_threads(" + std::to_string(count) + "), get_num_threads() is " + std::to_string(granted));
+    expect_that(granted == count, "after set_num_threads(" + std::to_string(count) +
+                                      "), get_num_threads() is " + std::to_string(granted));
   }
   ~Threads() {
     if (uses_openmp()) libtorch::set_thread_count(before_);
@@ -70,11 +71,13 @@ void check_team() {
   });
   const auto once = std::count(visits.begin(), visits.end(), 1);
   expect_that(once == kSize, "libtorch's parallel loop visited only " + std::to_string(once) + " of " +
-                                 std::to_string(kSize) + " elements exactly once: the team's size or thread ids are wrong");
+                                 std::to_string(kSize) +
+                                 " elements exactly once: the team's size or thread ids are wrong");
   expect_team_of(workers.size(), "libtorch's parallel loop");
   expect_that(!uses_openmp() || ids == std::multiset<int>{0, 1, 2},
               "the team's thread ids are " + to_text(Ints(ids.begin(), ids.end())) + ", expected [0, 1, 2]");
-  expect_that(inside && !libtorch::in_parallel_region(), "in_parallel_region() does not tell inside from outside");
+  expect_that(inside && !libtorch::in_parallel_region(),
+              "in_parallel_region() does not tell inside from outside");
 }
 
 VT_CHECK(.id = "openmp/team") {
@@ -95,7 +98,8 @@ class WatchedPages {
   static constexpr std::size_t kPages = 24;
 
   WatchedPages() {
-    start_ = static_cast<char*>(mmap(nullptr, kPages * kPageSize, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    start_ =
+        static_cast<char*>(mmap(nullptr, kPages * kPageSize, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
     if (start_ == MAP_FAILED) skip("cannot map memory");
     for (auto& reader : readers_) reader = pthread_t{};
     struct sigaction action {};
@@ -157,7 +161,8 @@ VT_CHECK(.id = "openmp/equal-results", .relies_on = "openmp/team blas/gemm*/floa
   const Array values = random_integers(shape, -8, 8);
   const Array negated = transformed(values, [](Number x) { return -x; });
   const Array sums = reshaped(product(random_integers({1, shape[0]}, 1, 1), values), {shape[1]});
-  const Array total = reshaped(product(reshaped(sums, {1, shape[1]}), random_integers({shape[1], 1}, 1, 1)), {});
+  const Array total =
+      reshaped(product(reshaped(sums, {1, shape[1]}), random_integers({shape[1], 1}, 1, 1)), {});
   const Tensor x = to_tensor(values, Float32);
   for (const int count : {1, kTeamSize}) {
     const Threads threads(count);

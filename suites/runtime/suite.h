@@ -27,8 +27,7 @@ inline constexpr Real kInfinity = std::numeric_limits<Real>::infinity();
 
 // Registers `check` once per dtype, with the dtype's name after its id and in place of each '@'
 // in what it relies on.
-inline void add_for_each(const DTypes& dtypes, const Check& check,
-                         const std::function<void(DType)>& body) {
+inline void add_for_each(const DTypes& dtypes, const Check& check, const std::function<void(DType)>& body) {
   for (const DType dtype : dtypes) {
     Check typed = check;
     typed.id += '/' + name_of(dtype);

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 from faults.copies import HERE, Copy
+
 from harness import CACHE, HEALTHY, exclusively, published
 
 

@@ -72,7 +72,13 @@ def verify(*args, env=None, program=PROGRAM, prefix=(), timeout=900, **options):
         report = Path(folder, "report.json")
         wants_own = "--json" in args or args[:1] == ("report",)
         command = [*prefix, program, *args, *([] if wants_own else ["--json", report])]
-        done = subprocess.run([str(word) for word in command], env=environment(env), capture_output=True, timeout=timeout, **options)
+        done = subprocess.run(
+            [str(word) for word in command],
+            env=environment(env),
+            capture_output=True,
+            timeout=timeout,
+            **options,
+        )
         content = json.loads(report.read_bytes()) if report.exists() else None
     # Strict decoding: whatever a library or a package holds, the output is UTF-8.
     return Run(done.returncode, done.stdout.decode(), done.stderr.decode(), content)

@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 from binaries import elf, fat, macho, pe, static, wheel
+
 from harness import CASES, verify
 
 LINUX, ARM_LINUX = "manylinux_2_17_x86_64", "manylinux_2_28_aarch64"
@@ -72,7 +73,9 @@ def test_a_finding_and_its_clean_twin(row, tmp_path):
     name, status, words, make = ROWS[row]
     run = audit(make(True)(tmp_path / "bad"))
     assert run.code == (status == "fail") and run.ids("fail") + run.ids("warn") == [f"audit/{name}"], run
-    assert run.check(f"audit/{name}")["status"] == status and words in run.check(f"audit/{name}")["message"], run
+    assert (
+        run.check(f"audit/{name}")["status"] == status and words in run.check(f"audit/{name}")["message"]
+    ), run
     assert audit(make(False)(tmp_path / "good"), "--strict").code == 0
 
 
@@ -106,7 +109,10 @@ def test_folders_files_tarballs_and_jars_are_read_by_content(tmp_path):
         archive.add(folder, ".")
     for path in (folder, tmp_path / "x.tar.xz"):
         run = audit(path)
-        assert [(b["path"], b["arch"]) for b in run.report["binaries"]] == [("data.txt", "arm64"), ("x.jar/native/é", "x86_64")]
+        assert [(b["path"], b["arch"]) for b in run.report["binaries"]] == [
+            ("data.txt", "arm64"),
+            ("x.jar/native/é", "x86_64"),
+        ]
         assert "mixed architectures" in run.check("audit/architecture")["message"]
     assert audit(folder / "data.txt", "--expect", "arch=aarch64").code == 0
     assert audit(folder / "data.txt", "--expect", "arch=x86_64").code == 1

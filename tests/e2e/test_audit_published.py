@@ -6,11 +6,14 @@ import zipfile
 
 import pytest
 from binaries import llvm
+
 from harness import CASES, published, verify
 
 TORCH_INTEL_MAC = "wheel:torch==2.2.2:macosx_10_9_x86_64"
 MKL_STATIC = "wheel:mkl_static==2023.1.0:macosx_10_15_x86_64"
-CURRENT = [f"wheel:torch==2.16.0:{tag}" for tag in ("macosx_14_0_arm64", "win_amd64", "manylinux_2_28_aarch64")]
+CURRENT = [
+    f"wheel:torch==2.16.0:{tag}" for tag in ("macosx_14_0_arm64", "win_amd64", "manylinux_2_28_aarch64")
+]
 ARCHITECTURES = {"aarch64": "arm64", "x86_64": "x86_64", "arm64": "arm64"}
 
 
@@ -28,9 +31,19 @@ def test_the_minimums_that_otool_shows(name, code):
 
 
 def test_settings_are_read_from_a_foreign_build():
-    expectations = ["USE_MKL=1", "USE_MPS=1", "USE_CUDA=0", "version=2.2.2", "USE_DISTRIBUTED=0", "USE_XCCL=0"]
+    expectations = [
+        "USE_MKL=1",
+        "USE_MPS=1",
+        "USE_CUDA=0",
+        "version=2.2.2",
+        "USE_DISTRIBUTED=0",
+        "USE_XCCL=0",
+    ]
     run = audit(TORCH_INTEL_MAC, *[word for pair in expectations for word in ("--expect", pair)])
-    statuses = [run.check("build/expect/" + key)["status"] for key in ("USE_MKL", "USE_MPS", "USE_CUDA", "PYTORCH_BUILD_VERSION", "USE_DISTRIBUTED")]
+    statuses = [
+        run.check("build/expect/" + key)["status"]
+        for key in ("USE_MKL", "USE_MPS", "USE_CUDA", "PYTORCH_BUILD_VERSION", "USE_DISTRIBUTED")
+    ]
     assert statuses == ["pass", "pass", "pass", "pass", "fail"], run
     assert "unknown" in run.check("build/expect/USE_XCCL")["message"]
 
@@ -43,12 +56,18 @@ def test_a_shared_prefix_gives_only_torch_and_what_it_needs():
 
 
 def highest(versions):
-    return max((v for v in versions if v not in ("n/a", "0.0")), key=lambda v: [int(n) for n in v.split(".")], default=None)
+    return max(
+        (v for v in versions if v not in ("n/a", "0.0")),
+        key=lambda v: [int(n) for n in v.split(".")],
+        default=None,
+    )
 
 
 def as_llvm_sees_it(file, kind):
     def output(tool, *flags):
-        return subprocess.run([llvm(tool), *flags, file], capture_output=True, text=True, errors="replace", check=True).stdout
+        return subprocess.run(
+            [llvm(tool), *flags, file], capture_output=True, text=True, errors="replace", check=True
+        ).stdout
 
     if kind == "macho":
         text = output("llvm-objdump", "--macho", "--private-headers")
@@ -59,15 +78,23 @@ def as_llvm_sees_it(file, kind):
             "needed": re.findall(r"LC_(?:LOAD|REEXPORT)_DYLIB\n.*\n +name (.*) \(offset", text),
             "search_paths": re.findall(r"LC_RPATH\n.*\n +path (.*) \(offset", text),
         }
-    text = output("llvm-readobj", "--file-headers", *(["--dynamic-table"] if kind == "elf" else ["--coff-imports"]))
+    text = output(
+        "llvm-readobj", "--file-headers", *(["--dynamic-table"] if kind == "elf" else ["--coff-imports"])
+    )
     subsystem = re.search(r"MajorSubsystemVersion: (\d+)\n +MinorSubsystemVersion: (\d+)", text)
     names = re.findall(r"^Arch: (\w+)", text, re.M)
     return {
         # LLVM 14 names no architecture for a .lib of import stubs alone.
         **({"arch": {ARCHITECTURES[name] for name in names}} if names else {}),
         "min_os": subsystem and ".".join(subsystem.groups()),
-        "needed": re.findall(r"Shared library: \[(.*)\]", text) + re.findall(r"^Import \{\n +Name: (.*)", text, re.M),
-        "search_paths": [path for paths in re.findall(r"Library r(?:un)?path: \[(.*)\]", text) for path in paths.split(":") if path],
+        "needed": re.findall(r"Shared library: \[(.*)\]", text)
+        + re.findall(r"^Import \{\n +Name: (.*)", text, re.M),
+        "search_paths": [
+            path
+            for paths in re.findall(r"Library r(?:un)?path: \[(.*)\]", text)
+            for path in paths.split(":")
+            if path
+        ],
     }
 
 
@@ -78,7 +105,9 @@ def test_the_readers_agree_with_llvm_on_every_binary(name, tmp_path):
     ours = {binary["path"]: binary for binary in run.report["binaries"]}
     with zipfile.ZipFile(published(name)) as archive:
         magic = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ", b"!<ar")
-        assert set(ours) == {member for member in archive.namelist() if archive.open(member).read(4).startswith(magic)}
+        assert set(ours) == {
+            member for member in archive.namelist() if archive.open(member).read(4).startswith(magic)
+        }
         for path, binary in ours.items():
             (tmp_path / "file").write_bytes(archive.read(path))
             theirs = as_llvm_sees_it(tmp_path / "file", binary["format"])

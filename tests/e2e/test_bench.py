@@ -6,6 +6,7 @@ import subprocess
 
 import jsonschema
 import pytest
+
 from harness import CASES, PROGRAM, ROOT, environment, verify
 
 KERNEL = "gemm/float32/32"
@@ -16,10 +17,14 @@ def baseline_for(healthy, folder, factor, **changes):
     content = json.loads((CASES / "formats/baseline-1.json").read_text())
     host = verify("--torch", healthy, "--list", "--filter", "blas/dot").report["host"]
     content.update({"host": {"cpu": host["cpu"], "arch": host["arch"]}, "threads": host["cores"], **changes})
-    content["seconds"] = {name: times for name, times in content["seconds"].items() if name.startswith("calibration/")}
+    content["seconds"] = {
+        name: times for name, times in content["seconds"].items() if name.startswith("calibration/")
+    }
     content["seconds"].update({KERNEL: [4e-6 * factor] * 9, "gemm/float32/32/gone": [1, 1]})
     content["build"]["BLAS"] = "MKL"
-    (folder / "baseline.json").write_bytes(json.dumps(content, indent=1).replace("\n", "\r\n").encode("utf-16"))
+    (folder / "baseline.json").write_bytes(
+        json.dumps(content, indent=1).replace("\n", "\r\n").encode("utf-16")
+    )
     return folder / "baseline.json"
 
 
@@ -33,7 +38,10 @@ def test_a_regression_names_what_differs_and_lists_changed_kernels(healthy, tmp_
     jsonschema.validate(run.report, json.loads((ROOT / "docs/report.schema.json").read_text()))
 
 
-@pytest.mark.parametrize("changes, words", [({"threads": 999}, "999 threads"), ({"host": {"cpu": "Other", "arch": "x86_64"}}, "another CPU")])
+@pytest.mark.parametrize(
+    "changes, words",
+    [({"threads": 999}, "999 threads"), ({"host": {"cpu": "Other", "arch": "x86_64"}}, "another CPU")],
+)
 def test_a_baseline_from_elsewhere_only_advises(healthy, tmp_path, changes, words):
     run = verify("--torch", healthy, "--baseline", baseline_for(healthy, tmp_path, 1e-6, **changes), *ONE)
     assert run.code == 0 and words in run.check("bench/baseline")["message"], run
@@ -41,7 +49,16 @@ def test_a_baseline_from_elsewhere_only_advises(healthy, tmp_path, changes, word
 
 def test_every_kernel_runs_in_a_pair_and_is_exported(healthy, copy, tmp_path):
     copy.inject("EXPORT void dgesdd_() { abort(); }")
-    run = verify("--torch", copy.path, "--baseline", healthy, "--threshold", "99999", "--benchmark-json", tmp_path / "out")
+    run = verify(
+        "--torch",
+        copy.path,
+        "--baseline",
+        healthy,
+        "--threshold",
+        "99999",
+        "--benchmark-json",
+        tmp_path / "out",
+    )
     assert run.ids("fail") == ["bench/svd/float64"] and "SIGABRT" in run.out, run
     assert len(run.report["benchmarks"]) >= 21 and all(row["interval"] for row in run.report["benchmarks"])
     exported = json.loads((tmp_path / "out").read_text())["benchmarks"]

@@ -6,6 +6,7 @@ import pty
 import subprocess
 
 import pytest
+
 from harness import PROGRAM, environment, published, verify
 
 QUICK = ("--filter", "blas/dot/float32")
@@ -61,7 +62,12 @@ def test_a_path_inside_the_build(healthy, inside):
 def test_conventions_in_their_order(healthy, tmp_path):
     (tmp_path / "aten/src/ATen").mkdir(parents=True)
     (tmp_path / "torch").symlink_to(healthy)
-    env = {"LIBTORCH": healthy, "Torch_DIR": healthy / "share/cmake/Torch", "CMAKE_PREFIX_PATH": f"/none:{healthy}", "CONDA_PREFIX": healthy}
+    env = {
+        "LIBTORCH": healthy,
+        "Torch_DIR": healthy / "share/cmake/Torch",
+        "CMAKE_PREFIX_PATH": f"/none:{healthy}",
+        "CONDA_PREFIX": healthy,
+    }
     for name in ["LIBTORCH", "Torch_DIR", "CMAKE_PREFIX_PATH", "the checkout", "CONDA_PREFIX"]:
         run = verify(*QUICK, env=env, cwd="/" if name == "CONDA_PREFIX" else tmp_path)
         assert run.code == 0 and f"(from {name}" in run.out, run
@@ -77,17 +83,23 @@ def test_libraries_without_headers_are_no_answer(copy):
 def test_list_prints_the_plan_and_runs_nothing(copy):
     copy.inject("GEMM(sgemm_, float) { abort(); }")
     run = verify("--torch", copy.path, "--list")
-    assert run.code == 0 and "run   blas/gemm/float32\n" in run.out and "skip  mps/device: not built" in run.out
+    assert (
+        run.code == 0 and "run   blas/gemm/float32\n" in run.out and "skip  mps/device: not built" in run.out
+    )
     assert run.report["verdict"] == "unverified"
 
 
-@pytest.mark.parametrize("args", [("--filter", "nothing"), ("--suite", "mps"), ("--suite", "cuda", "--expect", "USE_CUDA=0")])
+@pytest.mark.parametrize(
+    "args", [("--filter", "nothing"), ("--suite", "mps"), ("--suite", "cuda", "--expect", "USE_CUDA=0")]
+)
 def test_running_no_check_is_no_answer(healthy, args):
     run = verify("--torch", healthy, *args)
     assert run.code == 2 and "no check" in run.text, run
 
 
-@pytest.mark.parametrize("name, check", [("mps", "mps/device"), ("cuda", "cuda/device"), ("neon", "vec/neon")])
+@pytest.mark.parametrize(
+    "name, check", [("mps", "mps/device"), ("cuda", "cuda/device"), ("neon", "vec/neon")]
+)
 def test_require_turns_a_skip_into_a_failure(healthy, name, check):
     run = verify("--torch", healthy, "--suite", "tensor", "--require", name)
     assert run.code == 1 and run.ids("fail") == [check]

@@ -5,14 +5,20 @@ import sys
 import zipfile
 
 import pytest
+
 from harness import BUILD, ROOT, published, verify
 
-WHEELS = {"x86_64": "wheel:torch==2.2.2:macosx_10_9_x86_64", "aarch64": "wheel:torch==2.16.0:macosx_14_0_arm64"}
+WHEELS = {
+    "x86_64": "wheel:torch==2.2.2:macosx_10_9_x86_64",
+    "aarch64": "wheel:torch==2.16.0:macosx_14_0_arm64",
+}
 
 
 def zig_wrapper(folder, arch):
     script = folder / "zig-c++"
-    script.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m ziglang c++ -target {arch}-macos -O0 -g0 -fno-sanitize=all "$@"\n')
+    script.write_text(
+        f'#!/bin/sh\nexec "{sys.executable}" -m ziglang c++ -target {arch}-macos -O0 -g0 -fno-sanitize=all "$@"\n'
+    )
     script.chmod(0o755)
     return script
 
@@ -26,8 +32,17 @@ def run(*command):
 def test_the_supervisors_macos_code_compiles(arch, tmp_path):
     for name in ("archive.h", "archive_entry.h", "cpuinfo.h", "benchmark"):
         (tmp_path / name).symlink_to(f"/usr/include/{name}")
-    files = [file for folder in ("harness", "probes") for file in (ROOT / folder).rglob("*.cpp") if "worker" not in file.parts[-3:]]
-    with_own_paths = [file for file in files if any(mark in file.read_text() for mark in ("__APPLE__", "__linux__", "__x86_64__"))]
+    files = [
+        file
+        for folder in ("harness", "probes")
+        for file in (ROOT / folder).rglob("*.cpp")
+        if "worker" not in file.parts[-3:]
+    ]
+    with_own_paths = [
+        file
+        for file in files
+        if any(mark in file.read_text() for mark in ("__APPLE__", "__linux__", "__x86_64__"))
+    ]
     assert len(with_own_paths) >= 8
     (tmp_path / "all.cpp").write_text("".join(f'#include "{file}"\n' for file in with_own_paths))
     flags = ["-std=c++20", "-Wall", "-Werror", "-DVT_HAVE_CPUINFO", "-I", ROOT, "-isystem", tmp_path]
@@ -37,7 +52,10 @@ def test_the_supervisors_macos_code_compiles(arch, tmp_path):
 @pytest.mark.parametrize("arch", WHEELS)
 def test_the_worker_links_against_a_real_macos_wheel(arch, tmp_path):
     with zipfile.ZipFile(published(WHEELS[arch])) as archive:
-        archive.extractall(tmp_path, [name for name in archive.namelist() if name.startswith(("torch/include/", "torch/lib/"))])
+        archive.extractall(
+            tmp_path,
+            [name for name in archive.namelist() if name.startswith(("torch/include/", "torch/lib/"))],
+        )
     torch, build = tmp_path / "torch", tmp_path / "build"
     run(
         "cmake", "-S", BUILD / "share/verify-torch/cmake/worker", "-B", build, "-G", "Ninja", "-DCMAKE_SYSTEM_NAME=Darwin",
@@ -60,5 +78,9 @@ def test_the_whole_project_builds_for_arm64_and_audits(tmp_path):
     )  # fmt: skip
     run("cmake", "--build", tmp_path, "--parallel", "2")
     program = tmp_path / "bin/verify-torch"
-    result = verify("--suite", "audit", "--torch", program, program=program, prefix=("qemu-aarch64", "-L", root))
-    assert result.code == 0 and result.report["host"]["arch"] == result.report["binaries"][0]["arch"] == "arm64", result
+    result = verify(
+        "--suite", "audit", "--torch", program, program=program, prefix=("qemu-aarch64", "-L", root)
+    )
+    assert (
+        result.code == 0 and result.report["host"]["arch"] == result.report["binaries"][0]["arch"] == "arm64"
+    ), result

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 
 import pytest
+
 from harness import CACHE, exclusively, published, verify
 
 # One program plays every part, by the name that it is run under.
@@ -39,12 +40,20 @@ def actor():
     program = CACHE / f"actor-{len(ACTOR)}"
     with exclusively("actor"):
         if not program.exists():
-            subprocess.run(["g++", "-x", "c++", "-", "-lgtest", "-o", program], input=ACTOR.encode(), check=True)
+            subprocess.run(
+                ["g++", "-x", "c++", "-", "-lgtest", "-o", program], input=ACTOR.encode(), check=True
+            )
     return program
 
 
 def test_a_host_without_avx_gives_two_skips_and_one_explained_failure(healthy, actor, tmp_path):
-    names = ["basic", "vec_test_all_types_DEFAULT", "vec_test_all_types_AVX2", "vec_test_all_types_AVX512", "mps_test_print"]
+    names = [
+        "basic",
+        "vec_test_all_types_DEFAULT",
+        "vec_test_all_types_AVX2",
+        "vec_test_all_types_AVX512",
+        "mps_test_print",
+    ]
     listing = ""
     for name in names:
         shutil.copy(actor, tmp_path / name)
@@ -56,7 +65,10 @@ def test_a_host_without_avx_gives_two_skips_and_one_explained_failure(healthy, a
     (tmp_path / "CTestTestfile.cmake").write_text(listing)
     run = verify("--torch", healthy, "--suite", "ctest", "--tests", tmp_path, "--cpu", "Nehalem")
     assert run.code == 1 and run.ids("fail") == ["ctest/mps_test_print/MPSPrintTest.PrintFloatScalar"], run
-    assert run.ids("skip", "ctest/vec*") == ["ctest/vec_test_all_types_AVX2", "ctest/vec_test_all_types_AVX512"]
+    assert run.ids("skip", "ctest/vec*") == [
+        "ctest/vec_test_all_types_AVX2",
+        "ctest/vec_test_all_types_AVX512",
+    ]
     assert "Expected equality" in run.out and "USE_MPS=0" in run.out
     assert "no CUDA device" in run.check("ctest/basic/Basic.TestCUDA")["message"]
 
@@ -67,7 +79,10 @@ def test_deaths_are_named_case_by_case_and_benchmarks_are_no_tests(healthy, acto
     options = ("--torch", healthy, "--suite", "ctest", "--tests", tmp_path, "--timeout", "3")
     run = verify(*options)
     assert run.ids("pass") == ["ctest/dying/Basic.First", "ctest/dying/Basic.Last"]
-    assert run.ids("fail") == [*(f"ctest/dying/Basic.{name}" for name in ("Crashes", "Exits", "Hangs")), "ctest/plain_failure"]
+    assert run.ids("fail") == [
+        *(f"ctest/dying/Basic.{name}" for name in ("Crashes", "Exits", "Hangs")),
+        "ctest/plain_failure",
+    ]
     run = verify(*options, "--filter", "ctest/dying/Basic.Last")
     assert run.code == 0 and len(run.report["checks"]) == 1
 

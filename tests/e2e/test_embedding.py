@@ -8,6 +8,7 @@ import sys
 import tarfile
 
 import pytest
+
 from harness import BUILD, ROOT, environment, verify
 
 EXAMPLES = ROOT / "examples"
@@ -16,7 +17,15 @@ EXAMPLES = ROOT / "examples"
 def run(*command, cwd=None, base=None, code=0):
     """`base` lets ccache see that a build in a new folder is one that it knows."""
     env = environment({"CCACHE_BASEDIR": base, "CCACHE_NOHASHDIR": 1, "CMAKE_BUILD_PARALLEL_LEVEL": 2})
-    done = subprocess.run([str(word) for word in command], cwd=cwd, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=1500)
+    done = subprocess.run(
+        [str(word) for word in command],
+        cwd=cwd,
+        env=env,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=1500,
+    )
     assert done.returncode == code, done.stdout[-5000:]
     return done.stdout
 
@@ -44,7 +53,18 @@ def installed(tmp_path_factory):
 
 
 def build_and_test(example, folder, healthy, *definitions):
-    log = run("cmake", "-S", EXAMPLES / example, "-B", folder, "-G", "Ninja", f"-DLIBTORCH={healthy}", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *definitions)
+    log = run(
+        "cmake",
+        "-S",
+        EXAMPLES / example,
+        "-B",
+        folder,
+        "-G",
+        "Ninja",
+        f"-DLIBTORCH={healthy}",
+        "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+        *definitions,
+    )
     log += run("cmake", "--build", folder, base=folder.parent)
     assert "warning" not in log.lower().replace("cmake warning:\n  manually", ""), log
     return run("ctest", "--verbose", cwd=folder)
@@ -56,7 +76,9 @@ def test_an_example_with_the_installed_package(example, installed, healthy, tmp_
     assert "verified: " in output and str(installed) in output and "  vec default" in output
     if example == "find-package":
         assert "custom " in output
-        assert "USE_MKL=1" in run(tmp_path / "build/gate", "--torch", healthy, "--suite", "tensor", "--expect", "USE_MKL=1", code=1)
+        assert "USE_MKL=1" in run(
+            tmp_path / "build/gate", "--torch", healthy, "--suite", "tensor", "--expect", "USE_MKL=1", code=1
+        )
         assert "unknown option" in run(tmp_path / "build/gate", "--nonsense", code=2)
 
 
@@ -70,15 +92,34 @@ def test_an_example_from_a_git_url(example, repository, healthy, tmp_path):
     output = build_and_test(example, folder, healthy, source, "-DCMAKE_CXX_FLAGS=-mavx2 -Wall -Weffc++")
     assert "verified: " in output and "0 tests failed out of 1" in output
     cache = (folder / "CMakeCache.txt").read_text()
-    assert "VERIFY_TORCH_TESTS" not in cache and "CPACK" not in cache and "CMAKE_BUILD_TYPE:STRING=\n" in cache
-    commands = [entry["command"] for entry in json.loads((folder / "compile_commands.json").read_text()) if "verify_torch_library" not in entry["command"]]
-    assert commands and not [command for command in commands if "-march=native" in command or "-mavx2" in command]
-    assert example != "subdirectory" or json.loads((folder / "report.json").read_text())["verdict"] == "verified"
+    assert (
+        "VERIFY_TORCH_TESTS" not in cache and "CPACK" not in cache and "CMAKE_BUILD_TYPE:STRING=\n" in cache
+    )
+    commands = [
+        entry["command"]
+        for entry in json.loads((folder / "compile_commands.json").read_text())
+        if "verify_torch_library" not in entry["command"]
+    ]
+    assert commands and not [
+        command for command in commands if "-march=native" in command or "-mavx2" in command
+    ]
+    assert (
+        example != "subdirectory" or json.loads((folder / "report.json").read_text())["verdict"] == "verified"
+    )
 
 
 def assert_stands_alone(prefix, checkout, healthy, tmp_path):
-    files = [file for part in ("share/verify-torch", "libexec", "lib/cmake") for file in (prefix / part).rglob("*") if file.is_file()]
-    assert not [file for file in [*files, prefix / "bin/verify-torch"] if os.fsencode(checkout) + b"/" in file.read_bytes()]
+    files = [
+        file
+        for part in ("share/verify-torch", "libexec", "lib/cmake")
+        for file in (prefix / part).rglob("*")
+        if file.is_file()
+    ]
+    assert not [
+        file
+        for file in [*files, prefix / "bin/verify-torch"]
+        if os.fsencode(checkout) + b"/" in file.read_bytes()
+    ]
     assert (prefix / "share/verify-torch/licenses/googletest/copyright").exists()
     result = verify("--torch", healthy, program=prefix / "bin/verify-torch", cwd=tmp_path)
     assert result.code == 0, result
@@ -100,7 +141,9 @@ def test_pip_install_from_git_with_the_checkout_gone(repository, healthy, tmp_pa
     (torch / "__init__.py").touch()
     for part in ("lib", "include"):
         (torch / part).symlink_to(healthy / part)
-    result = verify("--filter", "blas/dot", "--cache-dir", tmp_path / "cache", program=venv / "bin/verify-torch", cwd="/")
+    result = verify(
+        "--filter", "blas/dot", "--cache-dir", tmp_path / "cache", program=venv / "bin/verify-torch", cwd="/"
+    )
     assert result.code == 0 and result.report["torch"]["path"] == str(torch), result
 
 
@@ -118,7 +161,18 @@ def test_own_checks_are_gated_isolated_and_reported(healthy, tmp_path):
         VT_KERNEL(.id = "mine", .threaded = false) { return [] { rand(); }; }
         """
     )
-    options = ("--torch", healthy, "--checks", file, "--suite", "smoke,bench", "--filter", "custom/*", "--filter", "*/mine")
+    options = (
+        "--torch",
+        healthy,
+        "--checks",
+        file,
+        "--suite",
+        "smoke,bench",
+        "--filter",
+        "custom/*",
+        "--filter",
+        "*/mine",
+    )
     result = verify(*options)
     assert result.ids("fail") == ["custom/Plain.Fails", "custom/crashes"], result
     assert result.ids("skip", "custom/*") == ["custom/Plain.OnArm", "custom/gpu"]

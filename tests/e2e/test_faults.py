@@ -4,6 +4,7 @@ import shlex
 
 import pytest
 from faults.catalogue import FAULTS
+
 from harness import HAS_AVX2, verify
 
 
@@ -28,7 +29,13 @@ def named(name):
 
 def test_every_check_in_the_worker_can_fail(sabotaged):
     """The threading checks have faults of their own in the catalogue."""
-    run = verify("--torch", sabotaged, "--suite", "tensor,vec,blas,openmp", env={"SABOTAGE_OPERATORS": "*", "SABOTAGE": "wrong"})
+    run = verify(
+        "--torch",
+        sabotaged,
+        "--suite",
+        "tensor,vec,blas,openmp",
+        env={"SABOTAGE_OPERATORS": "*", "SABOTAGE": "wrong"},
+    )
     assert set(run.ids("pass")) <= {fault.check for fault in FAULTS if fault.check.startswith("openmp/")}
     assert len(run.ids("fail")) + len(run.ids("blocked")) > 450
 
@@ -38,7 +45,10 @@ def test_the_rerun_command_shows_the_same_failure_alone(copy):
     first = verify("--torch", copy.path, "--suite", "blas", "--seed", "7").check("blas/gemm/float32")
     again = verify(*shlex.split(first["rerun"])[1:])
     assert [(c["id"], c["message"]) for c in again.report["checks"]] == [(first["id"], first["message"])]
-    assert verify("--torch", copy.path, "--filter", first["id"]).check(first["id"])["message"] != first["message"]
+    assert (
+        verify("--torch", copy.path, "--filter", first["id"]).check(first["id"])["message"]
+        != first["message"]
+    )
 
 
 def test_one_cause_is_told_once(copy):

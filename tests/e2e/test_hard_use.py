@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from faults.copies import Copy
+
 from harness import BUILD, PROGRAM, environment, processes_mentioning, verify, wait_until
 
 QUICK = ("--filter", "blas/dot/float32")
@@ -24,11 +25,13 @@ def worker(healthy, tmp_path):
 
 
 def start(*args, **options):
-    return subprocess.Popen([PROGRAM, *args], env=environment(), stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, **options)
+    return subprocess.Popen(
+        [PROGRAM, *args], env=environment(), stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, **options
+    )
 
 
 def test_a_kill_during_the_compile_and_then_four_runs_at_once(healthy, tmp_path):
-    build = Copy(healthy, tmp_path / "a b'c \"é\"").path
+    build = Copy(healthy, tmp_path / 'a b\'c "é"').path
     cache = tmp_path / "the cache's é"
     options = ("--torch", build, "--cache-dir", cache, *QUICK)
     killed = start(*options)
@@ -48,7 +51,15 @@ def test_a_kill_during_the_compile_and_then_four_runs_at_once(healthy, tmp_path)
 def test_a_kill_during_the_unpacking(healthy, worker, tmp_path):
     with tarfile.open(tmp_path / "build.tar", "w") as archive:
         archive.add(healthy / "lib", "libtorch/lib")
-    options = ("--torch", tmp_path / "build.tar", "--cache-dir", tmp_path / "cache", "--worker", worker, *QUICK)
+    options = (
+        "--torch",
+        tmp_path / "build.tar",
+        "--cache-dir",
+        tmp_path / "cache",
+        "--worker",
+        worker,
+        *QUICK,
+    )
     killed = start(*options)
     wait_until(lambda: list(tmp_path.glob("cache/*/package-*/libtorch/lib/*")))
     killed.kill()
@@ -69,11 +80,15 @@ def test_a_full_disk(healthy, tmp_path):
     def files_stay_small():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
-    run = verify("--torch", healthy, "--cache-dir", tmp_path / "cache", "--json", "-", preexec_fn=files_stay_small)
+    run = verify(
+        "--torch", healthy, "--cache-dir", tmp_path / "cache", "--json", "-", preexec_fn=files_stay_small
+    )
     assert run.code == 2 and json.loads(run.out)["verdict"] == "unverified", run
     (tmp_path / "report").write_text("the old report")
     run = verify("--torch", healthy, *QUICK, "--json", tmp_path / "report", preexec_fn=files_stay_small)
-    assert run.code == 2 and "cannot write" in run.err and (tmp_path / "report").read_text() == "the old report"
+    assert (
+        run.code == 2 and "cannot write" in run.err and (tmp_path / "report").read_text() == "the old report"
+    )
     assert not list(tmp_path.glob("report.*"))
     run = verify("--torch", healthy, *QUICK, "--json", "/dev/full")
     assert run.code == 2 and "No space left" in run.err
@@ -97,7 +112,17 @@ def test_a_read_only_home(healthy, worker):
         folder.chmod(0o755)
         env = {"HOME": folder / "home", "XDG_CACHE_HOME": None, "VERIFY_TORCH_CACHE": None}
         user = {"user": 65534} if os.getuid() == 0 else {}
-        run = verify("--torch", folder / "build", "--worker", folder / "worker", *QUICK, program=folder / "tool/bin/verify-torch", env=env, cwd="/", **user)
+        run = verify(
+            "--torch",
+            folder / "build",
+            "--worker",
+            folder / "worker",
+            *QUICK,
+            program=folder / "tool/bin/verify-torch",
+            env=env,
+            cwd="/",
+            **user,
+        )
     assert run.code == 0 and "cannot write to" in run.err, run
 
 
@@ -117,7 +142,9 @@ def test_a_locale_with_a_decimal_comma(copy, tmp_path):
 
 def test_standard_output_closed_or_unread(healthy, tmp_path):
     options = ("--torch", healthy, *QUICK, "--json", tmp_path / "report")
-    assert start(*options, preexec_fn=lambda: [os.close(number) for number in (0, 1, 2)]).wait(timeout=600) == 0
+    assert (
+        start(*options, preexec_fn=lambda: [os.close(number) for number in (0, 1, 2)]).wait(timeout=600) == 0
+    )
     assert json.loads((tmp_path / "report").read_text())["verdict"] == "verified"
     unread, output = os.pipe()
     os.close(unread)

@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 from faults.copies import compile_fault
+
 from harness import CACHE, HAS_AVX2, exclusively, published, verify
 
 ARM_WHEEL = "wheel:torch==2.10.0:manylinux_2_28_aarch64"
@@ -21,7 +22,11 @@ def test_a_healthy_build_on_nehalem(healthy):
 
 @pytest.mark.parametrize(
     "cpu, skipped",
-    [("Haswell", ["vec/avx512"]), ("Haswell,-fma", ["vec/avx2", "vec/avx512"]), ("Haswell,-xsave", ["vec/avx2", "vec/avx512"])],
+    [
+        ("Haswell", ["vec/avx512"]),
+        ("Haswell,-fma", ["vec/avx2", "vec/avx512"]),
+        ("Haswell,-xsave", ["vec/avx2", "vec/avx512"]),
+    ],
 )
 def test_the_plan_follows_the_emulated_cpu(healthy, cpu, skipped):
     run = verify("--torch", healthy, "--cpu", cpu, *SAMPLE)
@@ -39,7 +44,7 @@ def test_no_emulator_and_no_such_model(healthy, tmp_path):
 
 def with_instruction(instruction, where):
     if where == "build/load":
-        return f'AT_LOAD {{ {instruction} }}'
+        return f"AT_LOAD {{ {instruction} }}"
     return f"GEMM(dgemm_, double) {{ {instruction} CALL_GEMM(dgemm_); }}"
 
 
@@ -54,7 +59,9 @@ def assert_only_the_old_cpu_fails(options, new_cpu, old_cpu, where):
 @pytest.mark.parametrize("where", ["build/load", "blas/gemm/float64"])
 def test_an_unguarded_avx2_instruction(copy, where):
     copy.inject(with_instruction('asm volatile("vpaddd %%ymm15, %%ymm15, %%ymm15" ::: "xmm15");', where))
-    assert_only_the_old_cpu_fails(("--torch", copy.path), () if HAS_AVX2 else ("--cpu", "Haswell"), "Nehalem", where)
+    assert_only_the_old_cpu_fails(
+        ("--torch", copy.path), () if HAS_AVX2 else ("--cpu", "Haswell"), "Nehalem", where
+    )
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +76,9 @@ def arm64():
 
 
 def test_a_published_arm64_wheel():
-    run = verify("--torch", published(ARM_WHEEL), "--sysroot", published("debian-arm64"), "--cpu", "neoverse-n1")
+    run = verify(
+        "--torch", published(ARM_WHEEL), "--sysroot", published("debian-arm64"), "--cpu", "neoverse-n1"
+    )
     assert run.code == 0 and len(run.ids("pass", "vec/neon/*")) > 300, run
     assert run.ids("skip", "vec/*") == ["vec/sve", "vec/avx2", "vec/avx512"]
     assert run.report["host"]["arch"] == run.report["torch"]["arch"] == "arm64"
@@ -85,10 +94,17 @@ def test_an_unguarded_lse_atomic(arm64, tmp_path, where):
     subprocess.run(["cp", "-as", arm64, tmp_path / "copy"], check=True)
     lib = tmp_path / "copy/torch/lib"
     atomic = 'static int word; asm volatile("ldadd wzr, wzr, [%0]" :: "r"(&word));'
-    compile_fault(with_instruction(atomic, where), lib / "libfault.so", "-march=armv8-a+lse", compiler="aarch64-linux-gnu-g++")
+    compile_fault(
+        with_instruction(atomic, where),
+        lib / "libfault.so",
+        "-march=armv8-a+lse",
+        compiler="aarch64-linux-gnu-g++",
+    )
     (lib / "libtorch.so").unlink()
     shutil.copy(arm64 / "torch/lib/libtorch.so", lib)
-    subprocess.run(["patchelf", "--page-size", "65536", "--add-needed", "libfault.so", lib / "libtorch.so"], check=True)
+    subprocess.run(
+        ["patchelf", "--page-size", "65536", "--add-needed", "libfault.so", lib / "libtorch.so"], check=True
+    )
     options = ("--torch", tmp_path / "copy", "--sysroot", published("debian-arm64"))
     assert_only_the_old_cpu_fails(options, ("--cpu", "neoverse-n1"), "cortex-a53", where)
 

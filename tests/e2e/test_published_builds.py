@@ -1,11 +1,13 @@
 """Real builds, whose state is known."""
 
 import pytest
+
 from harness import CASES, published, verify
 
 
 @pytest.mark.parametrize(
-    "name, blas", [("conda-2.14.1-mkl", "MKL"), ("conda-2.13.0-generic", "OpenBLAS"), ("conda-2.6.0-mkl", "MKL")]
+    "name, blas",
+    [("conda-2.14.1-mkl", "MKL"), ("conda-2.13.0-generic", "OpenBLAS"), ("conda-2.6.0-mkl", "MKL")],
 )
 def test_a_healthy_build_is_verified(name, blas):
     path = published(name)
@@ -28,7 +30,9 @@ def test_complex_dot_really_returns_zero(name):
 
 
 def test_debian_is_warned_of_reference_blas_and_an_upstream_bug():
-    run = verify("--torch", published("debian-amd64"), "--filter", "build/blas", "--filter", "blas/dot/bfloat16")
+    run = verify(
+        "--torch", published("debian-amd64"), "--filter", "build/blas", "--filter", "blas/dot/bfloat16"
+    )
     assert run.code == 0 and run.ids("warn") == ["build/blas", "blas/dot/bfloat16"], run
     assert "reference" in run.out and "pytorch/pytorch#" in run.out
 
@@ -36,7 +40,9 @@ def test_debian_is_warned_of_reference_blas_and_an_upstream_bug():
 def test_the_intel_mac_script_against_a_build_without_mkl(healthy):
     run = verify("--torch", healthy, "--suite", "tensor", "--expect-from", CASES / "intel-mac-build.sh")
     assert run.code == 1
-    assert run.ids("fail") == [f"build/expect/{key}" for key in ("USE_MKL", "USE_DISTRIBUTED", "PYTORCH_BUILD_VERSION")]
+    assert run.ids("fail") == [
+        f"build/expect/{key}" for key in ("USE_MKL", "USE_DISTRIBUTED", "PYTORCH_BUILD_VERSION")
+    ]
     assert "intel-mac-build.sh:7" in run.check("build/expect/USE_MKL")["message"]
     assert "cannot be checked" in run.check("build/expect/MACOSX_DEPLOYMENT_TARGET")["message"]
     assert run.check("build/expect/USE_MPS")["status"] == "pass"

@@ -8,8 +8,9 @@ from html.parser import HTMLParser
 import jsonschema
 import pytest
 from binaries import elf, wheel
-from harness import CASES, ROOT, environment, verify
 from junitparser import JUnitXml
+
+from harness import CASES, ROOT, environment, verify
 
 SCHEMA = json.loads((ROOT / "docs/report.schema.json").read_text())
 HOSTILE = "<script>x</script>]]>|`[a](b)`\x1b[31m\x01"
@@ -41,10 +42,18 @@ def test_the_formats_agree_on_a_failure(copy, tmp_path):
     report = json.loads((tmp_path / "json").read_text())
     jsonschema.validate(report, SCHEMA)
     statuses = [check["status"] for check in report["checks"]]
-    assert junit_counts(tmp_path / "junit") == (len(statuses), *map(statuses.count, ("fail", "blocked", "skip")))
+    assert junit_counts(tmp_path / "junit") == (
+        len(statuses),
+        *map(statuses.count, ("fail", "blocked", "skip")),
+    )
     assert (tmp_path / "markdown").read_text().startswith("## verify-torch: failed")
     page = (tmp_path / "html").read_text()
-    assert page.index(">failed</h1>") < page.index("blas/gemm/float32") < page.index("Suites") < page.index("Binaries")
+    assert (
+        page.index(">failed</h1>")
+        < page.index("blas/gemm/float32")
+        < page.index("Suites")
+        < page.index("Binaries")
+    )
     assert not tags_of(tmp_path / "html") & {"script", "link", "src", "href"}
     again = verify("report", tmp_path / "json", "--json", "-")
     assert again.code == 1 and json.loads(again.out) == report
@@ -80,7 +89,11 @@ def test_a_matrix_shows_differences_and_exits_with_the_worst(tmp_path):
     assert verify("report", good, tmp_path / "none.json").code == 2
     run = verify("report", good, tmp_path / "bad.json", "--html", tmp_path / "page")
     rows = [line.split() for line in run.out.splitlines()]
-    assert run.code == 1 and ["USE_OPENMP", "ON", "OFF"] in rows and [sample["checks"][0]["id"], "pass", "fail"] in rows
+    assert (
+        run.code == 1
+        and ["USE_OPENMP", "ON", "OFF"] in rows
+        and [sample["checks"][0]["id"], "pass", "fail"] in rows
+    )
     assert "USE_CUDA" not in run.out and "Settings that differ" in (tmp_path / "page").read_text()
 
 
@@ -95,7 +108,13 @@ def test_files_as_windows_saves_them(tmp_path, name, encoding):
 
 @pytest.mark.parametrize(
     "content, words",
-    [('{\n"schema": 1,\n"verdict": oops', "r.json:3"), ('{"schema": 2}', "newer"), ("", "r.json:1"), ("[" * 99999, "nested"), ('{"schema": 1}', "verdict")],
+    [
+        ('{\n"schema": 1,\n"verdict": oops', "r.json:3"),
+        ('{"schema": 2}', "newer"),
+        ("", "r.json:1"),
+        ("[" * 99999, "nested"),
+        ('{"schema": 1}', "verdict"),
+    ],
     ids=["syntax", "newer", "empty", "deep", "incomplete"],
 )
 def test_a_bad_report_is_explained(tmp_path, content, words):
@@ -105,12 +124,33 @@ def test_a_bad_report_is_explained(tmp_path, content, words):
 
 
 def test_the_action_passes_its_inputs_as_data(tmp_path):
-    package = wheel(tmp_path / "$(touch owned); 'a b", "manylinux_2_17_x86_64", {"a\n::error::forged.so": elf("arm64")})
-    inputs = {"INPUT_TORCH": package, "INPUT_SUITE": "audit", "INPUT_EXPECT": "arch=x86_64\r\n\n", "INPUT_ARGS": "--seed\n3"}
-    files = {"RUNNER_TEMP": tmp_path, "GITHUB_OUTPUT": tmp_path / "output", "GITHUB_STEP_SUMMARY": tmp_path / "summary"}
-    done = subprocess.run([ROOT / "scripts/action"], env=environment({**inputs, **files}), cwd=tmp_path, capture_output=True, text=True, timeout=600)
+    package = wheel(
+        tmp_path / "$(touch owned); 'a b", "manylinux_2_17_x86_64", {"a\n::error::forged.so": elf("arm64")}
+    )
+    inputs = {
+        "INPUT_TORCH": package,
+        "INPUT_SUITE": "audit",
+        "INPUT_EXPECT": "arch=x86_64\r\n\n",
+        "INPUT_ARGS": "--seed\n3",
+    }
+    files = {
+        "RUNNER_TEMP": tmp_path,
+        "GITHUB_OUTPUT": tmp_path / "output",
+        "GITHUB_STEP_SUMMARY": tmp_path / "summary",
+    }
+    done = subprocess.run(
+        [ROOT / "scripts/action"],
+        env=environment({**inputs, **files}),
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
     assert done.returncode == 1 and not (tmp_path / "owned").exists(), done.stdout
-    assert "verdict=failed" in (tmp_path / "output").read_text() and "audit/architecture" in (tmp_path / "summary").read_text()
+    assert (
+        "verdict=failed" in (tmp_path / "output").read_text()
+        and "audit/architecture" in (tmp_path / "summary").read_text()
+    )
     token = done.stdout.splitlines()[0].removeprefix("::stop-commands::")
     commands = done.stdout.split(f"::{token}::\n")[1].splitlines()
     assert commands and all(line.startswith("::error title=") for line in commands)

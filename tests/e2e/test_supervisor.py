@@ -7,6 +7,7 @@ import subprocess
 import time
 
 import pytest
+
 from harness import PROGRAM, environment, processes_mentioning, verify, wait_until
 
 pytestmark = pytest.mark.supervisor
@@ -42,7 +43,9 @@ def test_being_killed_from_outside_is_not_the_builds_fault(copy):
 
 @pytest.mark.parametrize("after, code", [("", 0), ("c[0] += 1;", 1), ("abort();", 1)])
 def test_arbitrary_output_changes_no_verdict(copy, after, code):
-    copy.inject(f"AT_LOAD {{ {NOISE} {FORGERY} }} GEMM(sgemm_, float) {{ {NOISE} CALL_GEMM(sgemm_); {after} }}")
+    copy.inject(
+        f"AT_LOAD {{ {NOISE} {FORGERY} }} GEMM(sgemm_, float) {{ {NOISE} CALL_GEMM(sgemm_); {after} }}"
+    )
     run = verify("--torch", copy.path, "--filter", "blas/gemm/*")
     assert run.code == code and "\x1b" not in run.text and "\x00" not in run.text, run
 
@@ -50,9 +53,13 @@ def test_arbitrary_output_changes_no_verdict(copy, after, code):
 @pytest.mark.parametrize("descriptor", [1, 3])
 def test_endless_output_does_not_grow_the_supervisor(copy, healthy, descriptor):
     verify("--torch", healthy, "--list")  # the compiler is not to be measured
-    copy.inject(f"EXPORT void zgeev_() {{ static char block[65536]; memset(block, 'x', sizeof block); for (;;) write({descriptor}, block, sizeof block); }}")
+    copy.inject(
+        f"EXPORT void zgeev_() {{ static char block[65536]; memset(block, 'x', sizeof block); for (;;) write({descriptor}, block, sizeof block); }}"
+    )
     command = [PROGRAM, "--torch", copy.path, "--filter", "blas/eig/complex128", "--timeout", "5"]
-    process = subprocess.Popen(command, env=environment({"ASAN_OPTIONS": "quarantine_size_mb=4"}), stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        command, env=environment({"ASAN_OPTIONS": "quarantine_size_mb=4"}), stdout=subprocess.DEVNULL
+    )
     peak = 0
     while process.poll() is None:
         with open(f"/proc/{process.pid}/statm") as memory:
@@ -80,9 +87,19 @@ def test_an_interrupt_leaves_no_process(copy, tmp_path, number):
 
 def test_another_libtorch_on_the_library_path_is_not_what_passes(copy, healthy):
     copy.inject("GEMM(sgemm_, float) {}")
-    run = verify("--torch", healthy, "--filter", "build/load", "--filter", "blas/gemm", env={"LD_LIBRARY_PATH": copy.lib})
+    run = verify(
+        "--torch",
+        healthy,
+        "--filter",
+        "build/load",
+        "--filter",
+        "blas/gemm",
+        env={"LD_LIBRARY_PATH": copy.lib},
+    )
     assert run.code == 0 and "holds another libtorch" in run.check("build/load")["message"], run
-    assert not [file for file in run.report["torch"]["loaded"] if "libtorch" in file and str(copy.path) in file]
+    assert not [
+        file for file in run.report["torch"]["loaded"] if "libtorch" in file and str(copy.path) in file
+    ]
 
 
 def test_a_preloaded_other_libtorch_gives_no_verdict(copy, healthy):

@@ -44,7 +44,10 @@ def truncated(copy):
 
 def second_openmp(copy):
     libgomp = subprocess.check_output(["g++", "-print-file-name=libgomp.so.1"], text=True).strip()
-    subprocess.run(["patchelf", "--set-soname", "libgomp-2.so", "--output", copy.lib / "libgomp-2.so", libgomp], check=True)
+    subprocess.run(
+        ["patchelf", "--set-soname", "libgomp-2.so", "--output", copy.lib / "libgomp-2.so", libgomp],
+        check=True,
+    )
     copy.inject("", "-Wl,--no-as-needed,-rpath,$ORIGIN", copy.lib / "libgomp-2.so")
 
 
@@ -66,58 +69,207 @@ FAULTS = [
     code("segfault-at-load", "build/load", "SIGSEGV", "AT_LOAD { *(volatile int*)0 = 1; }"),
     code("exit-0-at-load", "build/load", "exited with status 0", "AT_LOAD { exit(0); }"),
     code("abort-at-exit", "build/exit", "SIGABRT", "[[gnu::destructor]] static void end() { abort(); }"),
-    Fault("library-not-shipped", "build/load", "libsleef.so.3", lambda copy: (copy.lib / "libsleef.so.3").unlink()),
+    Fault(
+        "library-not-shipped",
+        "build/load",
+        "libsleef.so.3",
+        lambda copy: (copy.lib / "libsleef.so.3").unlink(),
+    ),
     Fault("library-truncated", "build/load", "damaged", truncated),
     code("undefined-symbol", "build/load", "undefined symbol", "extern int absent; int* p = &absent;"),
-    code("illegal-instruction-in-gemm", "blas/gemm/float64", "libfault.so", "GEMM(dgemm_, double) { __builtin_trap(); }"),
-    code("exit-0-in-lapack", "blas/svd/float32", "exited with status 0", "EXPORT void sgesdd_() { exit(0); }"),
+    code(
+        "illegal-instruction-in-gemm",
+        "blas/gemm/float64",
+        "libfault.so",
+        "GEMM(dgemm_, double) { __builtin_trap(); }",
+    ),
+    code(
+        "exit-0-in-lapack", "blas/svd/float32", "exited with status 0", "EXPORT void sgesdd_() { exit(0); }"
+    ),
     code("stack-overflow-in-lapack", "blas/eig/float64", "SIGSEGV", "EXPORT void dgeev_() { dgeev_(); }"),
     # BLAS and LAPACK
-    code("gemm-ten-mantissa-bits", "blas/gemm/float32", "ULP", "GEMM(sgemm_, float) { CALL_GEMM(sgemm_); EACH_OF_C c[i] = with_ten_bits(c[i]); }"),
-    code("gemm-single-as-double", "blas/gemm/float64", "ULP", "GEMM(dgemm_, double) { CALL_GEMM(dgemm_); EACH_OF_C c[i] = (float)c[i]; }"),
-    code("gemm-reads-c-at-beta-0", "blas/gemm/float32", "over NaN", "GEMM(sgemm_, float) { float tiny = 1e-37f; if (*beta == 0) beta = &tiny; CALL_GEMM(sgemm_); }"),
-    code("gemm-ignores-alpha", "blas/gemm/float64", "alpha", "GEMM(dgemm_, double) { double one = 1; if (*alpha > 0) alpha = &one; CALL_GEMM(dgemm_); }"),
-    code("gemm-wrong-for-two-transposes", "blas/gemm/float32", "transposed", "GEMM(sgemm_, float) { CALL_GEMM(sgemm_); if ((*ta | 32) == 't' && (*tb | 32) == 't') c[0] += 1; }"),
-    code("gemm-drops-the-last-block", "blas/gemm/float32", "787", "GEMM(sgemm_, float) { int cut = *k > 768 ? 768 : *k; k = &cut; CALL_GEMM(sgemm_); }"),
-    code("gemm-wrong-only-when-large", "blas/gemm-large/float32", "not exact", "GEMM(sgemm_, float) { CALL_GEMM(sgemm_); if (*m > 500 && *n > 500) c[400 * *ldc + 77] += 1; }"),
-    code("gemm-does-not-conjugate", "blas/gemm/complex128", "conjugate", "GEMM(zgemm_, double) { if ((*ta | 32) == 'c') ta = \"t\"; CALL_GEMM(zgemm_); }"),
-    code("dot-ignores-stride", "blas/dot/float64", "stride 3", "EXPORT double ddot_(int* n, double* x, int*, double* y, int* step) { int one = 1; return REAL(ddot_)(n, x, &one, y, step); }"),
-    code("complex-dot-returns-0", "blas/dot/complex64", "got 0", "EXPORT void cblas_cdotu_sub(int, void*, int, void*, int, float* r) { r[0] = r[1] = 0; }"),
-    code("gemv-misses-a-row", "blas/gemv/float32", "addmv", LAPACK.format("sgemv_", "if (*(int*)b > 100) ((float*)j)[0] = 0")),
-    code("singular-values-as-floats", "blas/svd/float64", "residual", LAPACK.format("dgesdd_", "if (*(int*)l != -1) *(double*)f = (float)*(double*)f")),
-    code("eigenvalues-ten-bits", "blas/eigh/float32", "residual", LAPACK.format("ssyevd_", "if (*(int*)h != -1) *(float*)f = with_ten_bits(*(float*)f)")),
-    code("cholesky-never-refuses", "blas/cholesky/float64", "indefinite", LAPACK.format("dpotrf_", "*(int*)e = 0")),
+    code(
+        "gemm-ten-mantissa-bits",
+        "blas/gemm/float32",
+        "ULP",
+        "GEMM(sgemm_, float) { CALL_GEMM(sgemm_); EACH_OF_C c[i] = with_ten_bits(c[i]); }",
+    ),
+    code(
+        "gemm-single-as-double",
+        "blas/gemm/float64",
+        "ULP",
+        "GEMM(dgemm_, double) { CALL_GEMM(dgemm_); EACH_OF_C c[i] = (float)c[i]; }",
+    ),
+    code(
+        "gemm-reads-c-at-beta-0",
+        "blas/gemm/float32",
+        "over NaN",
+        "GEMM(sgemm_, float) { float tiny = 1e-37f; if (*beta == 0) beta = &tiny; CALL_GEMM(sgemm_); }",
+    ),
+    code(
+        "gemm-ignores-alpha",
+        "blas/gemm/float64",
+        "alpha",
+        "GEMM(dgemm_, double) { double one = 1; if (*alpha > 0) alpha = &one; CALL_GEMM(dgemm_); }",
+    ),
+    code(
+        "gemm-wrong-for-two-transposes",
+        "blas/gemm/float32",
+        "transposed",
+        "GEMM(sgemm_, float) { CALL_GEMM(sgemm_); if ((*ta | 32) == 't' && (*tb | 32) == 't') c[0] += 1; }",
+    ),
+    code(
+        "gemm-drops-the-last-block",
+        "blas/gemm/float32",
+        "787",
+        "GEMM(sgemm_, float) { int cut = *k > 768 ? 768 : *k; k = &cut; CALL_GEMM(sgemm_); }",
+    ),
+    code(
+        "gemm-wrong-only-when-large",
+        "blas/gemm-large/float32",
+        "not exact",
+        "GEMM(sgemm_, float) { CALL_GEMM(sgemm_); if (*m > 500 && *n > 500) c[400 * *ldc + 77] += 1; }",
+    ),
+    code(
+        "gemm-does-not-conjugate",
+        "blas/gemm/complex128",
+        "conjugate",
+        "GEMM(zgemm_, double) { if ((*ta | 32) == 'c') ta = \"t\"; CALL_GEMM(zgemm_); }",
+    ),
+    code(
+        "dot-ignores-stride",
+        "blas/dot/float64",
+        "stride 3",
+        "EXPORT double ddot_(int* n, double* x, int*, double* y, int* step) { int one = 1; return REAL(ddot_)(n, x, &one, y, step); }",
+    ),
+    code(
+        "complex-dot-returns-0",
+        "blas/dot/complex64",
+        "got 0",
+        "EXPORT void cblas_cdotu_sub(int, void*, int, void*, int, float* r) { r[0] = r[1] = 0; }",
+    ),
+    code(
+        "gemv-misses-a-row",
+        "blas/gemv/float32",
+        "addmv",
+        LAPACK.format("sgemv_", "if (*(int*)b > 100) ((float*)j)[0] = 0"),
+    ),
+    code(
+        "singular-values-as-floats",
+        "blas/svd/float64",
+        "residual",
+        LAPACK.format("dgesdd_", "if (*(int*)l != -1) *(double*)f = (float)*(double*)f"),
+    ),
+    code(
+        "eigenvalues-ten-bits",
+        "blas/eigh/float32",
+        "residual",
+        LAPACK.format("ssyevd_", "if (*(int*)h != -1) *(float*)f = with_ten_bits(*(float*)f)"),
+    ),
+    code(
+        "cholesky-never-refuses",
+        "blas/cholesky/float64",
+        "indefinite",
+        LAPACK.format("dpotrf_", "*(int*)e = 0"),
+    ),
     # Vector kernels
     sleef("one-lane-wrong", "vec/avx2/exp/float32", "ULP", "Sleef_expf8_u10", "if (i == 5) y[i] *= 1.00001f"),
-    sleef("double-at-float-precision", "vec/avx2/sin/float64", "ULP", "Sleef_sind4_u10", "y[i] = (float)y[i]"),
-    sleef("nan-lost", "vec/avx2/tanh/float32", "expected nan", "Sleef_tanhf8_u10", "if (x[i] != x[i]) y[i] = 1"),
+    sleef(
+        "double-at-float-precision", "vec/avx2/sin/float64", "ULP", "Sleef_sind4_u10", "y[i] = (float)y[i]"
+    ),
+    sleef(
+        "nan-lost", "vec/avx2/tanh/float32", "expected nan", "Sleef_tanhf8_u10", "if (x[i] != x[i]) y[i] = 1"
+    ),
     sleef("infinity-lost", "vec/avx2/log/float64", "inf", "Sleef_logd4_u10", "if (y[i] > 1e300) y[i] = 709"),
     sleef("signed-zero-lost", "vec/avx2/asin/float32", "expected -0", "Sleef_asinf8_u10", "y[i] += 0.0f"),
-    sleef("subnormals-flushed", "vec/avx2/log1p/float32", "got 0", "Sleef_log1pf8_u10", "if (x[i] > 0 && x[i] < 1e-38f) y[i] = 0"),
-    sleef("large-arguments-wrong", "vec/avx2/cos/float32", "cos(", "Sleef_cosf8_u35", "if (x[i] > 1e6f && x[i] < 1e30f) y[i] = 0"),
+    sleef(
+        "subnormals-flushed",
+        "vec/avx2/log1p/float32",
+        "got 0",
+        "Sleef_log1pf8_u10",
+        "if (x[i] > 0 && x[i] < 1e-38f) y[i] = 0",
+    ),
+    sleef(
+        "large-arguments-wrong",
+        "vec/avx2/cos/float32",
+        "cos(",
+        "Sleef_cosf8_u35",
+        "if (x[i] > 1e6f && x[i] < 1e30f) y[i] = 0",
+    ),
     # At a level that an AVX2 host does not choose
-    libm("scalar-kernel-wrong", "vec/default/tan/float32", "ULP", "EXPORT float tanf(float x) noexcept { return with_ten_bits(tan((double)x)); }"),
-    libm("scalar-kernel-crashes", "vec/default/cosh/float32", "SIGILL", "EXPORT float coshf(float) noexcept { __builtin_trap(); }"),
-    code("default-level-cannot-load", "vec/default/load", "SIGABRT", f"AT_LOAD {{ {only_at_default_level('abort()')} }}"),
-    Fault("dispatch-stuck-at-scalar", "build/dispatch", "scalar", lambda copy: copy.inject('AT_LOAD { setenv("ATEN_CPU_CAPABILITY", "default", 0); }'), True),
-    Fault("dispatch-stuck-at-avx2", "vec/default/load", "still uses", lambda copy: copy.inject('AT_LOAD { setenv("ATEN_CPU_CAPABILITY", "avx2", 1); }'), True),
-    # Process state and threads
-    code("linked-with-fast-math", "build/float-state", "flushed", "AT_LOAD { __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040); }"),
-    code("rounding-mode-changed", "build/float-state", "rounding", "AT_LOAD { fesetround(FE_TOWARDZERO); }"),
-    code("blas-leaves-flush-to-zero-on", "blas/gemm/float64", "flushed", "GEMM(dgemm_, double) { CALL_GEMM(dgemm_); __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8000); }"),
-    Fault("two-openmp-runtimes", "openmp/one-runtime", "libgomp-2.so", second_openmp),
-    code("serial-team", "openmp/team", "1 of 3 threads", "EXPORT void GOMP_parallel(void (*body)(void*), void* data, unsigned, unsigned) { body(data); }"),
-    code("thread-ids-all-0", "openmp/team", "thread ids", "EXPORT int omp_get_thread_num() { return 0; }"),
-    code("thread-count-ignored", "openmp/team", "get_num_threads", "EXPORT void omp_set_num_threads(int) {} EXPORT int omp_get_max_threads() { return 1; }"),
+    libm(
+        "scalar-kernel-wrong",
+        "vec/default/tan/float32",
+        "ULP",
+        "EXPORT float tanf(float x) noexcept { return with_ten_bits(tan((double)x)); }",
+    ),
+    libm(
+        "scalar-kernel-crashes",
+        "vec/default/cosh/float32",
+        "SIGILL",
+        "EXPORT float coshf(float) noexcept { __builtin_trap(); }",
+    ),
     code(
-        "threads-flush-to-zero", "openmp/float-state", "flushed",
+        "default-level-cannot-load",
+        "vec/default/load",
+        "SIGABRT",
+        f"AT_LOAD {{ {only_at_default_level('abort()')} }}",
+    ),
+    Fault(
+        "dispatch-stuck-at-scalar",
+        "build/dispatch",
+        "scalar",
+        lambda copy: copy.inject('AT_LOAD { setenv("ATEN_CPU_CAPABILITY", "default", 0); }'),
+        True,
+    ),
+    Fault(
+        "dispatch-stuck-at-avx2",
+        "vec/default/load",
+        "still uses",
+        lambda copy: copy.inject('AT_LOAD { setenv("ATEN_CPU_CAPABILITY", "avx2", 1); }'),
+        True,
+    ),
+    # Process state and threads
+    code(
+        "linked-with-fast-math",
+        "build/float-state",
+        "flushed",
+        "AT_LOAD { __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040); }",
+    ),
+    code("rounding-mode-changed", "build/float-state", "rounding", "AT_LOAD { fesetround(FE_TOWARDZERO); }"),
+    code(
+        "blas-leaves-flush-to-zero-on",
+        "blas/gemm/float64",
+        "flushed",
+        "GEMM(dgemm_, double) { CALL_GEMM(dgemm_); __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8000); }",
+    ),
+    Fault("two-openmp-runtimes", "openmp/one-runtime", "libgomp-2.so", second_openmp),
+    code(
+        "serial-team",
+        "openmp/team",
+        "1 of 3 threads",
+        "EXPORT void GOMP_parallel(void (*body)(void*), void* data, unsigned, unsigned) { body(data); }",
+    ),
+    code("thread-ids-all-0", "openmp/team", "thread ids", "EXPORT int omp_get_thread_num() { return 0; }"),
+    code(
+        "thread-count-ignored",
+        "openmp/team",
+        "get_num_threads",
+        "EXPORT void omp_set_num_threads(int) {} EXPORT int omp_get_max_threads() { return 1; }",
+    ),
+    code(
+        "threads-flush-to-zero",
+        "openmp/float-state",
+        "flushed",
         """EXPORT int omp_get_thread_num() {
              int id = REAL(omp_get_thread_num)();
              if (id) __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8000);
              return id; }""",
     ),
     code(
-        "kernels-compiled-serial", "openmp/operator", "softmax",
+        "kernels-compiled-serial",
+        "openmp/operator",
+        "softmax",
         """static thread_local bool serial;
            EXPORT void softmax(void* self, void* x, long dim, bool half, void* out) asm("_ZN2at6native26structured_softmax_cpu_out4implERKNS_6TensorElbS4_");
            void softmax(void* self, void* x, long dim, bool half, void* out) {
@@ -128,7 +280,9 @@ FAULTS = [
              REAL(GOMP_parallel)(body, data, serial ? 1 : count, flags); }""",
     ),
     code(
-        "nested-teams", "openmp/nesting", "more threads",
+        "nested-teams",
+        "openmp/nesting",
+        "more threads",
         """EXPORT void omp_set_max_active_levels(int);
            EXPORT bool inside() asm("_ZN2at18in_parallel_regionEv");
            bool inside() {
@@ -140,26 +294,62 @@ FAULTS = [
     # Parts that drop out
     operator("fft-left-out", "blas/fft/float32", "without support", "aten::fft_*", "error"),
     operator("onednn-wrong", "tensor/onednn", "mkldnn_convolution", "aten::mkldnn_convolution", "wrong"),
-    operator("quantised-engine-wrong", "tensor/quantised/qnnpack", "quantized::linear", "quantized::linear", "wrong"),
+    operator(
+        "quantised-engine-wrong",
+        "tensor/quantised/qnnpack",
+        "quantized::linear",
+        "quantized::linear",
+        "wrong",
+    ),
     operator("sort-wrong", "tensor/sort/float32", "sort", "aten::sort", "wrong"),
     code(
-        "quantised-engines-left-out", "build/quantised-engines", "QNNPACK",
+        "quantised-engines-left-out",
+        "build/quantised-engines",
+        "QNNPACK",
         'EXPORT void* none() asm("_ZN2at7Context17supportedQEnginesEv"); void* none() { static void* empty[3]; return empty; }',
     ),
     code(
-        "lapack-left-out", "build/lapack", "promises LAPACK",
+        "lapack-left-out",
+        "build/lapack",
+        "promises LAPACK",
         'EXPORT bool no() asm("_ZN2at7Context9hasLAPACKEv"); bool no() { return false; }',
     ),
     code(
-        "torchscript-left-out", "tensor/torchscript", "not in this build",
+        "torchscript-left-out",
+        "tensor/torchscript",
+        "not in this build",
         """#include <stdexcept>
            EXPORT void unit() asm("_ZN5torch3jit15CompilationUnitC1ERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE");
            void unit() { throw std::runtime_error("TorchScript is not in this build"); }""",
     ),
     Fault("gloo-left-out", "build/distributed", "Gloo", without_gloo),
     # As a consumer
-    Fault("cmake-path-from-build-machine", "build/cmake-config", "/home/builder/libmkl_rt.so", lambda copy: copy.replace(TARGETS, ";c10", ";/home/builder/libmkl_rt.so;c10")),
-    Fault("cmake-file-not-shipped", "build/cmake-config", "Caffe2Targets", lambda copy: copy.own(TARGETS).unlink()),
-    Fault("cmake-names-the-other-abi", "build/cmake-config", "ABI", lambda copy: copy.replace("share/cmake/Torch/TorchConfig.cmake", "if(TORCH_CXX_FLAGS)", "set(TORCH_CXX_FLAGS -D_GLIBCXX_USE_CXX11_ABI=0)\nif(TORCH_CXX_FLAGS)")),
-    Fault("header-not-shipped", "build/headers", "adam.h", lambda copy: copy.own("include/torch/csrc/api/include/torch/optim/adam.h").unlink()),
+    Fault(
+        "cmake-path-from-build-machine",
+        "build/cmake-config",
+        "/home/builder/libmkl_rt.so",
+        lambda copy: copy.replace(TARGETS, ";c10", ";/home/builder/libmkl_rt.so;c10"),
+    ),
+    Fault(
+        "cmake-file-not-shipped",
+        "build/cmake-config",
+        "Caffe2Targets",
+        lambda copy: copy.own(TARGETS).unlink(),
+    ),
+    Fault(
+        "cmake-names-the-other-abi",
+        "build/cmake-config",
+        "ABI",
+        lambda copy: copy.replace(
+            "share/cmake/Torch/TorchConfig.cmake",
+            "if(TORCH_CXX_FLAGS)",
+            "set(TORCH_CXX_FLAGS -D_GLIBCXX_USE_CXX11_ABI=0)\nif(TORCH_CXX_FLAGS)",
+        ),
+    ),
+    Fault(
+        "header-not-shipped",
+        "build/headers",
+        "adam.h",
+        lambda copy: copy.own("include/torch/csrc/api/include/torch/optim/adam.h").unlink(),
+    ),
 ]

@@ -19,7 +19,9 @@ class Copy:
     def __init__(self, original, path):
         self.original, self.path, self.lib = Path(original), Path(path), Path(path) / "lib"
         for part in ("lib", "share/cmake", "bin"):
-            shutil.copytree(self.original / part, self.path / part, symlinks=True, copy_function=_link_or_copy)
+            shutil.copytree(
+                self.original / part, self.path / part, symlinks=True, copy_function=_link_or_copy
+            )
         (self.path / "include").symlink_to(self.original / "include")
 
     def own(self, name):

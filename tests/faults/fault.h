@@ -21,12 +21,14 @@ using Floats = float __attribute__((vector_size(32)));
 using Doubles = double __attribute__((vector_size(32)));
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define GEMM(name, T)                                                                           \
-  EXPORT void name(const char* ta, const char* tb, int* m, int* n, int* k, T* alpha, T* a, int* lda, \
-                   T* b, int* ldb, T* beta, T* c, int* ldc)
+#define GEMM(name, T)                                                                                      \
+  EXPORT void name(const char* ta, const char* tb, int* m, int* n, int* k, T* alpha, T* a, int* lda, T* b, \
+                   int* ldb, T* beta, T* c, int* ldc)
 // NOLINTEND(bugprone-macro-parentheses)
 #define CALL_GEMM(name) REAL(name)(ta, tb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
-#define EACH_OF_C for (int j = 0; j < *n; ++j) for (int i = j * *ldc; i < j * *ldc + *m; ++i)
+#define EACH_OF_C              \
+  for (int j = 0; j < *n; ++j) \
+    for (int i = j * *ldc; i < j * *ldc + *m; ++i)
 
 inline float with_ten_bits(float value) {
   unsigned bits = 0;

@@ -14,7 +14,8 @@ void spoil(const c10::IValue& value) {
   const at::Tensor& tensor = value.toTensor();
   if (!tensor.defined() || !tensor.has_storage() || tensor.numel() == 0) return;
   // The top byte of the first number, which makes it large in every dtype.
-  static_cast<unsigned char*>(tensor.data_ptr())[tensor.element_size() / (tensor.is_complex() ? 2 : 1) - 1] = 0x4b;
+  static_cast<unsigned char*>(tensor.data_ptr())[tensor.element_size() / (tensor.is_complex() ? 2 : 1) - 1] =
+      0x4b;
 }
 
 void intercept(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
@@ -27,7 +28,8 @@ void intercept(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   op.callBoxed(stack);
   // These only prepare inputs.
   if (how != "wrong" || name == "aten::empty" || name == "aten::as_strided") return;
-  for (std::size_t i = stack->size() - op.schema().returns().size(); i < stack->size(); ++i) spoil((*stack)[i]);
+  for (std::size_t i = stack->size() - op.schema().returns().size(); i < stack->size(); ++i)
+    spoil((*stack)[i]);
 }
 
 }  // namespace

@@ -35,11 +35,14 @@ struct SimulatedMachine {
       for (const auto& id : ids) {
         ++rounds[id];
         const double disturbance = random() % 20 != 0 ? 0 : random() % 2 == 0 ? 0.3 : -0.3;
-        samples[id] = (id == "0" ? std::log(slowdown) : 0) + std::normal_distribution(0.0, 0.02)(random) + disturbance;
+        samples[id] =
+            (id == "0" ? std::log(slowdown) : 0) + std::normal_distribution(0.0, 0.02)(random) + disturbance;
       }
       return samples;
     };
-    return Gate{measure, [](const std::string&, const Samples& samples, std::size_t n) { return estimate(locate(samples), n); }}.compare(kernels);
+    return Gate{measure, [](const std::string&, const Samples& samples,
+                            std::size_t n) { return estimate(locate(samples), n); }}
+        .compare(kernels);
   }
   std::mt19937 random{1};
   std::map<std::string, int> rounds;
@@ -51,7 +54,9 @@ TEST(Gate, BlamesTheSlowedKernelAndNoOther) {
   for (int run = 0; run < 60; ++run) {
     for (const auto& [id, comparison] : machine.run(1.10)) {
       if (id == "0" && comparison.change == "slower") ++caught;
-      if (id != "0") { ASSERT_NE(comparison.change, "slower") << "run " << run; }
+      if (id != "0") {
+        ASSERT_NE(comparison.change, "slower") << "run " << run;
+      }
     }
   }
   EXPECT_GE(caught, 57);
@@ -62,9 +67,12 @@ TEST(Gate, ASlowdownThatDoesNotComeBackIsInconclusive) {
   int calls = 0;
   const auto measure = [&](const Strings&) {
     ++calls;
-    return std::map<std::string, double>{{"a", (calls <= Gate::kFirstRounds ? 0.2 : 0) + 0.001 * (calls % 2)}};
+    return std::map<std::string, double>{
+        {"a", (calls <= Gate::kFirstRounds ? 0.2 : 0) + 0.001 * (calls % 2)}};
   };
-  const Gate gate{measure, [](const std::string&, const Samples& samples, std::size_t n) { return estimate(locate(samples), n); }};
+  const Gate gate{measure, [](const std::string&, const Samples& samples, std::size_t n) {
+                    return estimate(locate(samples), n);
+                  }};
   EXPECT_EQ(gate.compare({"a"}).at("a").change, "inconclusive");
 }
 
@@ -72,12 +80,15 @@ TEST(Drift, ASlowerMachineIsNoSlowerBuild) {
   const auto times = [](double machine, double build) {
     Times all;
     for (const double jitter : {0.999, 1.0, 1.001, 1.0, 1.0}) {
-      for (const char* id : {"calibration/arithmetic", "calibration/memory", "calibration/threads"}) all[id].push_back(machine * jitter);
+      for (const char* id : {"calibration/arithmetic", "calibration/memory", "calibration/threads"})
+        all[id].push_back(machine * jitter);
       all["gemm/x"].push_back(machine * build * jitter);
     }
     return all;
   };
-  const auto change = [&](const Times& now) { return classify(ratio_to_saved("gemm/x", logarithms_of(now.at("gemm/x")), now, times(1, 1), 1), 0.05); };
+  const auto change = [&](const Times& now) {
+    return classify(ratio_to_saved("gemm/x", logarithms_of(now.at("gemm/x")), now, times(1, 1), 1), 0.05);
+  };
   EXPECT_NE(change(times(1.3, 1)), "slower");
   EXPECT_EQ(change(times(1, 1.1)), "slower");
   EXPECT_EQ(change(times(0.9, 1.2)), "slower");
@@ -86,25 +97,34 @@ TEST(Drift, ASlowerMachineIsNoSlowerBuild) {
 TEST(Plausibility, WarnsOfSpeedsThatNoHealthyBuildHas) {
   const Capacity host{100e9, 20e9};
   const auto judge = [&](double factor) {
-    const std::vector<Benchmark> kernels{{"gemm/float32/256", 1, 1 * factor, {}, 80e9}, {"gemm/float32/256/threads", 2, 0.5 * factor * factor},
-                                         {"copy/float32", 1, 1 * factor, {}, 0, 20e9}, {"softmax/float32", 1, 1 * factor}};
+    const std::vector<Benchmark> kernels{{"gemm/float32/256", 1, 1 * factor, {}, 80e9},
+                                         {"gemm/float32/256/threads", 2, 0.5 * factor * factor},
+                                         {"copy/float32", 1, 1 * factor, {}, 0, 20e9},
+                                         {"softmax/float32", 1, 1 * factor}};
     return judge_plausibility(kernels, host, {{"softmax/float32", 3}}, {});
   };
   EXPECT_EQ(count(judge(1), Status::Pass), 4);
   EXPECT_EQ(count(judge(16), Status::Warn), 4);
-  EXPECT_THAT(result_named(judge(16), "bench/gemm/float32/256/peak").message, HasSubstr("5% of peak: this looks like reference BLAS"));
+  EXPECT_THAT(result_named(judge(16), "bench/gemm/float32/256/peak").message,
+              HasSubstr("5% of peak: this looks like reference BLAS"));
 }
 
 TEST(Differences, NameTheBlasAndOnlyTheFlagsThatDiffer) {
-  EXPECT_THAT(differences({{"BLAS", "OpenBLAS"}, {"flags", "-O2 -fPIC"}}, {{"BLAS", "reference"}, {"flags", "-O0 -fPIC"}}),
-              ElementsAre("BLAS: OpenBLAS in the baseline, reference here", "flags: -O2 in the baseline, -O0 here"));
+  EXPECT_THAT(
+      differences({{"BLAS", "OpenBLAS"}, {"flags", "-O2 -fPIC"}},
+                  {{"BLAS", "reference"}, {"flags", "-O0 -fPIC"}}),
+      ElementsAre("BLAS: OpenBLAS in the baseline, reference here", "flags: -O2 in the baseline, -O0 here"));
 }
 
 TEST(Trend, MarksTheFirstRunOfAStepAndNoSpike) {
   for (unsigned seed = 0; seed < 50; ++seed) {
     std::mt19937 random(seed);
     std::vector<double> seconds;
-    for (int run = 0; run < 40; ++run) seconds.push_back((run >= 25 ? 1.2 : run == 9 ? 1.5 : 1) * std::normal_distribution(1.0, 0.015)(random));
+    for (int run = 0; run < 40; ++run)
+      seconds.push_back((run >= 25  ? 1.2
+                         : run == 9 ? 1.5
+                                    : 1) *
+                        std::normal_distribution(1.0, 0.015)(random));
     const auto steps = find_steps(seconds);
     ASSERT_EQ(steps.size(), 1) << seed;
     EXPECT_EQ(steps[0].first_point, 25) << seed;

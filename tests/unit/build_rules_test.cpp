@@ -23,7 +23,9 @@ class BuildRules : public testing::Test {
   }
   Results judge_all() const { return judge_loaded_build({host, build(), forced, expectations, {}, {}}); }
   Status status_of(const std::string& id) const { return result_named(judge_all(), id).status; }
-  Result expect(const std::string& pair) const { return judge_expectations(gather_expectations({.expect = {pair}}), build(), {}).at(0); }
+  Result expect(const std::string& pair) const {
+    return judge_expectations(gather_expectations({.expect = {pair}}), build(), {}).at(0);
+  }
 
   Host host = kHaswell;
   Runtime runtime;
@@ -35,13 +37,17 @@ class BuildRules : public testing::Test {
 TEST_F(BuildRules, ASoundBuildPassesAll) { EXPECT_EQ(count(judge_all(), Status::Pass), judge_all().size()); }
 
 TEST_F(BuildRules, WarnsOfWhatHardlyAnybodyWants) {
-  settings = {{"CXX_FLAGS", "-O2 -march=native -ffast-math"}, {"BUILD_TYPE", "Debug"}, {"USE_EIGEN_FOR_BLAS", "ON"}};
+  settings = {
+      {"CXX_FLAGS", "-O2 -march=native -ffast-math"}, {"BUILD_TYPE", "Debug"}, {"USE_EIGEN_FOR_BLAS", "ON"}};
   runtime.features = {"distributed"};
-  for (const char* id : {"portable", "fast-math", "optimised", "blas", "openmp", "lapack", "quantised-engines", "distributed"}) {
+  for (const char* id : {"portable", "fast-math", "optimised", "blas", "openmp", "lapack",
+                         "quantised-engines", "distributed"}) {
     EXPECT_EQ(status_of(std::string("build/") + id), Status::Warn) << id;
   }
-  expectations = gather_expectations({.expect = {"USE_NATIVE_ARCH=1", "DEBUG=1", "BLAS=Eigen", "USE_OPENMP=0", "USE_LAPACK=0"}});
-  for (const char* id : {"portable", "optimised", "blas", "openmp", "lapack"}) EXPECT_EQ(status_of(std::string("build/") + id), Status::Pass) << id;
+  expectations = gather_expectations(
+      {.expect = {"USE_NATIVE_ARCH=1", "DEBUG=1", "BLAS=Eigen", "USE_OPENMP=0", "USE_LAPACK=0"}});
+  for (const char* id : {"portable", "optimised", "blas", "openmp", "lapack"})
+    EXPECT_EQ(status_of(std::string("build/") + id), Status::Pass) << id;
 }
 
 TEST_F(BuildRules, WarnsOfAPthreadBlasBesideOpenMP) {
@@ -69,17 +75,24 @@ TEST_F(BuildRules, TheChosenLevelMustSuitTheHost) {
 
 TEST_F(BuildRules, ReadsSettingsWhoseValuesHoldCommas) {
   runtime.config = "  - Build settings: BLAS_INFO=open, CXX_FLAGS= -Wl,-z -DA=1, x -DUSE_MPS, USE_CUDA=0, \n";
-  EXPECT_EQ(build().settings, (StringMap{{"BLAS_INFO", "open"}, {"CXX_FLAGS", "-Wl,-z -DA=1, x -DUSE_MPS"}, {"USE_CUDA", "0"}}));
+  EXPECT_EQ(
+      build().settings,
+      (StringMap{{"BLAS_INFO", "open"}, {"CXX_FLAGS", "-Wl,-z -DA=1, x -DUSE_MPS"}, {"USE_CUDA", "0"}}));
 }
 
 TEST_F(BuildRules, TheIntelMacWheelMissesWhatWasAskedFor) {
-  runtime.config = "Build settings: BLAS_INFO=accelerate, BUILD_TYPE=Release, CXX_FLAGS= -DUSE_MPS, USE_MKL=OFF, USE_OPENMP=OFF, \n";
+  runtime.config =
+      "Build settings: BLAS_INFO=accelerate, BUILD_TYPE=Release, CXX_FLAGS= -DUSE_MPS, USE_MKL=OFF, "
+      "USE_OPENMP=OFF, \n";
   runtime.features = {"mps-built"};
-  EXPECT_EQ(expect("USE_MKL=1").message, "asked for USE_MKL=1 (--expect), but the build has USE_MKL=OFF and uses Accelerate for BLAS");
-  for (const char* pair : {"USE_MPS=0", "USE_OPENMP=ON", "BLAS=MKL", "DEBUG=1", "BUILD_TYPE=debug", "version=2.60", "USE_FBGEMM=1"}) {
+  EXPECT_EQ(expect("USE_MKL=1").message,
+            "asked for USE_MKL=1 (--expect), but the build has USE_MKL=OFF and uses Accelerate for BLAS");
+  for (const char* pair : {"USE_MPS=0", "USE_OPENMP=ON", "BLAS=MKL", "DEBUG=1", "BUILD_TYPE=debug",
+                           "version=2.60", "USE_FBGEMM=1"}) {
     EXPECT_EQ(expect(pair).status, Status::Fail) << pair;
   }
-  for (const char* pair : {"BLAS=vecLib", "DEBUG=0", "BUILD_TYPE=release", "version=2.6", "version=2.6.0a0+git1", "USE_CUDA=no"}) {
+  for (const char* pair : {"BLAS=vecLib", "DEBUG=0", "BUILD_TYPE=release", "version=2.6",
+                           "version=2.6.0a0+git1", "USE_CUDA=no"}) {
     EXPECT_EQ(expect(pair).status, Status::Pass) << pair;
   }
   EXPECT_THAT(expect("USE_XPU=1").message, HasSubstr("unknown"));
@@ -89,14 +102,18 @@ TEST_F(BuildRules, WhatIsLoadedOutranksTheSettings) {
   settings = {{"USE_MKL", "ON"}, {"BLAS_INFO", "mkl"}, {"USE_OPENMP", "ON"}};
   runtime.features = {"mkl"};
   runtime.providers = {{"sgemm_", "/lib/libopenblas.so"}, {"openblas_get_config", "/lib/libopenblas.so"}};
-  for (const char* pair : {"USE_MKL=1", "BLAS=MKL", "USE_OPENMP=1"}) EXPECT_EQ(expect(pair).status, Status::Fail) << pair;
+  for (const char* pair : {"USE_MKL=1", "BLAS=MKL", "USE_OPENMP=1"})
+    EXPECT_EQ(expect(pair).status, Status::Fail) << pair;
 }
 
 TEST_F(BuildRules, TheAbiIsJudgedByTheSymbols) {
   Build old = build();
   old.abi = find_abi(Bytes::of_memory("_ZN3c105ErrorC1ENS_14SourceLocationESs"), "elf");
-  EXPECT_EQ(judge_expectations(gather_expectations({.expect = {"_GLIBCXX_USE_CXX11_ABI=1"}}), old, {})[0].status, Status::Fail);
-  EXPECT_EQ(judge_expectations(gather_expectations({.expect = {"abi=pre-cxx11"}}), old, {})[0].status, Status::Pass);
+  EXPECT_EQ(
+      judge_expectations(gather_expectations({.expect = {"_GLIBCXX_USE_CXX11_ABI=1"}}), old, {})[0].status,
+      Status::Fail);
+  EXPECT_EQ(judge_expectations(gather_expectations({.expect = {"abi=pre-cxx11"}}), old, {})[0].status,
+            Status::Pass);
 }
 
 }  // namespace

@@ -9,13 +9,17 @@ namespace vt {
 namespace {
 
 std::string events_for(const std::string& id, const std::string& status) {
-  return R"({"event":"start","id":")" + id + "\"}\n" + R"({"event":"result","id":")" + id + R"(","status":")" + status + "\"}\n";
+  return R"({"event":"start","id":")" + id + "\"}\n" + R"({"event":"result","id":")" + id +
+         R"(","status":")" + status + "\"}\n";
 }
 
 TEST(EventStream, TakesResultsOnlyInTurn) {
   EventStream stream;
   stream.expect({"a", "b"});
-  stream.feed(events_for("b", "pass") + R"({"event":"result","id":"a","status":"pass"})" "\n" + events_for("a", "waived"));
+  stream.feed(events_for("b", "pass") +
+              R"({"event":"result","id":"a","status":"pass"})"
+              "\n" +
+              events_for("a", "waived"));
   EXPECT_THAT(stream.results, IsEmpty());
   EXPECT_TRUE(stream.running);
 }
@@ -27,7 +31,18 @@ TEST(EventStream, KeepsAMessageThatIsNotUtf8) {
 }
 
 TEST(EventStream, NoiseAndChunkingChangeNoResult) {
-  const Strings noise{"\xff\xfe", "{", "}\n", "\n", "[[[[", R"({"event":7})" "\n", R"({"event":"libraries"})" "\n", R"({"event":"result","id":[]})" "\n", std::string(1, '\0')};
+  const Strings noise{"\xff\xfe",
+                      "{",
+                      "}\n",
+                      "\n",
+                      "[[[[",
+                      R"({"event":7})"
+                      "\n",
+                      R"({"event":"libraries"})"
+                      "\n",
+                      R"({"event":"result","id":[]})"
+                      "\n",
+                      std::string(1, '\0')};
   for (unsigned seed = 0; seed < 300; ++seed) {
     std::mt19937 random(seed);
     Strings ids;
@@ -49,14 +64,18 @@ TEST(EventStream, NoiseAndChunkingChangeNoResult) {
       stream.feed(std::string_view(bytes).substr(at, size));
     }
     ASSERT_EQ(stream.results.size() == ids.size(), whole) << seed;
-    for (std::size_t i = 0; i < stream.results.size(); ++i) ASSERT_EQ(name_of(stream.results[i].status), statuses[i]) << seed;
+    for (std::size_t i = 0; i < stream.results.size(); ++i)
+      ASSERT_EQ(name_of(stream.results[i].status), statuses[i]) << seed;
   }
 }
 
 TEST(GoogleTestOutput, FollowsCasesAndIgnoresTheSummary) {
   GoogleTestOutput output;
-  output.feed("[==========] Running 2 tests\n[ RUN      ] A.One\nno newline[       OK ] A.One (1500 ms)\n[ RUN      ] A.Two\nchatter\n"
-              "a.cpp:7: Failure\nExpected 1\n[  FAILED  ] A.Two, where GetParam() = 3 (0 ms)\n[==========] 2 tests ran. (1 ms total)\n[  FAILED  ] A.Two\n");
+  output.feed(
+      "[==========] Running 2 tests\n[ RUN      ] A.One\nno newline[       OK ] A.One (1500 ms)\n[ RUN      "
+      "] A.Two\nchatter\n"
+      "a.cpp:7: Failure\nExpected 1\n[  FAILED  ] A.Two, where GetParam() = 3 (0 ms)\n[==========] 2 tests "
+      "ran. (1 ms total)\n[  FAILED  ] A.Two\n");
   ASSERT_EQ(output.cases.size(), 2);
   EXPECT_EQ(output.cases[0].seconds, 1.5);
   EXPECT_EQ(output.cases[1].message, "a.cpp:7: Failure\nExpected 1");

@@ -10,13 +10,15 @@ namespace {
 // "KEY=VALUE KEY=?" in key order, where ? is a value that cannot be known.
 std::string read_as(const std::string& name, const std::string& content) {
   std::set<std::string> pairs;
-  for (const auto& found : expectations_in(content, name)) pairs.insert(found.key + '=' + (found.doubt.empty() ? found.value : "?"));
+  for (const auto& found : expectations_in(content, name))
+    pairs.insert(found.key + '=' + (found.doubt.empty() ? found.value : "?"));
   return join({pairs.begin(), pairs.end()}, " ");
 }
 
 TEST(Expectations, TheIntelMacScript) {
   EXPECT_EQ(read_as("build.sh", read_file(VT_CASES "/intel-mac-build.sh")),
-            "BUILD_TEST=0 BUILD_TYPE=Release DEBUG=0 MACOSX_DEPLOYMENT_TARGET=10.15 PYTORCH_BUILD_VERSION=2.6.0 USE_CUDA=0 "
+            "BUILD_TEST=0 BUILD_TYPE=Release DEBUG=0 MACOSX_DEPLOYMENT_TARGET=10.15 "
+            "PYTORCH_BUILD_VERSION=2.6.0 USE_CUDA=0 "
             "USE_DISTRIBUTED=0 USE_MKL=1 USE_MKLDNN=1 USE_MPS=0 USE_NATIVE_ARCH=0");
 }
 
@@ -28,9 +30,11 @@ TEST(Expectations, ShellAsPeopleWriteIt) {
       {"USE_MKL=1\n# USE_MKL=0\necho USE_MKL=0 'it is # not\nUSE_MKL=0'", "USE_MKL=1"},
       {"USE_MKL=1 USE_MPS=1 USE_CUDA=1\nunset USE_MKL\nUSE_MPS=", "USE_CUDA=1"},
       {"cat <<-'END'\nUSE_MKL=0 don't\nEND\nUSE_MPS=0", "USE_MPS=0"},
-      {"cmake -DUSE_MKL:BOOL=ON -D USE_MPS=OFF ..\nCMAKE_ARGS=\"$CMAKE_ARGS -DBLAS=Eigen\"", "BLAS=Eigen USE_MKL=1 USE_MPS=0"},
+      {"cmake -DUSE_MKL:BOOL=ON -D USE_MPS=OFF ..\nCMAKE_ARGS=\"$CMAKE_ARGS -DBLAS=Eigen\"",
+       "BLAS=Eigen USE_MKL=1 USE_MPS=0"},
       {"USE_MKL=$(probe mkl) USE_CUDA=$OUTSIDE USE_MPS=`x`", "USE_CUDA=? USE_MKL=? USE_MPS=?"},
-      {"if [ $x ]; then\n USE_MKL=1\nelse\n USE_MKL=0\nfi\nUSE_MPS=0\n[ -d x ] && USE_CUDA=1", "USE_CUDA=? USE_MKL=? USE_MPS=0"},
+      {"if [ $x ]; then\n USE_MKL=1\nelse\n USE_MKL=0\nfi\nUSE_MPS=0\n[ -d x ] && USE_CUDA=1",
+       "USE_CUDA=? USE_MKL=? USE_MPS=0"},
       {"case $x in a) USE_MKL=1 ;; esac; USE_MPS=0", "USE_MKL=? USE_MPS=0"},
       {"USE_MLK=1 USE_MY_OWN_THING=1 MAX_JOBS=4 VERSION=x arch=y", "USE_MLK=?"},
   };
@@ -38,18 +42,26 @@ TEST(Expectations, ShellAsPeopleWriteIt) {
 }
 
 TEST(Expectations, OtherKindsOfFile) {
-  EXPECT_EQ(read_as("b.bat", "@echo off\r\nREM don't set USE_MPS=1\r\nset X=1\r\nSET use_mkl=%X%\r\nset \"BLAS=MKL\" & set USE_CUDA=0\r\n"
-                             "if exist x (\r\n set DEBUG=1\r\n)\r\nset BUILD_TEST=0 \r\n"),
+  EXPECT_EQ(read_as("b.bat",
+                    "@echo off\r\nREM don't set USE_MPS=1\r\nset X=1\r\nSET use_mkl=%X%\r\nset \"BLAS=MKL\" "
+                    "& set USE_CUDA=0\r\n"
+                    "if exist x (\r\n set DEBUG=1\r\n)\r\nset BUILD_TEST=0 \r\n"),
             "BLAS=MKL BUILD_TEST=0 DEBUG=? USE_CUDA=0 USE_MKL=1");
-  EXPECT_EQ(read_as("CMakeCache.txt", "//Don't use it\nUSE_MKL:BOOL=ON\nUSE_CUDNN:INTERNAL=ON\nCMAKE_BUILD_TYPE:STRING=Release\nCMAKE_OSX_ARCHITECTURES:STRING=\n"),
+  EXPECT_EQ(read_as("CMakeCache.txt",
+                    "//Don't use "
+                    "it\nUSE_MKL:BOOL=ON\nUSE_CUDNN:INTERNAL=ON\nCMAKE_BUILD_TYPE:STRING=Release\nCMAKE_OSX_"
+                    "ARCHITECTURES:STRING=\n"),
             "BUILD_TYPE=Release USE_MKL=1");
-  EXPECT_EQ(read_as(".env", "NAME=it's\nUSE_MKL = True # why\nUSE_MPS= 0\nOTHER=that's"), "USE_MKL=1 USE_MPS=0");
+  EXPECT_EQ(read_as(".env", "NAME=it's\nUSE_MKL = True # why\nUSE_MPS= 0\nOTHER=that's"),
+            "USE_MKL=1 USE_MPS=0");
   EXPECT_EQ(read_as("b.ps1", "$env:USE_MKL = \"1\"\n$Env:USE_CUDA='0'"), "USE_CUDA=0 USE_MKL=1");
 }
 
 TEST(Expectations, ABadValueNamesFileAndLine) {
-  EXPECT_THAT(complaint_of([] { expectations_in("\n\nUSE_MKL=maybe", "b.sh"); }), HasSubstr("b.sh:3: USE_MKL=maybe is not true or false"));
-  EXPECT_THAT(complaint_of([] { expectations_in("BLAS=OpenBLASS", "b.sh"); }), HasSubstr("did you mean OpenBLAS?"));
+  EXPECT_THAT(complaint_of([] { expectations_in("\n\nUSE_MKL=maybe", "b.sh"); }),
+              HasSubstr("b.sh:3: USE_MKL=maybe is not true or false"));
+  EXPECT_THAT(complaint_of([] { expectations_in("BLAS=OpenBLASS", "b.sh"); }),
+              HasSubstr("did you mean OpenBLAS?"));
 }
 
 TEST(Expectations, AnyWayOfWritingAndSavingGivesTheLastValues) {
@@ -63,8 +75,10 @@ TEST(Expectations, AnyWayOfWritingAndSavingGivesTheLastValues) {
       const std::string key = pick({"USE_CUDA", "USE_MKL", "USE_MPS"});
       const bool on = random() % 2 == 0;
       const std::string quote = pick({"", "'", "\""});
-      text += pick({"", "  ", "\t"}) + pick({"", "export ", "A=b "}) + key + '=' + quote + (on ? pick({"1", "ON", "Yes", "true"}) : pick({"0", "off", "N", "FALSE"})) +
-              quote + pick({"", " ", " # it's USE_MKL=2", ";"}) + newline + pick({"", newline, "# USE_MPS=x" + newline});
+      text += pick({"", "  ", "\t"}) + pick({"", "export ", "A=b "}) + key + '=' + quote +
+              (on ? pick({"1", "ON", "Yes", "true"}) : pick({"0", "off", "N", "FALSE"})) + quote +
+              pick({"", " ", " # it's USE_MKL=2", ";"}) + newline +
+              pick({"", newline, "# USE_MPS=x" + newline});
       last[key] = on ? "1" : "0";
     }
     std::string saved = pick({"", "\xef\xbb\xbf"}) + text;
@@ -79,7 +93,8 @@ TEST(Expectations, AnyWayOfWritingAndSavingGivesTheLastValues) {
 }
 
 TEST(Expectations, NonsenseGivesAnAnswerOrAnErrorWithItsLine) {
-  const Strings pieces{"USE_MKL", "=", "1", "\n", " ", "'", "\"", "$", "{", "}", "(", ")", "`", "\\", "<<", "#", "%", "set ", "if ", "&", "|", "-D", ":", "\xff", "X"};
+  const Strings pieces{"USE_MKL", "=",  "1", "\n", " ",    "'",   "\"", "$", "{",  "}", "(",    ")", "`",
+                       "\\",      "<<", "#", "%",  "set ", "if ", "&",  "|", "-D", ":", "\xff", "X"};
   for (unsigned seed = 0; seed < 3000; ++seed) {
     std::mt19937 random(seed);
     std::string text;

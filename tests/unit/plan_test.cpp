@@ -7,16 +7,25 @@
 namespace vt {
 namespace {
 
-const Host kRosetta14{.os = "macos", .os_version = "14.6", .arch = "x86_64", .cpu = "Apple M2", .translated = true};
-const Host kRosetta15{.os = "macos", .os_version = "15.0", .arch = "x86_64", .cpu = "Apple M2", .translated = true};
+const Host kRosetta14{
+    .os = "macos", .os_version = "14.6", .arch = "x86_64", .cpu = "Apple M2", .translated = true};
+const Host kRosetta15{
+    .os = "macos", .os_version = "15.0", .arch = "x86_64", .cpu = "Apple M2", .translated = true};
 const Host kAppleM2{.os = "macos", .os_version = "15.0", .arch = "arm64", .isa = {"neon", "atomics"}};
 const Host kGraviton2{.os = "linux", .arch = "arm64", .isa = {"neon", "atomics"}};
 const Host kGraviton3{.os = "linux", .arch = "arm64", .isa = {"neon", "atomics", "sve", "sve256"}};
 const Host kNehalem{.os = "linux", .arch = "x86_64"};
-const Host kSkylakeServer{.os = "linux", .arch = "x86_64", .isa = {"avx", "avx2", "fma3", "f16c", "avx512f", "avx512vl", "avx512bw", "avx512dq"}};
+const Host kSkylakeServer{
+    .os = "linux",
+    .arch = "x86_64",
+    .isa = {"avx", "avx2", "fma3", "f16c", "avx512f", "avx512vl", "avx512bw", "avx512dq"}};
 
-Plan plan_for(const Host& host, const Request& request = {}, std::set<std::string> features = {"lapack"}, const StringMap& missing_levels = {}) {
-  PlanFacts facts{host, std::move(features), {{"vec/exp/float32"}, {"blas/lu", {"lapack"}}, {"mps/sum", {"mps"}}}, missing_levels};
+Plan plan_for(const Host& host, const Request& request = {}, std::set<std::string> features = {"lapack"},
+              const StringMap& missing_levels = {}) {
+  PlanFacts facts{host,
+                  std::move(features),
+                  {{"vec/exp/float32"}, {"blas/lu", {"lapack"}}, {"mps/sum", {"mps"}}},
+                  missing_levels};
   for (const auto& level : levels_to_force(host, request)) facts.dispatch_when_forced.emplace(level, level);
   return make_plan(facts, request);
 }
@@ -36,7 +45,8 @@ TEST(Plan, RosettaOnMacOS14HasOnlyTheDefaultLevel) {
 }
 
 TEST(Plan, RosettaOnMacOS15RunsAvx2OnlyWhenItIsAdvertised) {
-  EXPECT_THAT(result_named(plan_for(kRosetta15).settled, "vec/avx2").message, HasSubstr("ROSETTA_ADVERTISE_AVX=1"));
+  EXPECT_THAT(result_named(plan_for(kRosetta15).settled, "vec/avx2").message,
+              HasSubstr("ROSETTA_ADVERTISE_AVX=1"));
   Host advertising = kRosetta15;
   advertising.isa = kHaswell.isa;
   EXPECT_THAT(levels_to_force(advertising, {}), ElementsAre("default", "avx2"));
@@ -51,7 +61,8 @@ TEST(Plan, AppleSiliconRunsNeonAndMps) {
 TEST(Plan, GravitonRunsSveWhereHostAndBuildHaveIt) {
   EXPECT_THAT(levels_to_force(kGraviton2, {}), ElementsAre("neon"));
   EXPECT_THAT(planned_ids(plan_for(kGraviton3)), testing::Contains("vec/sve/exp/float32"));
-  EXPECT_EQ(result_named(plan_for(kGraviton3, {}, {}, {{"sve", "default"}}).settled, "vec/sve").message, "this build has no such kernels");
+  EXPECT_EQ(result_named(plan_for(kGraviton3, {}, {}, {{"sve", "default"}}).settled, "vec/sve").message,
+            "this build has no such kernels");
 }
 
 TEST(Plan, X86LevelsFollowTheFlags) {
@@ -73,11 +84,15 @@ TEST(Plan, AFailedProbeIsNotAnOldCpu) {
 
 TEST(Plan, TellsADeviceThatIsNotBuiltFromOneThatIsNotThere) {
   EXPECT_EQ(result_named(plan_for(kAppleM2).settled, "mps/device").message, "not built with MPS");
-  EXPECT_THAT(result_named(plan_for(kAppleM2, {}, {"mps-built"}).settled, "mps/device").message, HasSubstr("no device"));
+  EXPECT_THAT(result_named(plan_for(kAppleM2, {}, {"mps-built"}).settled, "mps/device").message,
+              HasSubstr("no device"));
 }
 
 TEST(Plan, RequireFailsWhateverTheSuite) {
-  EXPECT_EQ(result_named(plan_for(kHaswell, {.suites = {"blas"}, .require = {"avx512"}}).settled, "vec/avx512").status, Status::Fail);
+  EXPECT_EQ(
+      result_named(plan_for(kHaswell, {.suites = {"blas"}, .require = {"avx512"}}).settled, "vec/avx512")
+          .status,
+      Status::Fail);
 }
 
 TEST(Plan, SkipsWhatNeedsAMissingFeature) {

@@ -7,7 +7,8 @@ namespace vt {
 namespace {
 
 TEST(Text, OnlyHarmlessUtf8IsPrintable) {
-  EXPECT_EQ(printable("é\n\x1b[0m\xff\xc0\x80\xed\xa0\x80\xc2\x9b"), "é\n\\x1b[0m\\xff\\xc0\\x80\\xed\\xa0\\x80\\xc2\\x9b");
+  EXPECT_EQ(printable("é\n\x1b[0m\xff\xc0\x80\xed\xa0\x80\xc2\x9b"),
+            "é\n\\x1b[0m\\xff\\xc0\\x80\\xed\\xa0\\x80\\xc2\\x9b");
 }
 
 TEST(Text, VersionsCompareAsNumbers) {
@@ -30,7 +31,8 @@ TEST(Machine, TheTightestCgroupLimitCounts) {
 Host probed_by(const std::string& script) { return probe_host({}, {{"sh", "-c", script}}, 20); }
 
 TEST(HostProbe, ACrashFallsBackAndThenIsAnError) {
-  EXPECT_THAT(probed_by("[ $0 = --without-cpuinfo ] || kill -SEGV $$; echo isa=avx2; echo complete=1").isa, ElementsAre("avx2"));
+  EXPECT_THAT(probed_by("[ $0 = --without-cpuinfo ] || kill -SEGV $$; echo isa=avx2; echo complete=1").isa,
+              ElementsAre("avx2"));
   EXPECT_THAT(probed_by("kill -SEGV $$").probe_error, HasSubstr("SIGSEGV"));
   EXPECT_THAT(probed_by("exit 0").probe_error, HasSubstr("status 0"));
 }
@@ -40,7 +42,9 @@ TEST(Cache, KeepsWholeEntriesAndEvictsThoseNotInUse) {
   write_atomically(root.path() / "mine/file", "not the cache's");
   Cache cache(root.path());
   int made = 0;
-  const auto fill = [&](const fs::path& folder) { write_atomically(folder / "data", std::string(1000 + ++made, 'x')); };
+  const auto fill = [&](const fs::path& folder) {
+    write_atomically(folder / "data", std::string(1000 + ++made, 'x'));
+  };
   EXPECT_EQ(complaint_of([&] { cache.obtain("a", [](const fs::path&) { throw Unverified("no"); }); }), "no");
   const fs::path released = cache.obtain("a", fill).path;
   cache.obtain("a", fill);

@@ -14,7 +14,8 @@ Report concluded(Results results, const Request& request = {}, const std::string
 }
 
 TEST(Verdict, NeedsACheckThatRanAndNoneMissing) {
-  EXPECT_EQ(concluded({{"blas/a"}, {"blas/b", Status::Skip}, {"blas/c", Status::Warn}}).verdict, Verdict::Verified);
+  EXPECT_EQ(concluded({{"blas/a"}, {"blas/b", Status::Skip}, {"blas/c", Status::Warn}}).verdict,
+            Verdict::Verified);
   EXPECT_EQ(concluded({}).verdict, Verdict::Unverified);
   EXPECT_EQ(concluded({{"blas/b", Status::Skip}}).verdict, Verdict::Unverified);
   EXPECT_EQ(concluded({{"blas/a"}, {"blas/b", Status::Blocked}}).verdict, Verdict::Unverified);
@@ -22,7 +23,8 @@ TEST(Verdict, NeedsACheckThatRanAndNoneMissing) {
 }
 
 TEST(Verdict, AWaivedFailureHidesNoOther) {
-  const Results results{{"blas/gemm", Status::Fail}, {.id = "tensor/conv", .status = Status::Fail, .relies_on = {"blas/*"}}};
+  const Results results{{"blas/gemm", Status::Fail},
+                        {.id = "tensor/conv", .status = Status::Fail, .relies_on = {"blas/*"}}};
   EXPECT_EQ(result_named(concluded(results).checks, "tensor/conv").status, Status::Blocked);
   EXPECT_EQ(concluded(results, {.waivers = {"blas/gemm"}}).verdict, Verdict::Failed);
 }
@@ -38,7 +40,8 @@ TEST(Verdict, AKnownBugIsExcusedOnlyInItsVersionsAndWithItsSymptom) {
   const Result bug{"blas/dot/bfloat16", Status::Fail, "[0] expected 1000, got 256 (186 ULP)"};
   EXPECT_EQ(concluded({bug}, {}, "1.13.1").checks[0].status, Status::Warn);
   EXPECT_EQ(concluded({bug}, {}, "2.13.0").verdict, Verdict::Failed);
-  EXPECT_EQ(concluded({{bug.id, Status::Fail, "[0] expected 1000, got 0"}}, {}, "1.13.1").verdict, Verdict::Failed);
+  EXPECT_EQ(concluded({{bug.id, Status::Fail, "[0] expected 1000, got 0"}}, {}, "1.13.1").verdict,
+            Verdict::Failed);
 }
 
 }  // namespace

@@ -47,24 +47,22 @@ bool device_is_built(const std::string& device) {
       .hasKernelForDispatchKey(key);
 }
 
-bool device_is_present(const std::string& device) {
-  return device == "cuda" ? at::hasCUDA() : at::hasMPS();
-}
+bool device_is_present(const std::string& device) { return device == "cuda" ? at::hasCUDA() : at::hasMPS(); }
 
 int thread_count() { return at::get_num_threads(); }
 void set_thread_count(int count) { at::set_num_threads(count); }
 int thread_id() { return at::get_thread_num(); }
 bool in_parallel_region() { return at::in_parallel_region(); }
 
-void for_each_slice(std::int64_t size,
-                    const std::function<void(std::int64_t, std::int64_t)>& body) {
+void for_each_slice(std::int64_t size, const std::function<void(std::int64_t, std::int64_t)>& body) {
   const Tensor bytes = allocate({size}, DType::UInt8);
   const char* start = static_cast<const char*>(bytes.data());
   note_activity("libtorch's parallel loop");
   const auto loop = [&](char** data, const std::int64_t* /*strides*/, std::int64_t length,
                         std::int64_t /*rows*/) { body(data[0] - start, data[0] - start + length); };
   bridge::translating_errors([&] {
-    auto iterator = at::TensorIteratorConfig().add_output(bridge::aten(bytes)).add_input(bridge::aten(bytes)).build();
+    auto iterator =
+        at::TensorIteratorConfig().add_output(bridge::aten(bytes)).add_input(bridge::aten(bytes)).build();
     iterator.for_each(at::TensorIteratorBase::loop2d_t(loop), 1);
   });
 }

@@ -12,8 +12,7 @@ std::vector<char> save(const Tensor& tensor) {
 
 Tensor load(const std::vector<char>& bytes) {
   note_activity("pickle_load");
-  return bridge::translating_errors(
-      [&] { return Tensor(bridge::box(torch::jit::pickle_load(bytes))); });
+  return bridge::translating_errors([&] { return Tensor(bridge::box(torch::jit::pickle_load(bytes))); });
 }
 
 Tensor run_script(const std::string& source, const std::string& function, const Tensors& inputs) {

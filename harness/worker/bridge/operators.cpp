@@ -35,8 +35,7 @@ c10::IValue as_declared(const c10::IValue& value, const c10::Argument& declared)
   return value;
 }
 
-const Arg* find_argument(std::initializer_list<Arg> args, std::size_t position,
-                         const std::string& name) {
+const Arg* find_argument(std::initializer_list<Arg> args, std::size_t position, const std::string& name) {
   if (position < args.size() && args.begin()[position].keyword == nullptr) {
     return &args.begin()[position];
   }

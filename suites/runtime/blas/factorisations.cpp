@@ -21,7 +21,9 @@ struct Problem {
   DType dtype;
   int64_t size;
 
-  [[nodiscard]] Array general(int64_t rows, int64_t columns) const { return random_array({rows, columns}, dtype); }
+  [[nodiscard]] Array general(int64_t rows, int64_t columns) const {
+    return random_array({rows, columns}, dtype);
+  }
   [[nodiscard]] Array right_hand_sides() const { return general(size, 3); }
   [[nodiscard]] Tensor tensor(const Array& array) const { return to_tensor(array, dtype); }
 
@@ -43,7 +45,8 @@ struct Problem {
     return a;
   }
 
-  void expect_factors(const std::vector<Array>& factors, const Array& a, Real limit, const std::string& what) const {
+  void expect_factors(const std::vector<Array>& factors, const Array& a, Real limit,
+                      const std::string& what) const {
     expect_same_product(factors, {a}, dtype, frobenius_norm(a), limit, what);
   }
 
@@ -69,14 +72,16 @@ void check_lu(const Problem& p) {
   expect_same_product({to_array(plu[0]), lower, upper}, {a}, p.dtype, scale, kDirect, "P L U = A");
   // Complex pivots are chosen by |re| + |im|, which allows sqrt(2).
   for (const auto& value : lower.values) {
-    if (std::norm(value) > 2.01) fail(libtorch::last_call() + ": L has an element above 1, so rows were not pivoted");
+    if (std::norm(value) > 2.01)
+      fail(libtorch::last_call() + ": L has an element above 1, so rows were not pivoted");
   }
 }
 
 void check_solve(const Problem& p) {
   // With its rows reversed, the matrix needs pivoting and is still well conditioned.
   const Array dominant = p.well_conditioned(p.size);
-  const Array a = tabulate(dominant.shape, [&](const Ints& i) { return dominant.at(p.size - 1 - i[0], i[1]); });
+  const Array a =
+      tabulate(dominant.shape, [&](const Ints& i) { return dominant.at(p.size - 1 - i[0], i[1]); });
   const Array b = p.right_hand_sides();
   p.expect_solves(a, op("linalg_solve", p.tensor(a), p.tensor(b)), b);
   const Tensors lu = outputs("linalg_lu_factor", p.tensor(a));
@@ -90,7 +95,8 @@ void check_triangular(const Problem& p) {
   p.expect_solves(upper, op("linalg_solve_triangular", p.tensor(upper), p.tensor(b), true), b);
   const Array lower = transpose(upper);
   p.expect_solves(lower, op("linalg_solve_triangular", op("t", p.tensor(upper)), p.tensor(b), false), b);
-  const Tensor from_right = op("linalg_solve_triangular", p.tensor(upper), p.tensor(transpose(b)), true, false);
+  const Tensor from_right =
+      op("linalg_solve_triangular", p.tensor(upper), p.tensor(transpose(b)), true, false);
   p.expect_factors({to_array(from_right), upper}, transpose(b), kDirect, "X A = B");
 }
 
@@ -115,7 +121,8 @@ void check_ldl(const Problem& p) {
     const Array b = p.right_hand_sides();
     const Tensors factors = outputs("linalg_ldl_factor", p.tensor(a), hermitian);
     // Bunch-Kaufman pivoting lets the factors grow more than partial pivoting does.
-    p.expect_solves(a, op("linalg_ldl_solve", factors.at(0), factors.at(1), p.tensor(b), hermitian), b, kIterative);
+    p.expect_solves(a, op("linalg_ldl_solve", factors.at(0), factors.at(1), p.tensor(b), hermitian), b,
+                    kIterative);
   }
 }
 
@@ -139,7 +146,8 @@ void expect_sorted(const Array& values, Real direction, const std::string& what)
 }
 
 void expect_same_values(const Problem& p, const Tensor& alone, const Array& with_vectors) {
-  p.expect_factors({diagonal(to_array(alone))}, diagonal(with_vectors), kIterative, "the same values without vectors");
+  p.expect_factors({diagonal(to_array(alone))}, diagonal(with_vectors), kIterative,
+                   "the same values without vectors");
 }
 
 void check_svd(const Problem& p) {
@@ -173,7 +181,8 @@ void check_eig(const Problem& p) {
   const Array a = p.general(p.size, p.size);
   const Tensors result = outputs("linalg_eig", p.tensor(a));
   const Array vectors = to_array(result.at(1));
-  expect_same_product({a, vectors}, {vectors, diagonal(to_array(result[0]))}, p.dtype, frobenius_norm(a), kIterative, "A V = V W");
+  expect_same_product({a, vectors}, {vectors, diagonal(to_array(result[0]))}, p.dtype, frobenius_norm(a),
+                      kIterative, "A V = V W");
   const Array lengths = tabulate({p.size, 1}, [&](const Ints& i) {
     Real sum = 0;
     for (int64_t row = 0; row < p.size; ++row) sum += std::norm(vectors.at(row, i[0]));
@@ -194,10 +203,12 @@ void check_least_squares(const Problem& p) {
 }
 
 void add_lapack(const std::string& name, const Ints& sizes, void (*check)(const Problem&)) {
-  add_for_each(kBlasTypes, {.id = "blas/" + name, .needs = "lapack", .relies_on = "blas/gemm/@ blas/gemm/float* blas/gemv/@"},
-               [&sizes, check](DType dtype) {
-                 for (const int64_t size : sizes) check({dtype, size});
-               });
+  add_for_each(
+      kBlasTypes,
+      {.id = "blas/" + name, .needs = "lapack", .relies_on = "blas/gemm/@ blas/gemm/float* blas/gemv/@"},
+      [&sizes, check](DType dtype) {
+        for (const int64_t size : sizes) check({dtype, size});
+      });
 }
 
 VT_CHECK_TABLE {

@@ -39,9 +39,11 @@ void check_real_fft(DType dtype) {
 }
 
 VT_CHECK_TABLE {
-  const Check check{.id = "blas/fft",
-                    .fix = "FFT comes from MKL, or else from third_party/pocketfft. Check out the submodules "
-                           "(git submodule update --init --recursive), or repair the MKL, and rebuild from clean."};
+  const Check check{
+      .id = "blas/fft",
+      .fix =
+          "FFT comes from MKL, or else from third_party/pocketfft. Check out the submodules "
+          "(git submodule update --init --recursive), or repair the MKL, and rebuild from clean."};
   add_for_each(kComplexTypes, check, check_complex_fft);
   add_for_each(kWideFloatTypes, check, check_real_fft);
 }

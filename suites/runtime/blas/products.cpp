@@ -14,7 +14,10 @@ constexpr Real kProductUlps = 8;
 enum class Form { Plain, Transposed, Padded, Adjoint };
 
 const char* form_name(Form form) {
-  return form == Form::Plain ? "plain" : form == Form::Transposed ? "transposed" : form == Form::Padded ? "padded" : "conjugate-transposed";
+  return form == Form::Plain        ? "plain"
+         : form == Form::Transposed ? "transposed"
+         : form == Form::Padded     ? "padded"
+                                    : "conjugate-transposed";
 }
 
 // The same matrix in each of the layouts that reach BLAS as another flag or leading dimension.
@@ -71,7 +74,8 @@ void check_dot(DType dtype) {
   // Beyond 10,000 elements OpenBLAS shares the sum between threads.
   const Array whole = random_integers({10111}, -8, 8, is_complex(dtype));
   const Tensor x = to_tensor(whole, dtype);
-  expect_exact(op("dot", x, x), dtype, reshaped(product(reshaped(whole, {1, 10111}), reshaped(whole, {10111, 1})), {}));
+  expect_exact(op("dot", x, x), dtype,
+               reshaped(product(reshaped(whole, {1, 10111}), reshaped(whole, {10111, 1})), {}));
 }
 
 void check_gemv(DType dtype) {
@@ -87,8 +91,10 @@ void check_gemv(DType dtype) {
         const std::string what = std::string(form_name(form)) + ", stride " + std::to_string(stride);
         const Tensor vector = to_strided_tensor(reshaped(x, {shape[1]}), dtype, {stride}, 0);
         const Tensor sum = to_strided_tensor(reshaped(y, {shape[0]}), dtype, {2 * stride - 1}, 0);
-        scaled.expect(op("addmv_", sum, matrix, vector, scalar(beta_for(dtype)), scalar(alpha_for(dtype))), dtype, {shape[0]}, what);
-        plain.expect(op("addmv_", poisoned({shape[0]}, dtype), matrix, vector, 0), dtype, {shape[0]}, what + ", beta = 0 over NaN");
+        scaled.expect(op("addmv_", sum, matrix, vector, scalar(beta_for(dtype)), scalar(alpha_for(dtype))),
+                      dtype, {shape[0]}, what);
+        plain.expect(op("addmv_", poisoned({shape[0]}, dtype), matrix, vector, 0), dtype, {shape[0]},
+                     what + ", beta = 0 over NaN");
       }
     }
   }
@@ -96,7 +102,7 @@ void check_gemv(DType dtype) {
 
 void check_gemm(DType dtype) {
   // Rows, inner, columns: below and above the register tiles, then past each cache block (up to 768).
-  const std::vector<Ints> sizes{{1, 1, 1}, {2, 0, 3},   {3, 5, 2},   {16, 8, 16}, {17, 31, 9},
+  const std::vector<Ints> sizes{{1, 1, 1},   {2, 0, 3},   {3, 5, 2},   {16, 8, 16}, {17, 31, 9},
                                 {33, 9, 65}, {787, 3, 2}, {3, 787, 5}, {2, 3, 787}};
   std::vector<Form> forms{Form::Plain, Form::Transposed};
   if (is_complex(dtype)) forms.push_back(Form::Adjoint);
@@ -116,8 +122,8 @@ void check_gemm(DType dtype) {
     for (const Number beta : {Number(1), beta_for(dtype)}) {
       const Form form = beta == Number(1) ? Form::Transposed : Form::Padded;
       plain.scaled(alpha_for(dtype), beta, c)
-          .expect(op("addmm_", in_form(c, dtype, form), in_form(a, dtype, Form::Padded), in_form(b, dtype, form),
-                     scalar(beta), scalar(alpha_for(dtype))),
+          .expect(op("addmm_", in_form(c, dtype, form), in_form(a, dtype, Form::Padded),
+                     in_form(b, dtype, form), scalar(beta), scalar(alpha_for(dtype))),
                   dtype, shape, std::string(form_name(form)) + ", with alpha and beta");
     }
   }
@@ -141,7 +147,8 @@ void check_bmm(DType dtype) {
     const Array c = random_array({3, size[0], size[2]}, dtype);
     const Tensor right = to_strided_tensor(b, dtype, {size[1] * size[2], 1, size[1]}, 0);
     const Tensor plain = op("bmm", to_tensor(a, dtype), to_tensor(b, dtype));
-    const Tensor scaled = op("baddbmm", to_tensor(c, dtype), to_tensor(a, dtype), right, scalar(beta_for(dtype)), scalar(alpha_for(dtype)));
+    const Tensor scaled = op("baddbmm", to_tensor(c, dtype), to_tensor(a, dtype), right,
+                             scalar(beta_for(dtype)), scalar(alpha_for(dtype)));
     for (int batch = 0; batch < 3; ++batch) {
       const Gemm expected(slab(a, batch), slab(b, batch));
       expected.expect(op("select.int", plain, 0, batch), dtype, {size[0], size[2]}, "of bmm");

@@ -12,7 +12,8 @@ constexpr Tolerance kDifferenceTolerance{.ulps = 0x1p22L, .floor = 1};
 
 using Reference = std::function<Array(const Array&)>;
 
-void expect_gradient(const Array& point, const std::function<Tensor(const Tensor&)>& forward, const Reference& reference) {
+void expect_gradient(const Array& point, const std::function<Tensor(const Tensor&)>& forward,
+                     const Reference& reference) {
   const Array weights = random_array(reference(point).shape, Float64);
   const auto loss = [&](int64_t index, Real step) {
     Array moved = point;
@@ -39,7 +40,9 @@ VT_CHECK(.id = "tensor/gradient/elementwise", .relies_on = "vec/*/float64") {
   // x is used three times, so three gradients must accumulate.
   expect_gradient(
       random_array({19}, Float64),
-      [](const Tensor& x) { return op("div.Tensor", op("mul.Tensor", op("sigmoid", x), op("sin", x)), op("exp", x)); },
+      [](const Tensor& x) {
+        return op("div.Tensor", op("mul.Tensor", op("sigmoid", x), op("sin", x)), op("exp", x));
+      },
       [](const Array& point) {
         return transformed(point, [](Number x) { return std::sin(x.real()) / (std::exp(x.real()) + 1); });
       });
@@ -48,7 +51,8 @@ VT_CHECK(.id = "tensor/gradient/elementwise", .relies_on = "vec/*/float64") {
 VT_CHECK(.id = "tensor/gradient/matmul", .relies_on = "blas/gemm/float64 vec/*/tanh/float64") {
   const Array weight = random_array({4, 5}, Float64);
   expect_gradient(
-      random_array({3, 4}, Float64), [&](const Tensor& x) { return op("tanh", op("matmul", x, to_tensor(weight, Float64))); },
+      random_array({3, 4}, Float64),
+      [&](const Tensor& x) { return op("tanh", op("matmul", x, to_tensor(weight, Float64))); },
       [&](const Array& point) { return tanh_of(product(point, weight)); });
 }
 
@@ -66,7 +70,10 @@ VT_CHECK(.id = "tensor/gradient/convolution", .relies_on = "blas/gemm/float64") 
   Convolution c({1, 2, 4, 3}, {2, 2, 2, 2}, 1, 0);
   const Array input = c.input;
   expect_gradient(
-      input, [&](const Tensor& x) { return op("conv2d", x, to_tensor(c.weight, Float64), to_tensor(c.bias, Float64)); },
+      input,
+      [&](const Tensor& x) {
+        return op("conv2d", x, to_tensor(c.weight, Float64), to_tensor(c.bias, Float64));
+      },
       [&](const Array& point) {
         c.input = point;
         return c.expected();

@@ -33,7 +33,8 @@ VT_CHECK(.id = "tensor/ranges") {
 VT_CHECK(.id = "tensor/promotion") {
   const Array values({2}, {3, 100});
   const auto expect_sum = [&](DType left, DType right, DType result) {
-    expect_exact(op("add.Tensor", to_tensor(values, left), to_tensor(values, right)), result, Array({2}, {6, 200}));
+    expect_exact(op("add.Tensor", to_tensor(values, left), to_tensor(values, right)), result,
+                 Array({2}, {6, 200}));
   };
   expect_sum(UInt8, Int8, Int16);
   expect_sum(Int64, Float16, Float16);
@@ -89,7 +90,8 @@ VT_CHECK(.id = "tensor/indexing") {
   const Tensor added = floats(Array({3}, {1, 2, 4}));
   expect_floats(op("index_put", floats(Array({2})), Tensors{repeated}, added, true), Array({2}, {4, 3}));
   expect_floats(op("scatter_add", floats(Array({2})), 0, repeated, added), Array({2}, {4, 3}));
-  expect_floats(op("embedding_bag", matrix, repeated, longs(Array({2}, {0, 2}))), Array({2, 3}, {6, 8, 10, 0, 1, 2}));
+  expect_floats(op("embedding_bag", matrix, repeated, longs(Array({2}, {0, 2}))),
+                Array({2, 3}, {6, 8, 10, 0, 1, 2}));
 }
 
 VT_CHECK(.id = "tensor/join") {
@@ -104,7 +106,8 @@ VT_CHECK(.id = "tensor/zero-dim") {
   expect_floats(op("sum", three), Array({}, {3}));
   expect_floats(op("unsqueeze", three, 0), Array({1}, {3}));
   // A 0-dim double does not widen a float tensor.
-  expect_floats(op("add.Tensor", floats(counting({2})), to_tensor(Array({}, {3}), Float64)), Array({2}, {3, 4}));
+  expect_floats(op("add.Tensor", floats(counting({2})), to_tensor(Array({}, {3}), Float64)),
+                Array({2}, {3, 4}));
 }
 
 VT_CHECK(.id = "tensor/empty") {
@@ -140,9 +143,11 @@ void check_sort(DType dtype) {
   const Tensor input = to_tensor(values, dtype);
   const Tensors stable = outputs("sort.stable", input, named("stable", true));
   expect_exact(stable.at(0), dtype, ascending);
-  expect_exact(stable.at(1), Int64, tabulate(values.shape, [&](const Ints& i) { return static_cast<Real>(order[i[0]]); }));
+  expect_exact(stable.at(1), Int64,
+               tabulate(values.shape, [&](const Ints& i) { return static_cast<Real>(order[i[0]]); }));
   expect_exact(op("sort", input), dtype, ascending);
-  expect_exact(op("topk", input, 9), dtype, tabulate({9}, [&](const Ints& i) { return ascending[1030 - i[0]]; }));
+  expect_exact(op("topk", input, 9), dtype,
+               tabulate({9}, [&](const Ints& i) { return ascending[1030 - i[0]]; }));
 }
 
 VT_CHECK_TABLE { add_for_each({Float32, Float64, Int64}, {.id = "tensor/sort"}, check_sort); }

@@ -15,8 +15,11 @@ struct Convolution {
         groups(input_shape[1] / weight_shape[1]) {}
 
   [[nodiscard]] Array expected() const {
-    const auto extent = [&](int axis) { return (input.shape[axis] + 2 * padding[0] - weight.shape[axis]) / stride[0] + 1; };
-    return tabulate({input.shape[0], weight.shape[0], extent(2), extent(3)}, [&](const Ints& out) { return element(out); });
+    const auto extent = [&](int axis) {
+      return (input.shape[axis] + 2 * padding[0] - weight.shape[axis]) / stride[0] + 1;
+    };
+    return tabulate({input.shape[0], weight.shape[0], extent(2), extent(3)},
+                    [&](const Ints& out) { return element(out); });
   }
 
   Array input;

@@ -18,11 +18,13 @@ Tensor channels_last(const Array& image, DType dtype) {
 
 void check_convolution(DType dtype) {
   // Plain, strided and grouped, depthwise, pointwise.
-  for (const Convolution& c : {Convolution({2, 3, 7, 6}, {5, 3, 3, 3}, 1, 1), Convolution({2, 4, 9, 8}, {6, 2, 3, 2}, 2, 0),
-                               Convolution({2, 8, 5, 5}, {8, 1, 3, 3}, 1, 1), Convolution({1, 17, 4, 5}, {9, 17, 1, 1}, 1, 0)}) {
+  for (const Convolution& c :
+       {Convolution({2, 3, 7, 6}, {5, 3, 3, 3}, 1, 1), Convolution({2, 4, 9, 8}, {6, 2, 3, 2}, 2, 0),
+        Convolution({2, 8, 5, 5}, {8, 1, 3, 3}, 1, 1), Convolution({1, 17, 4, 5}, {9, 17, 1, 1}, 1, 0)}) {
     const Array expected = c.expected();
     for (const Tensor& input : {to_tensor(c.input, dtype), channels_last(c.input, dtype)}) {
-      expect_close(op("conv2d", input, to_tensor(c.weight, dtype), to_tensor(c.bias, dtype), c.stride, c.padding, Ints{1, 1}, c.groups),
+      expect_close(op("conv2d", input, to_tensor(c.weight, dtype), to_tensor(c.bias, dtype), c.stride,
+                      c.padding, Ints{1, 1}, c.groups),
                    dtype, expected, kConvolutionTolerance, "strides " + to_text(input.strides()));
     }
   }
@@ -72,11 +74,14 @@ void check_normalisation(DType dtype) {
   const Tensor x = to_tensor(matrix, dtype);
   const Array gain = random_array({75}, dtype);
   expect_close(op("layer_norm", x, Ints{75}, to_tensor(gain, dtype), None{}, kVarianceEpsilon), dtype,
-               tabulate(matrix.shape, [&](const Ints& i) { return expected.at(i[0], i[1]) * gain[i[1]]; }), kLayerTolerance);
+               tabulate(matrix.shape, [&](const Ints& i) { return expected.at(i[0], i[1]) * gain[i[1]]; }),
+               kLayerTolerance);
   const Ints grouped{2, 9, 25};
-  expect_close(op("group_norm", to_tensor(reshaped(matrix, grouped), dtype), 3, None{}, None{}, kVarianceEpsilon), dtype,
-               reshaped(expected, grouped), kLayerTolerance);
-  expect_close(op("batch_norm", to_tensor(transpose(matrix), dtype), None{}, None{}, None{}, None{}, true, 0.1, kVarianceEpsilon, false),
+  expect_close(
+      op("group_norm", to_tensor(reshaped(matrix, grouped), dtype), 3, None{}, None{}, kVarianceEpsilon),
+      dtype, reshaped(expected, grouped), kLayerTolerance);
+  expect_close(op("batch_norm", to_tensor(transpose(matrix), dtype), None{}, None{}, None{}, None{}, true,
+                  0.1, kVarianceEpsilon, false),
                dtype, transpose(expected), kLayerTolerance);
 }
 
@@ -105,7 +110,8 @@ void check_attention(DType dtype) {
   for (const bool causal : {false, true}) {
     const Tensor actual = op(is_public ? "scaled_dot_product_attention" : "_scaled_dot_product_attention",
                              tensor(query), tensor(key), tensor(value), named("is_causal", causal));
-    expect_close(actual, dtype, reshaped(attended(query, key, value, causal), batched), kLayerTolerance, causal ? "causal" : "");
+    expect_close(actual, dtype, reshaped(attended(query, key, value, causal), batched), kLayerTolerance,
+                 causal ? "causal" : "");
   }
 }
 
@@ -113,12 +119,14 @@ VT_CHECK_TABLE {
   add_for_each(kWideFloatTypes, {.id = "tensor/convolution", .relies_on = "blas/gemm/@"}, check_convolution);
   add_for_each(kWideFloatTypes, {.id = "tensor/pooling"}, check_pooling);
   add_for_each(kWideFloatTypes, {.id = "tensor/normalisation"}, check_normalisation);
-  add_for_each(kWideFloatTypes, {.id = "tensor/attention", .relies_on = "blas/gemm/@ vec/*/exp/@"}, check_attention);
+  add_for_each(kWideFloatTypes, {.id = "tensor/attention", .relies_on = "blas/gemm/@ vec/*/exp/@"},
+               check_attention);
 }
 
 VT_CHECK(.id = "tensor/onednn", .needs = "onednn", .relies_on = "blas/gemm/float32",
-         .fix = "oneDNN and PyTorch's own kernels disagree, or oneDNN cannot run. Build against the oneDNN "
-                "version in third_party/ideep, or with USE_MKLDNN=0.") {
+         .fix =
+             "oneDNN and PyTorch's own kernels disagree, or oneDNN cannot run. Build against the oneDNN "
+             "version in third_party/ideep, or with USE_MKLDNN=0.") {
   const Convolution c({2, 8, 9, 7}, {16, 8, 3, 3}, 1, 1);
   const Array expected = c.expected();
   const Tensor input = to_tensor(c.input, Float32);
@@ -126,10 +134,11 @@ VT_CHECK(.id = "tensor/onednn", .needs = "onednn", .relies_on = "blas/gemm/float
   const Tensor bias = to_tensor(c.bias, Float32);
   expect_close(op("thnn_conv2d", input, weight, Ints{3, 3}, bias, c.stride, c.padding), Float32, expected,
                kConvolutionTolerance, "the native path");
-  expect_close(op("mkldnn_convolution", input, weight, bias, c.padding, c.stride, Ints{1, 1}, 1), Float32, expected,
-               kConvolutionTolerance);
+  expect_close(op("mkldnn_convolution", input, weight, bias, c.padding, c.stride, Ints{1, 1}, 1), Float32,
+               expected, kConvolutionTolerance);
   expect_exact(op("to_dense", op("relu", op("to_mkldnn", input))), Float32,
-               transformed(c.input, [](Number x) { return std::max(x.real(), Real{0}); }), "after oneDNN's relu");
+               transformed(c.input, [](Number x) { return std::max(x.real(), Real{0}); }),
+               "after oneDNN's relu");
 }
 
 }  // namespace

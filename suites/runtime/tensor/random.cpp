@@ -9,7 +9,8 @@ namespace {
 // A float takes the low 24 bits of one.
 VT_CHECK(.id = "tensor/random/sequence") {
   const Array published({4}, {3499211612, 581869302, 3890346734, 3586334585});
-  const Array expected = transformed(published, [](Number bits) { return std::fmod(bits.real(), 0x1p24L) / 0x1p24L; });
+  const Array expected =
+      transformed(published, [](Number bits) { return std::fmod(bits.real(), 0x1p24L) / 0x1p24L; });
   for (int repeat = 0; repeat < 2; ++repeat) {
     libtorch::seed(5489);
     expect_exact(op("rand", Ints{4}), Float32, expected, "after seeding");
@@ -29,7 +30,8 @@ void expect_moments(const Tensor& sample, Real mean, Real variance) {
   expect_that(std::fabs(sum / count) < 5 * std::sqrt(variance / count) &&
                   std::fabs(squares / count / variance - 1) < 5 * std::sqrt(2 / count),
               libtorch::last_call() + ": mean " + to_text(mean + sum / count, 4) + " and variance " +
-                  to_text(squares / count, 4) + ", expected " + to_text(mean, 4) + " and " + to_text(variance, 4));
+                  to_text(squares / count, 4) + ", expected " + to_text(mean, 4) + " and " +
+                  to_text(variance, 4));
 }
 
 VT_CHECK(.id = "tensor/random/distributions") {

@@ -68,7 +68,8 @@ Array pairwise(const std::vector<Array>& inputs, Real (*reference)(Real, Real)) 
 void check_binary(const Binary& row, DType dtype, const std::vector<Array>& inputs) {
   const Real ulps = is_reduced(dtype) ? std::min(row.ulps, Real{2}) : row.ulps;
   expect_in_every_layout(operator_named(std::string(row.name) + row.overload), dtype, inputs,
-                         {dtype, pairwise(inputs, row.reference),
+                         {dtype,
+                          pairwise(inputs, row.reference),
                           {.ulps = ulps, .floor = row.floor, .signed_zero = row.signed_zero}});
 }
 
@@ -77,14 +78,16 @@ void check_remainder(const Binary& row, DType dtype) {
   auto inputs = lane_input_pairs(dtype, row.left, row.right);
   for (int64_t i = 0; i < inputs[0].size(); ++i) {
     const Real quotient = std::fabs(inputs[0].real(i) / inputs[1].real(i));
-    if (quotient > 1e37 && std::isfinite(inputs[0].real(i)) && inputs[1].real(i) != 0) inputs[1][i] = inputs[0][i];
+    if (quotient > 1e37 && std::isfinite(inputs[0].real(i)) && inputs[1].real(i) != 0)
+      inputs[1][i] = inputs[0][i];
   }
   check_binary(row, dtype, inputs);
 }
 
 void check_comparisons(DType dtype) {
   auto inputs = lane_input_pairs(dtype, {}, {});
-  for (int64_t i = inputs[0].size() - kVectorLength; i < inputs[0].size(); i += 3) inputs[1][i] = inputs[0][i];
+  for (int64_t i = inputs[0].size() - kVectorLength; i < inputs[0].size(); i += 3)
+    inputs[1][i] = inputs[0][i];
   const Tensors both{to_tensor(inputs[0], dtype), to_tensor(inputs[1], dtype)};
   for (const auto& row : kComparisons) {
     const std::string name = std::string(row.name) + row.overload;
@@ -109,22 +112,29 @@ void check_classification(DType dtype) {
   expect_where("isinf", [](Real value) { return std::isinf(value); });
   expect_where("isfinite", [](Real value) { return std::isfinite(value); });
   const Array replaced = transformed(input, [](Number value) {
-    return std::isnan(value.real()) ? 7 : std::isinf(value.real()) ? std::copysign(Real{8}, value.real()) : value;
+    return std::isnan(value.real())   ? 7
+           : std::isinf(value.real()) ? std::copysign(Real{8}, value.real())
+                                      : value;
   });
   expect_close(op("nan_to_num", x, 7.0, 8.0, -8.0), dtype, replaced, {}, "", {input});
 }
 
 void check_next_after(DType dtype) {
   const auto inputs = lane_input_pairs(dtype, {}, {});
-  const auto as_float = [](Real x, Real y) -> Real { return std::nextafter(static_cast<float>(x), static_cast<float>(y)); };
-  const auto as_double = [](Real x, Real y) -> Real { return std::nextafter(static_cast<double>(x), static_cast<double>(y)); };
+  const auto as_float = [](Real x, Real y) -> Real {
+    return std::nextafter(static_cast<float>(x), static_cast<float>(y));
+  };
+  const auto as_double = [](Real x, Real y) -> Real {
+    return std::nextafter(static_cast<double>(x), static_cast<double>(y));
+  };
   const Array expected = dtype == Float32 ? pairwise(inputs, as_float) : pairwise(inputs, as_double);
   expect_in_every_layout(operator_named("nextafter"), dtype, inputs, {dtype, expected});
 }
 
 // Whole numbers, so that fused and separate multiply-adds agree exactly in every dtype.
 void check_three_arguments(DType dtype) {
-  const std::vector<Array> inputs{random_integers({kVectorLength}, -9, 9), random_integers({kVectorLength}, -7, 7),
+  const std::vector<Array> inputs{random_integers({kVectorLength}, -9, 9),
+                                  random_integers({kVectorLength}, -7, 7),
                                   random_integers({kVectorLength}, -7, 7)};
   const auto expect_formula = [&](const Elementwise& kernel, Real (*formula)(Real, Real, Real)) {
     const Array expected = tabulate({kVectorLength}, [&](const Ints& i) {

@@ -38,7 +38,8 @@ void check_float_casts(DType dtype) {
 
 // Out-of-range floats are left out: C leaves their conversion undefined.
 void check_integer_casts(DType dtype) {
-  const Real high = dtype == UInt8 ? 255 : std::ldexp(Real{1}, std::min(8 * static_cast<int>(size_of(dtype)) - 1, 53)) - 1;
+  const Real high =
+      dtype == UInt8 ? 255 : std::ldexp(Real{1}, std::min(8 * static_cast<int>(size_of(dtype)) - 1, 53)) - 1;
   const Real low = dtype == UInt8 ? 0 : -high;
   const Array integers = random_array({kVectorLength}, dtype, low, high);
   for (const DType real : kWideFloatTypes) {
@@ -56,16 +57,17 @@ void check_quantised(DType dtype) {
   // The zero point is even, so that a tie goes the same way whether it is added first or last.
   constexpr double kScale = 0.25;
   constexpr int kZeroPoint = 10;
-  const Array input = transformed(random_integers({kVectorLength}, -600, 600), [](Number n) { return n / Real{8}; });
-  const Array levels = transformed(input, [&](Number x) {
-    return std::clamp(std::rint(x.real() / kScale) + kZeroPoint, low, high);
-  });
+  const Array input =
+      transformed(random_integers({kVectorLength}, -600, 600), [](Number n) { return n / Real{8}; });
+  const Array levels = transformed(
+      input, [&](Number x) { return std::clamp(std::rint(x.real() / kScale) + kZeroPoint, low, high); });
   const Tensor quantised = op("quantize_per_tensor", to_tensor(input, Float32), kScale, kZeroPoint, dtype);
   expect_close(op("int_repr", quantised), storage, levels, {}, "after quantize_per_tensor", {input});
   expect_exact(op("dequantize.self", quantised), Float32,
                transformed(levels, [](Number q) { return (q.real() - kZeroPoint) * kScale; }));
   expect_exact(op("int_repr", op("relu", quantised)), storage,
-               transformed(levels, [](Number q) { return std::max<Real>(q.real(), kZeroPoint); }), "after relu");
+               transformed(levels, [](Number q) { return std::max<Real>(q.real(), kZeroPoint); }),
+               "after relu");
   expect_exact(op("int_repr", op("quantized::add", quantised, quantised, 2 * kScale, kZeroPoint)), storage,
                levels, "after quantized::add");
 }

@@ -42,11 +42,11 @@ void check_complex(const ComplexRow& row, DType dtype) {
   constexpr int64_t kLength = 347;  // complex references are slow, and a vector holds at most 8
   std::vector<Array> inputs;
   for (int i = 0; i < row.arguments; ++i) inputs.push_back(random_array({kLength}, dtype, -3, 3));
-  const Array expected = tabulate({kLength}, [&](const Ints& i) {
-    return row.reference(inputs[0][i[0]], inputs.back()[i[0]]);
-  });
-  expect_in_every_layout(operator_named(std::string(row.name) + row.overload), dtype, inputs,
-                         {row.real_result ? real_part(dtype) : dtype, expected, {.ulps = row.ulps, .floor = 1}});
+  const Array expected =
+      tabulate({kLength}, [&](const Ints& i) { return row.reference(inputs[0][i[0]], inputs.back()[i[0]]); });
+  expect_in_every_layout(
+      operator_named(std::string(row.name) + row.overload), dtype, inputs,
+      {row.real_result ? real_part(dtype) : dtype, expected, {.ulps = row.ulps, .floor = 1}});
 }
 
 VT_CHECK_TABLE {

@@ -34,8 +34,7 @@ struct IntegerRow {
   bool boolean = false;
 };
 
-#define VT_OF_AB(formula) \
-  [](int64_t a, [[maybe_unused]] int64_t b) { return static_cast<Bits>(formula); }
+#define VT_OF_AB(formula) [](int64_t a, [[maybe_unused]] int64_t b) { return static_cast<Bits>(formula); }
 const std::vector<std::pair<const char*, std::vector<IntegerRow>>> kIntegerGroups{
     {"arithmetic",
      {{"add.Tensor", Second::Any, VT_OF_AB(Bits(a) + Bits(b))},
@@ -85,7 +84,8 @@ void check_integer(const IntegerRow& row, DType dtype, std::vector<Array> inputs
   const Elementwise into_same_dtype = [&](const Tensors& in) {
     return op(name + "_out", in[0], in[1], poisoned(in[0].shape(), dtype));
   };
-  expect_in_every_layout(row.boolean ? into_same_dtype : operator_named(name), dtype, inputs, {dtype, expected});
+  expect_in_every_layout(row.boolean ? into_same_dtype : operator_named(name), dtype, inputs,
+                         {dtype, expected});
   if (row.boolean) {
     expect_exact(op(name, to_tensor(inputs[0], dtype), to_tensor(inputs[1], dtype)), Bool, expected);
   }
@@ -101,10 +101,12 @@ VT_CHECK_TABLE {
 }
 
 VT_CHECK(.id = "vec/bitwise/bool") {
-  const std::vector<Array> inputs{random_integers({kVectorLength}, 0, 1), random_integers({kVectorLength}, 0, 1)};
+  const std::vector<Array> inputs{random_integers({kVectorLength}, 0, 1),
+                                  random_integers({kVectorLength}, 0, 1)};
   const Array total = sum_of(1, inputs[0], 1, inputs[1]);
   const auto expect_true_when = [&](const char* name, Real least, Real most) {
-    const Array expected = transformed(total, [&](Number n) { return n.real() >= least && n.real() <= most ? 1 : 0; });
+    const Array expected =
+        transformed(total, [&](Number n) { return n.real() >= least && n.real() <= most ? 1 : 0; });
     expect_in_every_layout(operator_named(name), Bool, inputs, {Bool, expected});
   };
   expect_true_when("logical_and", 2, 2);

@@ -57,7 +57,7 @@ const std::vector<Unary> kUnary{
     {"relu", VT_OF_X(x < 0 ? 0 : x), 0, {}, 0, false},
     {"hardtanh", VT_OF_X(bounded(x, -1, 1)), 0},
     {"square", VT_OF_X(x* x), 0.5},
-    {"reciprocal", VT_OF_X(1 / x), 0.501},  // 0.5, and the reference's own rounding
+    {"reciprocal", VT_OF_X(1 / x), 0.501},          // 0.5, and the reference's own rounding
     {"sqrt", VT_OF_X(std::sqrt(x)), 1, kPositive},  // MKL's is not correctly rounded
     {"rsqrt", VT_OF_X(1 / std::sqrt(x)), 2, kPositive},
     {"exp", VT_OF_X(std::exp(x)), 2, {-90, 90}},
@@ -83,15 +83,15 @@ const std::vector<Unary> kUnary{
     {"atanh", VT_OF_X(std::atanh(x)), 4, kUnit},
     // The float32 kernel is Abramowitz and Stegun's 7.1.26, whose error of 1.5e-7 is absolute.
     {"erf", VT_OF_X(std::erf(x)), 8, {-4, 4}, 1, false},
-    {"erfc", VT_OF_X(std::erfc(x)), 8, {-4, 9}},  // glibc documents 5
+    {"erfc", VT_OF_X(std::erfc(x)), 8, {-4, 9}},   // glibc documents 5
     {"erfinv", inverse_erf, 8, {-0.9, 0.9, 0.9}},  // beyond, Newton's steps on erf lose digits
     // Absolute near its roots; SLEEF documents it up to 4e36.
     {"lgamma", VT_OF_X(std::lgamma(x)), 8, {0, 50, 1e36}, 4, false},
     // 1 / (1 + exp(-x)) is zero once exp overflows, where the true value is subnormal.
     {"sigmoid", logistic, 4, {-20, 20, 80}},
     {"logit", VT_OF_X(std::log(x / (1 - x))), 4, {0, 1}, 1, false},
-    {"sinc", VT_OF_X(x == 0 ? 1 : std::sin(x * 3.14159265358979323846L) / (x * 3.14159265358979323846L)),
-     4, kActivation, 1, false},
+    {"sinc", VT_OF_X(x == 0 ? 1 : std::sin(x * 3.14159265358979323846L) / (x * 3.14159265358979323846L)), 4,
+     kActivation, 1, false},
     {"silu", VT_OF_X(x* logistic(x)), 6, kActivation},
     {"mish", VT_OF_X(x* std::tanh(soft_plus(x))), 8, kActivation},
     {"softplus", VT_OF_X(x > 20 ? x : soft_plus(x)), 4, kActivation},
@@ -115,8 +115,9 @@ void check_unary(const Unary& row, DType dtype) {
   }
   // Computed in float32 and rounded, a 16-bit result is within 1 ULP; old versions round twice.
   const Real ulps = is_reduced(dtype) ? std::min(row.ulps, Real{2}) : row.ulps;
-  expect_in_every_layout(operator_named(row.name), dtype, {input},
-                         {dtype, expected, {.ulps = ulps, .floor = row.floor, .signed_zero = row.signed_zero}});
+  expect_in_every_layout(
+      operator_named(row.name), dtype, {input},
+      {dtype, expected, {.ulps = ulps, .floor = row.floor, .signed_zero = row.signed_zero}});
 }
 
 VT_CHECK_TABLE {
