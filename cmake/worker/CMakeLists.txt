@@ -60,7 +60,7 @@ add_part(runner googletest/src/gtest-all.cc harness/worker/check.cpp harness/wor
          harness/worker/kernel.cpp harness/worker/main.cpp harness/worker/process_state.cpp)
 target_include_directories(runner PRIVATE "${GOOGLETEST}")
 
-add_library(checks MODULE)
+add_library(checks SHARED)
 set_target_properties(checks PROPERTIES PREFIX "verify-torch-" SUFFIX ".so")
 target_link_libraries(checks PRIVATE bridge numerics suites runner ${TORCH_LIBRARIES} ${CMAKE_DL_LIBS} -pthread)
 
@@ -80,7 +80,7 @@ target_link_libraries(verify-torch-loader PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(verify-torch-loader PRIVATE -fno-exceptions)
 if(APPLE)
   # What libtorch's headers use from its own dependencies, such as glog, is there once it is loaded.
-  target_link_options(checks PRIVATE LINKER:-undefined,dynamic_lookup)
+  target_link_options(checks PRIVATE -Wl,-undefined,dynamic_lookup)
 else()
   target_link_options(verify-torch-loader PRIVATE LINKER:--as-needed)
   target_link_options(verify-torch-probe PRIVATE LINKER:--as-needed)

@@ -109,7 +109,8 @@ class Planner {
     const auto forced = facts_.dispatch_when_forced.find(level);
     if (reason.empty() && forced != facts_.dispatch_when_forced.end() && level != lowest_level(facts_.host) &&
         forced->second != level) {
-      reason = "this build has no such kernels";
+      reason =
+          level == "sve" ? "this build has no SVE kernels for this CPU" : "this build has no such kernels";
     }
     if (!reason.empty()) {
       settle({.id = "vec/" + level, .status = Status::Skip, .message = reason, .isa = level}, level);

@@ -16,7 +16,7 @@ struct Result {
   std::string isa{};
   double seconds = 0;
   std::string rerun{};
-  std::string same_as{};  // an earlier failure with the same likely cause
+  std::string same_as{};  // another failure with the same likely cause
   // Not reported:
   std::string cause{};  // failures with equal causes are told once
   Strings relies_on{};

@@ -45,10 +45,15 @@ void block_consequences(Results& results) {
 
 void link_equal_causes(Results& results) {
   std::map<std::pair<Status, std::string>, std::string> first_with_cause;
-  for (auto& result : results) {
-    if (result.cause.empty() || !result.same_as.empty()) continue;
-    const auto [first, is_first] = first_with_cause.try_emplace({result.status, result.cause}, result.id);
-    if (!is_first) result.same_as = first->second;
+  // An expectation follows the audit's finding about the same files, which says more.
+  for (const bool expectations : {false, true}) {
+    for (auto& result : results) {
+      if (result.cause.empty() || !result.same_as.empty() ||
+          result.id.starts_with("build/expect/") != expectations)
+        continue;
+      const auto [first, is_first] = first_with_cause.try_emplace({result.status, result.cause}, result.id);
+      if (!is_first) result.same_as = first->second;
+    }
   }
 }
 

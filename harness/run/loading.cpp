@@ -71,10 +71,10 @@ Command Launcher::command(const std::string& level) const {
     // A fault of the threads must not show as one of the kernels.
     if (!level.empty()) command.environment["OMP_NUM_THREADS"] = command.environment["MKL_NUM_THREADS"] = "1";
   }
-  if (!level.empty()) {
-    const std::string sve = subject_.target.host.isa.contains("sve128") ? "sve128" : "sve256";
-    command.environment["ATEN_CPU_CAPABILITY"] = level == "neon" ? "default" : level == "sve" ? sve : level;
-  }
+  // Forced, ATen asks cpuinfo for the SVE width before cpuinfo has started, and gives up. Unforced,
+  // it takes SVE wherever it can.
+  if (!level.empty() && level != "sve")
+    command.environment["ATEN_CPU_CAPABILITY"] = level == "neon" ? "default" : level;
   return command;
 }
 

@@ -88,6 +88,10 @@ void* blamed_address(void* counter) {
   return counter;
 }
 
+// qemu 7 enters a handler with a misaligned stack.
+#ifdef __x86_64__
+[[gnu::force_align_arg_pointer]]
+#endif
 void report_crash(int signal, siginfo_t* /*info*/, void* context) {
   void* address = program_counter(context);
   if (signal != SIGILL) address = blamed_address(address);

@@ -15,7 +15,7 @@ std::optional<Observation> from_runtime(const Switch& option, const Build& build
   const auto& features = build.runtime->features;
   const bool on = features.contains(option.feature) ||
                   features.contains(replace_all(option.feature, "-built", "-unloadable"));
-  const auto stated = from_settings(option.key, build);
+  auto stated = from_settings(option.key, build);
   if (stated && stated->on == on) return stated;
   return Observation{on, std::string(on ? "has it" : "lacks it") + " once loaded" +
                              (stated ? ", though it " + stated->evidence : "")};
@@ -107,7 +107,7 @@ std::optional<Observation> observe(const Switch& option, const Build& build) {
     return Observation{true, "was compiled for OpenMP"};
   }
   // These come only with CUDA or ROCm.
-  const auto cuda = from_settings("USE_CUDA", build);
+  auto cuda = from_settings("USE_CUDA", build);
   if (cuda && !cuda->on && is_one_of(option.key, {"USE_CUDNN", "USE_CUSPARSELT"})) return cuda;
   return std::nullopt;
 }

@@ -63,6 +63,15 @@ def highest(versions):
     )
 
 
+def without_new_msvc_index(content):
+    """LLVM 14 refuses a .lib with this index, which holds no code."""
+    at = content.find(b"/CXXMODWEAKSYM/ ")
+    if at < 0 or not content.startswith(b"!<arch>"):
+        return content
+    size = int(content[at + 48 : at + 58])
+    return content[:at] + content[at + 60 + size + size % 2 :]
+
+
 def as_llvm_sees_it(file, kind):
     def output(tool, *flags):
         return subprocess.run(
@@ -109,6 +118,6 @@ def test_the_readers_agree_with_llvm_on_every_binary(name, tmp_path):
             member for member in archive.namelist() if archive.open(member).read(4).startswith(magic)
         }
         for path, binary in ours.items():
-            (tmp_path / "file").write_bytes(archive.read(path))
+            (tmp_path / "file").write_bytes(without_new_msvc_index(archive.read(path)))
             theirs = as_llvm_sees_it(tmp_path / "file", binary["format"])
             assert {key: {**binary, "arch": {binary["arch"]}}[key] for key in theirs} == theirs, path

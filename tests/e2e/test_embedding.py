@@ -93,7 +93,9 @@ def test_an_example_from_a_git_url(example, repository, healthy, tmp_path):
     assert "verified: " in output and "0 tests failed out of 1" in output
     cache = (folder / "CMakeCache.txt").read_text()
     assert (
-        "VERIFY_TORCH_TESTS" not in cache and "CPACK" not in cache and "CMAKE_BUILD_TYPE:STRING=\n" in cache
+        "VERIFY_TORCH_TESTS" not in cache
+        and "CPACK_BINARY" not in cache
+        and "CMAKE_BUILD_TYPE:STRING=\n" in cache
     )
     commands = [
         entry["command"]

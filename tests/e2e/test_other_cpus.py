@@ -1,13 +1,9 @@
 """Old x86 and arm64, emulated by qemu."""
 
-import shutil
-import subprocess
-import zipfile
-
 import pytest
 from faults.copies import compile_fault
 
-from harness import CACHE, HAS_AVX2, exclusively, published, verify
+from harness import HAS_AVX2, published, verify
 
 ARM_WHEEL = "wheel:torch==2.10.0:manylinux_2_28_aarch64"
 SAMPLE = ("--filter", "vec/*/add/float32", "--filter", "build/dispatch")
@@ -48,31 +44,24 @@ def with_instruction(instruction, where):
     return f"GEMM(dgemm_, double) {{ {instruction} CALL_GEMM(dgemm_); }}"
 
 
-def assert_only_the_old_cpu_fails(options, new_cpu, old_cpu, where):
+def assert_only_the_old_cpu_fails(options, new_cpu, old_cpu, where, library):
     options = (*options, "--filter", "blas/gemm/float64")
     assert verify(*options, *new_cpu).code == 0
     run = verify(*options, "--cpu", old_cpu)
     message = run.check(where)["message"]
-    assert run.code == 1 and "SIGILL" in message and "libfault.so" in message, run
+    assert run.code == 1 and "SIGILL" in message and str(library.name) in message, run
 
 
 @pytest.mark.parametrize("where", ["build/load", "blas/gemm/float64"])
 def test_an_unguarded_avx2_instruction(copy, where):
     copy.inject(with_instruction('asm volatile("vpaddd %%ymm15, %%ymm15, %%ymm15" ::: "xmm15");', where))
     assert_only_the_old_cpu_fails(
-        ("--torch", copy.path), () if HAS_AVX2 else ("--cpu", "Haswell"), "Nehalem", where
+        ("--torch", copy.path),
+        () if HAS_AVX2 else ("--cpu", "Haswell"),
+        "Nehalem",
+        where,
+        copy.lib / "libfault.so",
     )
-
-
-@pytest.fixture(scope="module")
-def arm64():
-    folder = CACHE / "arm64-wheel"
-    with exclusively("arm64-wheel"):
-        if not (folder / "done").exists():
-            with zipfile.ZipFile(published(ARM_WHEEL)) as archive:
-                archive.extractall(folder)
-            (folder / "done").touch()
-    return folder
 
 
 def test_a_published_arm64_wheel():
@@ -84,29 +73,37 @@ def test_a_published_arm64_wheel():
     assert run.report["host"]["arch"] == run.report["torch"]["arch"] == "arm64"
 
 
-def test_sve_runs_where_the_build_has_it(arm64):
-    run = verify("--torch", arm64, "--sysroot", published("debian-arm64"), "--filter", "vec/sve/*/float32")
+def test_sve_runs_where_the_build_has_it():
+    options = ("--torch", published(ARM_WHEEL), "--sysroot", published("debian-arm64"))
+    run = verify(*options, "--filter", "vec/sve/*/float32")
     assert run.code == 0 and len(run.ids("pass")) > 60, run
 
 
+def test_that_wheel_really_cannot_load_on_a_plain_armv8():
+    run = verify(
+        "--torch", published(ARM_WHEEL), "--sysroot", published("debian-arm64"), "--cpu", "cortex-a53"
+    )
+    assert run.code == 1 and all(
+        word in run.check("build/load")["message"] for word in ("SIGILL", "libc10.so")
+    )
+
+
 @pytest.mark.parametrize("where", ["build/load", "blas/gemm/float64"])
-def test_an_unguarded_lse_atomic(arm64, tmp_path, where):
-    subprocess.run(["cp", "-as", arm64, tmp_path / "copy"], check=True)
-    lib = tmp_path / "copy/torch/lib"
+def test_an_unguarded_lse_atomic(tmp_path, where):
+    root, lib = published("debian-arm64"), tmp_path / "lib"
+    lib.mkdir()
+    (tmp_path / "include").symlink_to(root / "usr/include")
+    for pattern in ("libtorch_cpu.so*", "libc10.so*"):
+        for library in (root / "usr/lib/aarch64-linux-gnu").glob(pattern):
+            (lib / library.name).symlink_to(library)
+    # The fault takes the place of libtorch.so, which is only a front for libtorch_cpu.
     atomic = 'static int word; asm volatile("ldadd wzr, wzr, [%0]" :: "r"(&word));'
+    flags = ("-march=armv8-a+lse", "-Wl,--no-as-needed,-rpath,$ORIGIN", lib / "libtorch_cpu.so")
     compile_fault(
-        with_instruction(atomic, where),
-        lib / "libfault.so",
-        "-march=armv8-a+lse",
-        compiler="aarch64-linux-gnu-g++",
+        with_instruction(atomic, where), lib / "libtorch.so", *flags, compiler="aarch64-linux-gnu-g++"
     )
-    (lib / "libtorch.so").unlink()
-    shutil.copy(arm64 / "torch/lib/libtorch.so", lib)
-    subprocess.run(
-        ["patchelf", "--page-size", "65536", "--add-needed", "libfault.so", lib / "libtorch.so"], check=True
-    )
-    options = ("--torch", tmp_path / "copy", "--sysroot", published("debian-arm64"))
-    assert_only_the_old_cpu_fails(options, ("--cpu", "neoverse-n1"), "cortex-a53", where)
+    options = ("--torch", tmp_path, "--sysroot", root)
+    assert_only_the_old_cpu_fails(options, ("--cpu", "neoverse-n1"), "cortex-a53", where, lib / "libtorch.so")
 
 
 def test_a_launcher_starts_probe_and_workers(healthy):

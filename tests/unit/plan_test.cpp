@@ -62,7 +62,7 @@ TEST(Plan, GravitonRunsSveWhereHostAndBuildHaveIt) {
   EXPECT_THAT(levels_to_force(kGraviton2, {}), ElementsAre("neon"));
   EXPECT_THAT(planned_ids(plan_for(kGraviton3)), testing::Contains("vec/sve/exp/float32"));
   EXPECT_EQ(result_named(plan_for(kGraviton3, {}, {}, {{"sve", "default"}}).settled, "vec/sve").message,
-            "this build has no such kernels");
+            "this build has no SVE kernels for this CPU");
 }
 
 TEST(Plan, X86LevelsFollowTheFlags) {
