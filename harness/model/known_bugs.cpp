@@ -7,14 +7,20 @@ struct KnownBug {
   const char* check;
   const char* symptom;  // a glob over the message, so that any other failure of the check stands
   const char* first_version;
-  const char* fixed_in;
+  const char* fixed_in;  // "" while no fixed version is known
   const char* description;
   const char* reference;
 };
 
+constexpr const char* kSveTanh = "SVE's tanh is (exp(2x) - 1) / (exp(2x) + 1), which loses small arguments";
+
 const std::vector<KnownBug> kKnownBugs{
     {"blas/dot/bfloat16", "*expected 1000, got 256 *", "1.0", "2.8",
      "a bfloat16 dot product is summed in bfloat16", "pytorch/pytorch#152676"},
+    {"vec/sve/tanh/*float16", "*expected -0, got 0*", "2.7", "", kSveTanh, "pytorch/pytorch#143741"},
+    {"vec/sve/tanh/float32", "*expected -0, got 0*", "2.7", "", kSveTanh, "pytorch/pytorch#143741"},
+    {"vec/sve/mish/bfloat16", "*of -80: *, got -0 *", "2.7", "", kSveTanh, "pytorch/pytorch#143741"},
+    {"vec/sve/mish/float32", "*of -80: *, got -0 *", "2.7", "", kSveTanh, "pytorch/pytorch#143741"},
 };
 
 }  // namespace
@@ -23,14 +29,15 @@ void excuse_known_bug(Result& result, const std::string& torch_version) {
   if (result.status != Status::Fail || torch_version.empty()) return;
   for (const auto& bug : kKnownBugs) {
     const bool affected = std::is_gteq(compare_versions(torch_version, bug.first_version)) &&
-                          std::is_lt(compare_versions(torch_version, bug.fixed_in));
+                          (*bug.fixed_in == 0 || std::is_lt(compare_versions(torch_version, bug.fixed_in)));
     if (!affected || !glob_matches(bug.check, result.id) || !glob_matches(bug.symptom, result.message))
       continue;
     result.status = Status::Warn;
     result.message = "a bug in the source of PyTorch " + torch_version +
                      ", not in this build: " + bug.description + " (" + bug.reference + ")\n" +
                      result.message;
-    result.fix = std::string("Nothing to mend in the build. PyTorch ") + bug.fixed_in + " is free of it.";
+    result.fix = "Nothing to mend in the build.";
+    if (*bug.fixed_in != 0) result.fix += std::string(" PyTorch ") + bug.fixed_in + " is free of it.";
     result.cause = bug.reference;
     return;
   }

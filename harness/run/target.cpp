@@ -80,6 +80,12 @@ Strings emulator_command(const Request& request, const Target& target, const fs:
   std::string model = request.cpu.empty() ? "max" : request.cpu;
   // PyTorch's SVE kernels need 256-bit vectors, and the real pointer authentication is slow.
   if (target.host.arch == "arm64" && model == "max") model += ",sve256=on,pauth-impdef=on";
+  // qemu has SME without SME2, and Arm's Compute Library then runs SME2 code. Asked
+  // for no model, stay near Graviton 3. The property came with qemu 7.1.
+  if (target.host.arch == "arm64" && request.cpu.empty()) {
+    const std::string version = between(run_to_end({{qemu, "--version"}}, 20).output, "version ", " ");
+    if (std::is_gteq(compare_versions(version, "7.1"))) model += ",sme=off";
+  }
   Strings command{qemu, "-cpu", model};
   const Outcome listing = run_to_end({{qemu, "-cpu", "help"}}, 20);
   const Strings known = split(listing.output, " \t\r\n");

@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""How often the benchmark gate cries wolf, and what it catches. It takes about half an hour."""
+"""usage: gate.py [errors] [blas]
+
+How often the benchmark gate cries wolf, and what it catches. It takes about 20 minutes.
+"""
 
 from __future__ import annotations
 
@@ -57,7 +60,23 @@ def series(title: str, runs: int, *args: object, slowdown: int = 0, busy: bool =
     )
 
 
-def main() -> None:
+def measure_blas() -> None:
+    reference = published("debian-amd64")
+    with work_folder() as name:
+        tuned = Path(name, "root")
+        subprocess.run(["cp", "-al", reference, tuned], check=True)
+        for library in ("libblas.so.3", "liblapack.so.3"):
+            link = tuned / "usr/lib/x86_64-linux-gnu" / library
+            link.unlink()
+            link.symlink_to(f"openblas-openmp/{library}")
+        for options in (("--baseline", tuned), ("--suite", "bench")):
+            report = verify("--torch", reference, *options, "--filter", "bench/gemm/float32/256")
+            print(options[0], report["verdict"])
+            for check in report["checks"]:
+                print(" ", check["status"], check["id"], check["message"])
+
+
+def measure_errors() -> None:
     build = published(HEALTHY)
     with work_folder() as name:
         twin, saved = Path(name, "twin"), Path(name, "baseline.json")
@@ -76,4 +95,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    for part in sys.argv[1:] or ["errors", "blas"]:
+        {"errors": measure_errors, "blas": measure_blas}[part]()

@@ -75,8 +75,9 @@ def test_a_published_arm64_wheel():
 
 def test_sve_runs_where_the_build_has_it():
     options = ("--torch", published(ARM_WHEEL), "--sysroot", published("debian-arm64"))
-    run = verify(*options, "--filter", "vec/sve/*/float32")
-    assert run.code == 0 and len(run.ids("pass")) > 60, run
+    run = verify(*options, "--filter", "vec/sve/*")
+    assert run.code == 0 and len(run.ids("pass")) > 300, run
+    assert "pytorch/pytorch#143741" in run.check("vec/sve/tanh/float32")["message"]
 
 
 def test_that_wheel_really_cannot_load_on_a_plain_armv8():
