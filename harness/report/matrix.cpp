@@ -76,6 +76,8 @@ std::vector<std::pair<std::string, Table>> matrix_tables(const Document& documen
                        [](const auto& cell) { return cell == "pass" || cell == "-"; });
   };
   results.erase(std::remove_if(results.begin() + 1, results.end(), is_plain), results.end());
+  std::stable_partition(results.begin() + 1, results.end(),
+                        [](const Strings& row) { return is_one_of("fail", row); });
   std::vector<std::pair<std::string, Table>> tables{
       {"Side by side", side_by_side(document, "", false, overview_cells)},
       {"Results that differ", results},

@@ -45,9 +45,10 @@ Launcher::Launcher(const Subject& subject, const WorkerFiles& files, fs::path ti
   }
   // Loading libtorch alone resolves symbols in the order that a user's program would. Where it
   // might find other parts than its own, they are loaded first.
-  if (layout.front_library.empty() || !notes_.empty() || !finds_its_neighbours(layout.front_library) ||
-      !finds_its_neighbours(layout.cpu_library)) {
+  if (layout.front_library.empty() || !notes_.empty() || !finds_its_neighbours(layout.front_library)) {
     libraries_ = {layout.c10_library, layout.cpu_library};
+  } else if (!finds_its_neighbours(layout.cpu_library)) {
+    libraries_ = {layout.c10_library};
   }
   if (!layout.front_library.empty()) libraries_.push_back(layout.front_library);
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""usage: gate.py [errors] [blas]
+"""usage: gate.py [errors] [sensitivity] [blas]
 
 How often the benchmark gate cries wolf, and what it catches. It takes about 20 minutes.
 """
@@ -65,9 +65,9 @@ def measure_blas() -> None:
     with work_folder() as name:
         tuned = Path(name, "root")
         subprocess.run(["cp", "-al", reference, tuned], check=True)
-        for library in ("libblas.so.3", "liblapack.so.3"):
+        for library in ("libblas.so.3", "liblapack.so.3", "libopenblas.so.0"):
             link = tuned / "usr/lib/x86_64-linux-gnu" / library
-            link.unlink()
+            link.unlink(missing_ok=True)
             link.symlink_to(f"openblas-openmp/{library}")
         for options in (("--baseline", tuned), ("--suite", "bench")):
             report = verify("--torch", reference, *options, "--filter", "bench/gemm/float32/256")
@@ -88,12 +88,21 @@ def measure_errors() -> None:
             series(f"{mode}, itself", 20, "--torch", twin, "--baseline", baseline)
             series(f"{mode}, itself, busy", 10, "--torch", twin, "--baseline", baseline, busy=True)
         series("paired, gemm +10%", 20, "--torch", slow, "--baseline", build, slowdown=10)
-        for mode, baseline in modes.items():
-            for percent in (6, 10, 15) if mode == "saved" else (6,):
-                options = ("--torch", slow, "--baseline", baseline, "--filter", "bench/gemm/float*")
+
+
+def measure_sensitivity() -> None:
+    build = published(HEALTHY)
+    with work_folder() as name:
+        slow, saved = with_library_in_front(build, Path(name, "slow"), SLOW_GEMM), Path(name, "baseline.json")
+        gemm = ("--filter", "bench/gemm/float*")
+        verify("--torch", build, "--save-baseline", saved, *gemm)
+        for mode, baseline, steps in (("saved", saved, (15, 25, 40)), ("paired", build, (6,))):
+            for percent in steps:
+                options = ("--torch", slow, "--baseline", baseline, *gemm)
                 series(f"{mode}, gemm +{percent}%, gemm alone timed", 5, *options, slowdown=percent)
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["errors", "blas"]:
-        {"errors": measure_errors, "blas": measure_blas}[part]()
+    parts = {"errors": measure_errors, "sensitivity": measure_sensitivity, "blas": measure_blas}
+    for part in sys.argv[1:] or parts:
+        parts[part]()
