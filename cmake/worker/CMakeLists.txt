@@ -28,6 +28,8 @@ include_directories("${root}")
 include_directories(SYSTEM "${GOOGLETEST}/include")
 # A fused multiply-add would make references differ between architectures.
 add_compile_options(-ffp-contract=off -pipe)
+# This compiles as fast as no optimisation, and the checks take half the time.
+add_compile_options(-Og)
 if(TORCH_ABI STREQUAL "pre-cxx11")
   add_compile_definitions(_GLIBCXX_USE_CXX11_ABI=0)
 elseif(TORCH_ABI STREQUAL "libc++" AND NOT APPLE)
@@ -48,7 +50,7 @@ set_target_properties(bridge PROPERTIES CXX_STANDARD ${TORCH_CXX_STANDARD})
 target_compile_definitions(bridge PRIVATE NDEBUG GLOG_USE_GLOG_EXPORT)
 target_compile_options(bridge PRIVATE -w ${TORCH_INCLUDE_FLAGS})
 
-# Only the loops over elements are worth optimising.
+# Only the loops over elements are worth a slower compile.
 add_part(numerics harness/worker/array.cpp harness/worker/compare.cpp harness/worker/dtype.cpp
          harness/worker/matrix.cpp suites/runtime/lanes.cpp)
 target_compile_options(numerics PRIVATE -O2)

@@ -36,25 +36,28 @@ class Planner {
   Planner(const PlanFacts& facts, const Request& request) : facts_(facts), request_(request) {}
 
   Plan plan() && {
-    Job unforced;
-    // Foundations go first, so that what relies on a broken one need not be waited for. GoogleTest
-    // runs a user's plain tests before any other.
-    for (const char* suite : {"custom", "openmp", "blas", "tensor"}) add_suite(unforced, suite);
+    plan_.jobs.emplace_back();
+    // GoogleTest runs a user's plain tests before any other. The vector checks go while the other
+    // levels' do, which leaves the cores free for the BLAS's threads afterwards.
+    add_suite(unforced(), "custom");
+    for (const auto& level : reported_levels(facts_.host, request_)) add_level(level);
+    // Foundations go first, so that what relies on a broken one need not be waited for.
+    for (const char* suite : {"openmp", "blas", "tensor"}) add_suite(unforced(), suite);
     for (const std::string device : {"mps", "cuda"}) {
       const std::string reason = why_missing(device, facts_);
       if (reason.empty()) {
-        add_suite(unforced, device);
+        add_suite(unforced(), device);
       } else if (request_.selects(device + "/device") || selects_any(device, "") ||
                  is_one_of(device, request_.require)) {
         settle({device + "/device", Status::Skip, reason}, device);
       }
     }
-    plan_.jobs.push_back(std::move(unforced));
-    for (const auto& level : reported_levels(facts_.host, request_)) add_level(level);
     return std::move(plan_);
   }
 
  private:
+  Job& unforced() { return plan_.jobs.front(); }
+
   static std::string at_level(const std::string& id, const std::string& level) {
     return level.empty() || suite_of(id) != "vec" ? id : "vec/" + level + id.substr(id.find('/'));
   }
@@ -77,10 +80,10 @@ class Planner {
     plan_.settled.push_back(std::move(result));
   }
 
-  void add_suite(Job& job, const std::string& suite) {
+  void add_suite(Job& job, const std::string& suite, const std::string& level = "") {
     for (const auto& check : facts_.catalogue) {
       Result result{
-          .id = at_level(check.id, job.level), .status = Status::Planned, .fix = check.fix, .isa = job.level};
+          .id = at_level(check.id, level), .status = Status::Planned, .fix = check.fix, .isa = level};
       if (suite_of(check.id) != suite || !request_.selects(result.id)) continue;
       const auto lacking = std::find_if(check.needs.begin(), check.needs.end(),
                                         [&](const auto& need) { return !why_missing(need, facts_).empty(); });
@@ -91,14 +94,12 @@ class Planner {
         continue;
       }
       if (lacking != check.needs.end()) {
-        settle({.id = result.id,
-                .status = Status::Skip,
-                .message = why_missing(*lacking, facts_),
-                .isa = job.level},
-               *lacking);
+        settle(
+            {.id = result.id, .status = Status::Skip, .message = why_missing(*lacking, facts_), .isa = level},
+            *lacking);
         continue;
       }
-      for (const auto& other : check.relies_on) result.relies_on.push_back(at_level(other, job.level));
+      for (const auto& other : check.relies_on) result.relies_on.push_back(at_level(other, level));
       job.checks.push_back({check.id, std::move(result)});
     }
   }
@@ -116,9 +117,8 @@ class Planner {
       settle({.id = "vec/" + level, .status = Status::Skip, .message = reason, .isa = level}, level);
       return;
     }
-    Job job{level, {}};
-    add_suite(job, "vec");
-    plan_.jobs.push_back(std::move(job));
+    add_suite(level == facts_.shared_level ? unforced() : plan_.jobs.emplace_back(Job{level, {}}), "vec",
+              level);
   }
 
   const PlanFacts& facts_;
@@ -129,6 +129,13 @@ class Planner {
 }  // namespace
 
 std::string lowest_level(const Host& host) { return host.arch == "arm64" ? "neon" : "default"; }
+
+std::string best_level(const Host& host) {
+  for (const char* level : {"sve", "avx512", "avx2"}) {
+    if (why_host_lacks(level, host).empty()) return level;
+  }
+  return lowest_level(host);
+}
 
 std::string why_host_lacks(const std::string& level, const Host& host) {
   if (level == lowest_level(host) || level == "default") return "";

@@ -37,10 +37,14 @@ struct PlanFacts {
   // For each level that was forced, the level that libtorch then used. It is another one where the
   // build lacks that level.
   StringMap dispatch_when_forced;
+  // A level that libtorch chose by itself. Its checks join the unforced job, which saves a load.
+  std::string shared_level{};
 };
 
 // The level that every CPU of the host's architecture has: default, or neon.
 std::string lowest_level(const Host& host);
+// The highest level that the host has, which libtorch is expected to choose.
+std::string best_level(const Host& host);
 // Why this host cannot run code of a level, or "" if it can.
 std::string why_host_lacks(const std::string& level, const Host& host);
 // Why a check's need is not met, or "" if it is.

@@ -18,7 +18,7 @@ bool is_torch_header(const std::string& name) {
   return is_one_of(name.substr(0, name.find('/')), kOwnFolders);
 }
 
-std::string headers_fingerprint(const Layout& layout, const std::string& source_text) {
+std::string headers_fingerprint(const Layout& layout, const std::string& source_text, const Strings& leaves) {
   Strings pending;
   std::set<std::string> seen;
   add_includes(source_text, pending, seen);
@@ -30,7 +30,7 @@ std::string headers_fingerprint(const Layout& layout, const std::string& source_
     if (path.empty()) path = layout.find_header("torch/csrc/api/include/" + name);
     const std::string text = read_if_present(path);
     digests += fingerprint(text);
-    add_includes(text, pending, seen);
+    if (!is_one_of(name, leaves)) add_includes(text, pending, seen);
   }
   return fingerprint(digests);
 }

@@ -6,7 +6,9 @@ namespace vt {
 
 // Of the content of every libtorch header that the given source text can reach. Times are no
 // guide: installers set them back. Includes in dead #if branches count too, which is harmless.
-std::string headers_fingerprint(const Layout& layout, const std::string& source_text);
+// What `leaves` include is not followed.
+std::string headers_fingerprint(const Layout& layout, const std::string& source_text,
+                                const Strings& leaves = {});
 
 // The C++ standard that the build's headers need, 17 at least.
 int cxx_standard(const Subject& subject);

@@ -64,13 +64,14 @@ Command Launcher::command(const std::string& level) const {
   // Left to itself, glibc's malloc gives large arrays fresh pages or not by a process's history.
   // Those page faults would slow the checks and scatter the timings.
   command.environment["MALLOC_MMAP_THRESHOLD_"] = "33554432";
+  command.environment["MALLOC_TOP_PAD_"] = "8388608";
   command.environment["MALLOC_TRIM_THRESHOLD_"] = "1073741824";
   if (timer_.empty()) {
     // Workers share the cores, so their idle threads must sleep and not spin.
     command.environment["OMP_WAIT_POLICY"] = "PASSIVE";
     command.environment["KMP_BLOCKTIME"] = "0";
     command.environment["OPENBLAS_THREAD_TIMEOUT"] = "10";
-    // A fault of the threads must not show as one of the kernels.
+    // It runs vector checks alone, which want one thread.
     if (!level.empty()) command.environment["OMP_NUM_THREADS"] = command.environment["MKL_NUM_THREADS"] = "1";
   }
   // Forced, ATen asks cpuinfo for the SVE width before cpuinfo has started, and gives up. Unforced,

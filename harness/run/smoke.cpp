@@ -54,12 +54,14 @@ class SmokeRun {
     Strings levels = levels_to_force(subject_.target.host, request_);
     levels.insert(levels.begin(), "");
     const double timeout = subject_.target.timeout(request_, kLoadTimeout);
+    const std::string best = best_level(subject_.target.host);
     for (std::size_t next = 0; next < levels.size();) {
-      for (std::size_t i = next; i < levels.size() && (i == next || subject_.jobs() > 1); ++i) {
-        if (!workers_[levels[i]])
-          workers_[levels[i]] = std::make_unique<Worker>(launcher_.command(levels[i]));
+      const std::string level = levels[next];
+      start(level);
+      // The best level gets a worker of its own only if libtorch turns out to choose another.
+      for (std::size_t i = next + 1; i < levels.size() && subject_.jobs() > 1; ++i) {
+        if (levels[i] != best || !level.empty()) start(levels[i]);
       }
-      const std::string& level = levels[next];
       const auto death = workers_[level]->wait_until_ready(timeout);
       const EventStream& events = workers_[level]->events();
       if (death && level.empty()) {
@@ -73,12 +75,23 @@ class SmokeRun {
         workers_.erase(level);
       } else {
         launcher_.require_own_libraries(events.runtime);
-        if (!level.empty()) note_forced_level(level, events.runtime.dispatch);
+        const std::string& used = events.runtime.dispatch;
+        if (!level.empty()) {
+          note_forced_level(level, used);
+        } else if (best == (used == "default" ? lowest_level(subject_.target.host) : used) &&
+                   std::erase(levels, best) > 0) {
+          facts_.shared_level = best;
+          facts_.dispatch_when_forced[best] = used;
+        }
       }
       ++next;
     }
     log_debug("the build is loaded");
     return std::nullopt;
+  }
+
+  void start(const std::string& level) {
+    if (!workers_[level]) workers_[level] = std::make_unique<Worker>(launcher_.command(level));
   }
 
   void note_forced_level(const std::string& level, const std::string& used) {

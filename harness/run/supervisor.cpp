@@ -42,15 +42,22 @@ Supervisor::Supervisor(const Subject& subject, const Launcher& launcher, Job job
     : subject_(subject), launcher_(launcher), job_(std::move(job)), worker_(std::move(ready_worker)) {}
 
 void Supervisor::run() {
-  const auto any_pending = [&] {
-    return std::any_of(job_.checks.begin(), job_.checks.end(),
-                       [](const PlannedCheck& check) { return check.result.status == Status::Planned; });
-  };
   do {
     if (!worker_ && !start_worker()) return;
     run_pending();
     worker_.reset();
-  } while (any_pending() && crashes_ < kMostCrashes && hangs_ < kMostHangs);
+  } while (std::any_of(job_.checks.begin(), job_.checks.end(),
+                       [&](const auto& check) { return is_pending(check); }));
+}
+
+Supervisor::Deaths Supervisor::deaths_near(const Result& result) const {
+  const auto found = deaths_.find(result.isa);
+  return found == deaths_.end() ? Deaths() : found->second;
+}
+
+bool Supervisor::is_pending(const PlannedCheck& check) const {
+  const Deaths deaths = deaths_near(check.result);
+  return check.result.status == Status::Planned && deaths.crashes < kMostCrashes && deaths.hangs < kMostHangs;
 }
 
 bool Supervisor::start_worker() {
@@ -64,7 +71,7 @@ void Supervisor::run_pending() {
   std::vector<PlannedCheck*> pending;
   Strings ids;
   for (auto& check : job_.checks) {
-    if (check.result.status != Status::Planned) continue;
+    if (!is_pending(check)) continue;
     pending.push_back(&check);
     ids.push_back(check.worker_id);
   }
@@ -105,8 +112,9 @@ void Supervisor::blame(PlannedCheck& check, const Death& death, bool had_begun) 
       explain_death(death, check.result, had_begun ? "during this check" : "just before this check",
                     subject_.target.overrides_obeyed);
   log_debug(check.result.id + ": " + check.result.message);
-  ++(death.exit.timed_out ? hangs_ : crashes_);
-  last_death_ = check.result.id;
+  Deaths& deaths = deaths_[check.result.isa];
+  ++(death.exit.timed_out ? deaths.hangs : deaths.crashes);
+  deaths.last = check.result.id;
   for (auto& other : job_.checks) {
     Result& result = other.result;
     if (result.status != Status::Planned || !any_glob_matches(result.relies_on, check.result.id)) continue;
@@ -124,9 +132,9 @@ Results Supervisor::results() const {
     Result& result = results.emplace_back(check.result);
     if (result.status != Status::Planned || subject_.request.list) continue;
     result.status = Status::Blocked;
+    result.same_as = deaths_near(result).last;
     result.message =
-        last_death_.empty() ? "not run" : "not run: the worker kept dying, last in " + last_death_;
-    result.same_as = last_death_;
+        result.same_as.empty() ? "not run" : "not run: the worker kept dying, last in " + result.same_as;
     result.fix.clear();
     result.cause = result.message;
   }

@@ -17,6 +17,14 @@ class Supervisor {
   std::optional<Runtime> last_runtime;
 
  private:
+  struct Deaths {
+    int crashes = 0;
+    int hangs = 0;
+    std::string last;
+  };
+
+  [[nodiscard]] Deaths deaths_near(const Result& result) const;
+  [[nodiscard]] bool is_pending(const PlannedCheck& check) const;
   bool start_worker();
   void run_pending();
   void record(PlannedCheck& check, const Result& outcome) const;
@@ -27,9 +35,7 @@ class Supervisor {
   Job job_;
   std::unique_ptr<Worker> worker_;
   std::optional<Result> exit_result_;
-  int crashes_ = 0;
-  int hangs_ = 0;
-  std::string last_death_;
+  std::map<std::string, Deaths> deaths_;  // by level, so that one level's end leaves the other checks to run
 };
 
 inline constexpr double kLoadTimeout = 60;   // a cold disk and gigabytes of CUDA libraries

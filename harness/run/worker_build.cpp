@@ -11,6 +11,11 @@ namespace {
 
 constexpr double kCompileTimeout = 3600;
 
+// Each includes a header per operator, thousands in all. The bridge includes the two that it calls
+// itself, and TensorBody.h repeats the signature of every method.
+const Strings kOperatorLists{"ATen/Functions.h", "ATen/MethodOperators.h", "ATen/NativeFunctions.h",
+                             "ATen/Operators.h"};
+
 // A user's file, and those that it includes in quotes.
 std::string text_with_includes(const fs::path& file, std::set<fs::path>& seen) {
   if (!seen.insert(fs::weakly_canonical(file)).second) return "";
@@ -42,7 +47,7 @@ StringMap identity_of(const Subject& subject) {
   std::string bridge;
   for (const auto& file : entries_of(sources / "harness/worker/bridge")) bridge += read_file(file);
   identity["libtorch version"] = subject.build.version;
-  identity["libtorch headers"] = headers_fingerprint(subject.layout, bridge);
+  identity["libtorch headers"] = headers_fingerprint(subject.layout, bridge, kOperatorLists);
   if (!own_checks.empty())
     identity["headers of own checks"] = headers_fingerprint(subject.layout, own_checks);
   return identity;

@@ -1,48 +1,44 @@
 #include "harness/worker/array.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
+
+#include "harness/worker/elements.h"
 
 namespace vt {
 namespace {
 
 std::uint64_t random_state = 0;
 
-std::int64_t count_of(const Ints& shape) {
-  std::int64_t count = 1;
-  for (const auto size : shape) count *= size;
-  return count;
-}
-
-// Calls visit(position in row-major order, offset in memory) for every element.
-template <typename Visit>
-void walk(const Ints& shape, const Ints& strides, const Visit& visit) {
-  Ints index(shape.size());
-  std::int64_t offset = 0;
-  for (std::int64_t position = 0, count = count_of(shape); position < count; ++position) {
-    visit(position, offset);
-    for (std::size_t axis = shape.size(); axis-- > 0;) {
-      offset += strides[axis];
-      if (++index[axis] < shape[axis]) break;
-      offset -= strides[axis] * shape[axis];
-      index[axis] = 0;
-    }
-  }
-}
-
 void fill(const Tensor& tensor, const Array& array) {
+  if (array.size() != element_count(array.shape))
+    throw std::invalid_argument("an array does not fit its shape");
   void* data = tensor.data();
   const bool complex = is_complex(tensor.dtype());
   const DType part = real_part(tensor.dtype());
   walk(array.shape, tensor.strides(), [&](std::int64_t position, std::int64_t offset) {
-    write_element(data, complex ? 2 * offset : offset, part, array[position].real());
-    if (complex) write_element(data, 2 * offset + 1, part, array[position].imag());
+    write_element(data, complex ? 2 * offset : offset, part, array.values[position].real());
+    if (complex) write_element(data, 2 * offset + 1, part, array.values[position].imag());
   });
 }
 
 }  // namespace
 
-Array::Array(const Ints& sizes) : shape(sizes), values(count_of(sizes)) {}
+std::int64_t element_count(const Ints& shape) {
+  std::int64_t count = 1;
+  for (const auto size : shape) count *= size;
+  return count;
+}
+
+Array::Array() = default;
+Array::Array(const Array& other) = default;
+Array::Array(Array&& other) noexcept = default;
+Array& Array::operator=(const Array& other) = default;
+Array& Array::operator=(Array&& other) noexcept = default;
+Array::~Array() = default;
+
+Array::Array(const Ints& sizes) : shape(sizes), values(element_count(sizes)) {}
 Array::Array(Ints sizes, std::initializer_list<Real> numbers)
     : shape(std::move(sizes)), values(numbers.begin(), numbers.end()) {}
 
@@ -88,7 +84,7 @@ Array rounded(const Array& array, DType dtype) {
 }
 
 Array reshaped(Array array, const Ints& shape) {
-  if (count_of(shape) != array.size()) {
+  if (element_count(shape) != array.size()) {
     throw std::runtime_error("got shape " + to_text(array.shape) + " for " + to_text(shape));
   }
   array.shape = shape;
@@ -97,7 +93,8 @@ Array reshaped(Array array, const Ints& shape) {
 
 Array slab(const Array& array, std::int64_t index) {
   Array result(Ints(array.shape.begin() + 1, array.shape.end()));
-  for (std::int64_t i = 0; i < result.size(); ++i) result[i] = array[index * result.size() + i];
+  if (index < 0 || index >= array.shape[0]) throw std::out_of_range("no such slab");
+  std::copy_n(array.values.begin() + index * result.size(), result.size(), result.values.begin());
   return result;
 }
 
@@ -156,20 +153,16 @@ Tensor to_strided_tensor(const Array& array, DType dtype, const Ints& strides, s
 Tensor poisoned(const Ints& shape, DType dtype) {
   Tensor tensor = libtorch::allocate(shape, dtype);
   const int byte = dtype == DType::Bool ? 1 : is_integer(dtype) ? 0x5a : 0xff;
-  if (count_of(shape) > 0) std::memset(tensor.data(), byte, count_of(shape) * size_of(dtype));
+  if (element_count(shape) > 0) std::memset(tensor.data(), byte, element_count(shape) * size_of(dtype));
   return tensor;
 }
 
 Array to_array(const Tensor& tensor) {
-  if (tensor.device() != "cpu") throw std::runtime_error("got a tensor on " + tensor.device());
   Array array(tensor.shape());
-  const void* data = tensor.data();
   const bool complex = is_complex(tensor.dtype());
-  const DType part = real_part(tensor.dtype());
-  const Real sign = tensor.is_lazily_conjugated() ? -1 : 1;
-  walk(array.shape, tensor.strides(), [&](std::int64_t position, std::int64_t offset) {
-    array.values[position].real(read_element(data, complex ? 2 * offset : offset, part));
-    if (complex) array.values[position].imag(sign * read_element(data, 2 * offset + 1, part));
+  read_each(tensor, [&](std::int64_t position, Real real, Real imaginary) {
+    array.values[position].real(real);
+    if (complex) array.values[position].imag(imaginary);
   });
   return array;
 }

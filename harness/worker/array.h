@@ -3,6 +3,7 @@
 // Plain arrays in the references' precision, and their way into and out of tensors.
 
 #include <complex>
+#include <cstring>
 
 #include "harness/worker/dtype.h"
 
@@ -10,8 +11,30 @@ namespace vt {
 
 using Number = std::complex<Real>;
 
+// Clears and copies numbers as bytes. Compilers would move each through the x87 unit, ten times slower.
+template <typename T>
+struct BytewiseAllocator : std::allocator<T> {
+  void construct(T* place) { std::memset(static_cast<void*>(place), 0, sizeof(T)); }
+  template <typename Source>
+  requires std::is_same_v<std::remove_cvref_t<Source>, T>
+  void construct(T* place, Source&& value) { std::memcpy(static_cast<void*>(place), &value, sizeof(T)); }
+  template <typename Other>
+  struct rebind {  // NOLINT(readability-identifier-naming): the standard's name
+    using other = BytewiseAllocator<Other>;
+  };
+};
+
+std::int64_t element_count(const Ints& shape);
+
 struct Array {
-  Array() = default;
+  // Defined in array.cpp, which is more optimised than the files of checks.
+  Array();
+  Array(const Array& other);
+  Array(Array&& other) noexcept;
+  Array& operator=(const Array& other);
+  Array& operator=(Array&& other) noexcept;
+  ~Array();
+
   explicit Array(const Ints& sizes);  // of zeros
   Array(Ints sizes, std::initializer_list<Real> numbers);
 
@@ -25,7 +48,7 @@ struct Array {
   [[nodiscard]] Real at(std::initializer_list<std::int64_t> index) const;
 
   Ints shape;
-  std::vector<Number> values;
+  std::vector<Number, BytewiseAllocator<Number>> values;
 };
 
 // Calls `element` with every index of the shape, in row-major order.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <map>
+#include <utility>
 
 #include "harness/worker/array.h"
 #include "harness/worker/event.h"
@@ -53,6 +54,18 @@ bool predates_kernel(const std::string& error) {
          (error.ends_with("not implemented for 'Half'") || error.ends_with("not implemented for 'BFloat16'"));
 }
 
+// A fault of the threads must not show as one of the vector kernels. The native pool cannot be resized.
+void use_threads_for(const std::string& id) {
+  static int withheld = 0;
+  const bool alone = id.starts_with("vec/") && libtorch::parallel_backend() == "openmp";
+  if (alone && withheld == 0) {
+    withheld = libtorch::thread_count();
+    if (withheld > 1) libtorch::set_thread_count(1);
+  } else if (!alone && withheld > 0) {
+    libtorch::set_thread_count(std::exchange(withheld, 0));
+  }
+}
+
 class CheckTest : public testing::Test {
  public:
   CheckTest(const RegisteredCheck& entry, std::uint64_t seed) : entry_(entry), seed_(seed) {}
@@ -62,6 +75,7 @@ class CheckTest : public testing::Test {
     seed_inputs(seed_, entry_.check.id);
     libtorch::note_activity("the check's set-up");
     try {
+      use_threads_for(entry_.check.id);
       entry_.body();
     } catch (const EarlyEnd& end) {
       if (end.status == "fail") GTEST_FAIL() << end.message;

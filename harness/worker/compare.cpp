@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "harness/worker/check.h"
+#include "harness/worker/elements.h"
 
 namespace vt {
 namespace {
@@ -17,7 +18,7 @@ Real larger_part(const Number& value) { return std::max(std::fabs(value.real()),
 
 // A result that overflows counts as the number after the largest, so that rounding either way
 // at the edge of the range is an error of one unit.
-Real distance(Real actual, Real expected, const FloatFormat& format) {
+[[gnu::always_inline]] inline Real distance(Real actual, Real expected, const FloatFormat& format) {
   if (actual == expected) return 0;
   if (std::isnan(actual) || std::isnan(expected)) {
     return std::isnan(actual) && std::isnan(expected) ? 0 : kInfinite;
@@ -71,7 +72,6 @@ void expect_dtype_and_shape(const Tensor& actual, DType dtype, const Ints& shape
 void expect_close(const Tensor& actual, DType dtype, const Array& expected, const Tolerance& tolerance,
                   const std::string& what, const std::vector<Array>& inputs) {
   expect_dtype_and_shape(actual, dtype, expected.shape, what);
-  const Array got = to_array(actual);
   const FloatFormat& format = format_of(dtype);
   const bool integer = is_integer(dtype);
   // Where the reference is no wider than the result, its own rounding is as large.
@@ -81,24 +81,26 @@ void expect_close(const Tensor& actual, DType dtype, const Array& expected, cons
   constexpr int kShown = 3;
   std::int64_t wrong = 0;
   std::string examples;
-  for (std::size_t i = 0; i < got.values.size(); ++i) {
-    const Number& have = got.values[i];
-    const Number& want = expected.values[i];
-    Real error =
-        std::max(distance(have.real(), want.real(), format), distance(have.imag(), want.imag(), format));
-    if (error != 0 && error != kInfinite && !integer) {
-      const Real floor = tolerance.floors != nullptr ? tolerance.floors->values[i].real() : tolerance.floor;
-      error /= ulp_at(std::max(larger_part(want), floor), format);
-    }
-    const bool wrong_sign = tolerance.signed_zero && want.real() == 0 && have.real() == 0 &&
-                            std::signbit(want.real()) != std::signbit(have.real());
-    if ((error <= limit && !wrong_sign) || ++wrong > kShown) continue;
+  const auto note_mismatch = [&](std::int64_t i, const Number& have, Real ulps) {
+    if (++wrong > kShown) return;
     examples += "\n[" + std::to_string(i) + "] " + inputs_text(inputs, i, dtype) + "expected " +
-                number_text(want, dtype) + ", got " + number_text(have, dtype);
-    if (!integer && !wrong_sign && error != kInfinite) examples += " (" + to_text(error, 3) + " ULP)";
-  }
+                number_text(expected[i], dtype) + ", got " + number_text(have, dtype);
+    if (!integer && ulps != kInfinite) examples += " (" + to_text(ulps, 3) + " ULP)";
+  };
+  read_each(actual, [&](std::int64_t i, Real real, Real imaginary) {
+    const Number& want = expected[i];
+    if (tolerance.signed_zero && real == 0 && want.real() == 0 &&
+        std::signbit(real) != std::signbit(want.real()))
+      return note_mismatch(i, {real, imaginary}, kInfinite);
+    const Real error =
+        std::max(distance(real, want.real(), format), distance(imaginary, want.imag(), format));
+    if (error == 0) return;
+    const Real floor = tolerance.floors != nullptr ? tolerance.floors->real(i) : tolerance.floor;
+    const Real unit = integer || error == kInfinite ? 1 : ulp_at(std::max(larger_part(want), floor), format);
+    if (!(error <= limit * unit)) note_mismatch(i, {real, imaginary}, error / unit);
+  });
   if (wrong == 0) return;
-  fail(heading(what) + std::to_string(wrong) + " of " + std::to_string(got.size()) + " wrong" +
+  fail(heading(what) + std::to_string(wrong) + " of " + std::to_string(expected.size()) + " wrong" +
        (limit > 0 && !integer ? " by more than " + to_text(limit, 3) + " ULP" : "") + examples);
 }
 

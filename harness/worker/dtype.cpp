@@ -3,52 +3,10 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
-#include <cstring>
+
+#include "harness/worker/elements.h"
 
 namespace vt {
-namespace {
-
-template <typename To, typename From>
-To bits_as(From from) {
-  To to;
-  std::memcpy(&to, &from, sizeof to);
-  return to;
-}
-
-float decode_half(std::uint16_t bits) {
-  const std::uint32_t magnitude = bits & 0x7fffU;
-  float value = static_cast<float>(magnitude) * 0x1p-24F;
-  if (magnitude >= 0x400U) {
-    const std::uint32_t rebias = magnitude >= 0x7c00U ? 0x7f800000U - (0x7c00U << 13U) : 112U << 23U;
-    value = bits_as<float>((magnitude << 13U) + rebias);
-  }
-  return (bits & 0x8000U) != 0 ? -value : value;
-}
-
-std::uint16_t encode_half(float value) {
-  const float magnitude = std::fabs(value);
-  std::uint32_t bits = 0;
-  if (!std::isfinite(value)) {
-    bits = std::isnan(value) ? 0x7e00U : 0x7c00U;
-  } else if (magnitude < 0x1p-14F) {
-    bits = static_cast<std::uint32_t>(magnitude * 0x1p24F);
-  } else {
-    bits = (bits_as<std::uint32_t>(magnitude) - (112U << 23U)) >> 13U;
-  }
-  return static_cast<std::uint16_t>(bits | (std::signbit(value) ? 0x8000U : 0U));
-}
-
-template <typename T>
-T get(const void* data, std::int64_t index) {
-  return static_cast<const T*>(data)[index];
-}
-
-template <typename T, typename From>
-void put(void* data, std::int64_t index, From value) {
-  static_cast<T*>(data)[index] = static_cast<T>(value);
-}
-
-}  // namespace
 
 std::string name_of(DType dtype) {
   static const std::vector<const char*> names{
@@ -103,39 +61,6 @@ Real round_to(Real value, DType dtype) {
   const Real step = ulp_at(std::fabs(value), format);
   const Real rounded = std::rint(value / step) * step;
   return std::fabs(rounded) > format.largest ? std::copysign(Real{INFINITY}, value) : rounded;
-}
-
-Real read_element(const void* data, std::int64_t index, DType dtype) {
-  switch (dtype) {
-    case DType::Float32: return get<float>(data, index);
-    case DType::Float64: return get<double>(data, index);
-    case DType::Float16: return decode_half(get<std::uint16_t>(data, index));
-    case DType::BFloat16: return bits_as<float>(std::uint32_t{get<std::uint16_t>(data, index)} << 16U);
-    case DType::Bool:
-    case DType::UInt8: return get<std::uint8_t>(data, index);
-    case DType::Int8: return get<std::int8_t>(data, index);
-    case DType::Int16: return get<std::int16_t>(data, index);
-    case DType::Int32: return get<std::int32_t>(data, index);
-    case DType::Int64: return static_cast<Real>(get<std::int64_t>(data, index));
-    default: throw std::runtime_error("got a tensor of " + name_of(dtype));
-  }
-}
-
-void write_element(void* data, std::int64_t index, DType dtype, Real value) {
-  switch (dtype) {
-    case DType::Float32: return put<float>(data, index, value);
-    case DType::Float64: return put<double>(data, index, value);
-    case DType::Float16: return put<std::uint16_t>(data, index, encode_half(static_cast<float>(value)));
-    case DType::BFloat16:
-      return put<std::uint16_t>(data, index, bits_as<std::uint32_t>(static_cast<float>(value)) >> 16U);
-    case DType::Bool:
-    case DType::UInt8: return put<std::uint8_t>(data, index, value);
-    case DType::Int8: return put<std::int8_t>(data, index, value);
-    case DType::Int16: return put<std::int16_t>(data, index, value);
-    case DType::Int32: return put<std::int32_t>(data, index, value);
-    case DType::Int64: return put<std::int64_t>(data, index, value);
-    default: throw std::invalid_argument("cannot write " + name_of(dtype));
-  }
 }
 
 }  // namespace vt

@@ -33,8 +33,4 @@ Real ulp_at(Real magnitude, const FloatFormat& format);
 // To nearest, ties to even; for an integer dtype towards zero.
 Real round_to(Real value, DType dtype);
 
-// `dtype` is not complex: a complex number is two of its real part. `value` must be representable.
-Real read_element(const void* data, std::int64_t index, DType dtype);
-void write_element(void* data, std::int64_t index, DType dtype, Real value);
-
 }  // namespace vt

@@ -15,8 +15,9 @@ std::complex<T> times(const std::complex<T>& a, const std::complex<T>& b) {
   return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
 }
 
-Array applied(const std::vector<Array>& chain, Array probe) {
-  for (std::size_t i = chain.size(); i-- > 0;) probe = product(chain[i], probe);
+Array applied(Factors chain, Array probe) {
+  for (auto factor = std::rbegin(chain); factor != std::rend(chain); ++factor)
+    probe = product(*factor, probe);
   return probe;
 }
 
@@ -103,12 +104,18 @@ Array sum_of(const Number& alpha, const Array& left, const Number& beta, const A
 }
 
 Array transpose(const Array& matrix) {
-  return tabulate({matrix.shape.at(1), matrix.shape[0]},
-                  [&](const Ints& i) { return matrix.at(i[1], i[0]); });
+  Array result({matrix.shape.at(1), matrix.shape[0]});
+  for (std::int64_t row = 0; row < matrix.shape[0]; ++row) {
+    for (std::int64_t column = 0; column < matrix.shape[1]; ++column)
+      result.at(column, row) = matrix.at(row, column);
+  }
+  return result;
 }
 
 Array conjugate(const Array& array) {
-  return transformed(array, [](Number value) { return std::conj(value); });
+  Array result = array;
+  for (auto& value : result.values) value.imag(-value.imag());
+  return result;
 }
 
 Array adjoint(const Array& matrix) { return conjugate(transpose(matrix)); }
@@ -124,11 +131,19 @@ Array identity(std::int64_t size) {
 }
 
 Array upper_triangle(const Array& matrix) {
-  return tabulate(matrix.shape, [&](const Ints& i) { return i[0] <= i[1] ? matrix.at(i[0], i[1]) : 0; });
+  Array result(matrix.shape);
+  for (std::int64_t row = 0; row < matrix.shape.at(0); ++row) {
+    for (std::int64_t column = row; column < matrix.shape.at(1); ++column)
+      result.at(row, column) = matrix.at(row, column);
+  }
+  return result;
 }
 
 Array magnitudes(const Array& array) {
-  return transformed(array, [](Number value) { return std::fabs(value.real()) + std::fabs(value.imag()); });
+  Array result(array.shape);
+  for (std::int64_t i = 0; i < array.size(); ++i)
+    result[i].real(std::fabs(array[i].real()) + std::fabs(array[i].imag()));
+  return result;
 }
 
 Real frobenius_norm(const Array& array) {
@@ -152,9 +167,9 @@ Array fourier_transform(const Array& rows) {
   });
 }
 
-void expect_same_product(const std::vector<Array>& left, const std::vector<Array>& right, DType dtype,
-                         Real scale, Real limit, const std::string& what) {
-  const auto columns = left.back().shape.at(1);
+void expect_same_product(Factors left, Factors right, DType dtype, Real scale, Real limit,
+                         const std::string& what) {
+  const auto columns = std::rbegin(left)->shape.at(1);
   // Entries away from zero, so that no column of the residual goes unseen.
   const Array probe = transformed(random_array({columns, 2}, DType::Float64),
                                   [](Number value) { return value + std::copysign(Real{1}, value.real()); });

@@ -21,12 +21,14 @@ Real frobenius_norm(const Array& array);
 // The discrete Fourier transform of each row, from its definition.
 Array fourier_transform(const Array& rows);
 
+using Factors = std::initializer_list<Array>;
+
 // Requires two chains of matrices to have the same product, to within
 //   ||(left - right) X|| <= limit * sqrt(n) * epsilon * scale * ||X|| / sqrt(columns)
 // in Frobenius norms, for a random X of a few columns, which keeps the cost at n^2. `n` is the
 // largest dimension. `scale` is the norm that rounding errors are proportional to.
-void expect_same_product(const std::vector<Array>& left, const std::vector<Array>& right, DType dtype,
-                         Real scale, Real limit, const std::string& what);
+void expect_same_product(Factors left, Factors right, DType dtype, Real scale, Real limit,
+                         const std::string& what);
 
 // Multiplies large matrices of small whole numbers, where every BLAS must be exact, and verifies
 // the product with a random vector (Freivalds), again at a cost of n^2.

@@ -58,11 +58,11 @@ def measure_smoke(folder: Path) -> None:
         return timed(smoke)
 
     compiler = ["g++", "-std=c++20", *includes, "-c", folder / "user.cpp", "-o", folder / "user.o"]
-    compare("empty cache, to compiling torch/torch.h", from_nothing, compiler, 1)
+    compare("empty cache, to compiling torch/torch.h", from_nothing, compiler, 3)
     python = [published("python-2.13.0-generic") / "bin/python", "-c", "import torch"]
     timed(python)
-    compare("cached, to import torch", lambda: timed(smoke), python, 7)
-    compare("after a relink, to cached", after_relinking, smoke, 3)
+    compare("cached, to import torch", lambda: timed(smoke), python, 21)
+    compare("after a relink, to cached", after_relinking, smoke, 21)
     print(f"largest process: {peak_megabytes(smoke):.0f} MB")
 
 

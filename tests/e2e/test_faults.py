@@ -59,6 +59,12 @@ def test_one_cause_is_told_once(copy):
     assert run.out.count("\nFAIL ") == 1
 
 
+def test_broken_threads_are_not_blamed_on_the_vector_kernels(copy):
+    named("thread-ids-all-0").apply(copy)
+    run = verify("--torch", copy.path, "--suite", "vec,openmp")
+    assert run.ids("fail") == ["openmp/team"] and not run.ids("blocked", "vec/*"), run
+
+
 def test_waivers_and_strict(copy):
     named("complex-dot-returns-0").apply(copy)
     base = ("--torch", copy.path, "--suite", "blas", "--waive", "blas/dot/*")

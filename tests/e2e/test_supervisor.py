@@ -28,6 +28,14 @@ def test_a_death_is_named_and_the_rest_is_run(copy, body, words):
     assert run.check("blas/lstsq/float32")["status"] == run.check("openmp/team")["status"] == "pass"
 
 
+def test_a_level_that_keeps_dying_leaves_the_other_suites_to_run(sabotaged):
+    env = {"SABOTAGE_OPERATORS": "aten::as_strided", "SABOTAGE": "abort"}
+    filters = ("--filter", "vec/*/float32", "--filter", "blas/dot/bfloat16")
+    run = verify("--torch", sabotaged, *filters, env=env)
+    assert run.code == 1 and "kept dying" in run.check("vec/default/tanh/float32")["message"], run
+    assert run.ids("pass", "blas/*") == ["blas/dot/bfloat16"]
+
+
 def test_a_hang_at_load_is_placed(copy):
     copy.inject("AT_LOAD { signal(SIGTERM, SIG_IGN); for (;;) pause(); }")
     run = verify("--torch", copy.path, "--timeout", "4")

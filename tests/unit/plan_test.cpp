@@ -73,6 +73,16 @@ TEST(Plan, X86LevelsFollowTheFlags) {
   EXPECT_EQ(why_host_lacks("avx2", without_fma), "this CPU lacks fma3");
 }
 
+TEST(Plan, TheLevelThatLibtorchChoseNeedsNoWorkerOfItsOwn) {
+  EXPECT_EQ(best_level(kSkylakeServer), "avx512");
+  EXPECT_EQ(best_level(kGraviton2), "neon");
+  const Plan plan = make_plan(
+      {kHaswell, {}, {{"blas/gemm"}, {"vec/exp"}}, {{"default", "default"}, {"avx2", "avx2"}}, "avx2"}, {});
+  ASSERT_EQ(plan.jobs.size(), 2);
+  EXPECT_EQ(plan.jobs[1].level, "default");
+  EXPECT_THAT(planned_ids(plan), ElementsAre("vec/avx2/exp", "blas/gemm", "vec/default/exp"));
+}
+
 TEST(Plan, AFailedProbeIsNotAnOldCpu) {
   Host unknown = kNehalem;
   unknown.probe_error = "the CPU probe died";

@@ -45,8 +45,7 @@ struct Problem {
     return a;
   }
 
-  void expect_factors(const std::vector<Array>& factors, const Array& a, Real limit,
-                      const std::string& what) const {
+  void expect_factors(Factors factors, const Array& a, Real limit, const std::string& what) const {
     expect_same_product(factors, {a}, dtype, frobenius_norm(a), limit, what);
   }
 

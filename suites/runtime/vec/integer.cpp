@@ -75,8 +75,8 @@ void check_integer(const IntegerRow& row, DType dtype, std::vector<Array> inputs
     inputs[1] = transformed(inputs[1], [](Number b) { return std::fabs(b.real()) <= 1 ? Number(3) : b; });
   }
   const Array expected = tabulate({kVectorLength}, [&](const Ints& i) {
-    const auto a = static_cast<int64_t>(inputs[0].real(i[0]));
-    const auto b = static_cast<int64_t>(inputs.back().real(i[0]));
+    const int64_t a = std::llrint(inputs[0].real(i[0]));  // several times faster than a cast, on x86
+    const int64_t b = std::llrint(inputs.back().real(i[0]));
     return static_cast<Real>(wrapped(row.reference(a, b), dtype));
   });
   const std::string name = row.name;
