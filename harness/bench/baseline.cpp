@@ -1,11 +1,13 @@
 #include "harness/bench/baseline.h"
 
+#include <climits>
+
 #include "harness/report/saved_json.h"
 
 namespace vt {
 namespace {
 
-constexpr const char* kFormat = "verify-torch baseline";
+const std::string kFormat = "verify-torch baseline";
 
 Strings only_in(const std::string& flags, const std::string& other) {
   const Strings others = split(other, " ");
@@ -50,20 +52,24 @@ Strings differences(const StringMap& baseline, const StringMap& candidate) {
 }
 
 Baseline read_baseline(const fs::path& file) {
-  return read_saved(normalised_text(read_file(file)), file, 1, "baseline", [](const Json& json) {
-    if (json.value("format", "") != kFormat) throw Unverified("it was not written by --save-baseline");
-    Baseline baseline{json.at("host").at("cpu"), json.at("host").at("arch"), json.at("threads"),
-                      json.at("build"), json.at("seconds")};
+  Baseline baseline;
+  read_saved(normalised_text(read_file(file)), file, 1, "baseline", [&](const Field& root) {
+    if (root["format"].text() != kFormat)
+      root["format"].refuse("is not \"" + kFormat + "\", which --save-baseline writes");
+    baseline.cpu = root["host"]["cpu"].required().text();
+    baseline.arch = root["host"]["arch"].required().text();
+    baseline.threads = static_cast<int>(root["threads"].required().whole(INT_MAX));
+    for (const auto& trait : root["build"].required().members()) baseline.build[trait.key()] = trait.text();
+    for (const auto& kernel : root["seconds"].members()) {
+      Samples& samples = baseline.times[kernel.key()];
+      for (const auto& time : kernel.items()) samples.push_back(time.positive());
+      if (samples.size() < 2) kernel.refuse("needs two or more times");
+    }
     for (const char* name : {"calibration/arithmetic", "calibration/memory", "calibration/threads"}) {
-      if (!baseline.times.contains(name)) throw Unverified(std::string("it lacks ") + name);
+      if (!baseline.times.contains(name)) root["seconds"].refuse(std::string("lacks ") + name);
     }
-    for (const auto& [id, samples] : baseline.times) {
-      const bool sound = samples.size() > 1 &&
-                         std::all_of(samples.begin(), samples.end(), [](double time) { return time > 0; });
-      if (!sound) throw Unverified(id + " needs two or more times above zero");
-    }
-    return baseline;
   });
+  return baseline;
 }
 
 void write_baseline(const fs::path& file, const Baseline& baseline, const std::string& saved_at) {

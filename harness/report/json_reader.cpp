@@ -1,95 +1,100 @@
+#include <climits>
+
 #include "harness/report/saved_json.h"
 
 namespace vt {
 namespace {
 
-// Null and absent both mean unknown.
-template <typename T>
-T field(const Json& json, const char* key, T unknown = {}) {
-  return json.contains(key) && !json.at(key).is_null() ? json.at(key).get<T>() : unknown;
-}
-
-std::string text(const Json& json, const char* key) { return field<std::string>(json, key); }
-
 template <typename Enum>
-Enum named(const Json& name, Enum last) {
-  for (int value = 0; value <= static_cast<int>(last); ++value) {
-    if (name_of(static_cast<Enum>(value)) == name.get<std::string>()) return static_cast<Enum>(value);
-  }
-  throw Unverified(name.dump() + " is no status or verdict");
+Enum named(const Field& field, Enum last) {
+  Strings names;
+  for (int value = 0; value <= static_cast<int>(last); ++value)
+    names.push_back(name_of(static_cast<Enum>(value)));
+  const auto found = std::find(names.begin(), names.end(), field.required().text());
+  field.must_be(found != names.end(), "one of " + join(names, ", "));
+  return static_cast<Enum>(found - names.begin());
 }
 
-Interval interval(const Json& json, const char* key, double point) {
-  const auto ends = field<std::vector<double>>(json, key, {point, point});
-  if (ends.size() != 2 || ends[0] < 0 || ends[1] < ends[0])
-    throw Unverified(key + std::string(" is no interval"));
-  return {ends[0], ends[1]};
+int count_or_one(const Field& field) { return field.known() ? static_cast<int>(field.whole(INT_MAX)) : 1; }
+
+Interval interval(const Field& field, double point) {
+  if (!field.known()) return {point, point};
+  const auto ends = field.items();
+  if (ends.size() != 2 || ends[0].required().number() < 0 || ends[1].required().number() < ends[0].number())
+    field.refuse("is no interval");
+  return {ends[0].number(), ends[1].number()};
 }
 
-Benchmark read_benchmark(const Json& json) {
-  Benchmark benchmark{json.at("id"), field(json, "threads", 1), json.at("seconds")};
-  if (!(benchmark.seconds > 0)) throw Unverified(benchmark.id + " has a time of zero or less");
-  benchmark.seconds_interval = interval(json, "seconds_interval", benchmark.seconds);
-  benchmark.flops = field<double>(json, "gflops") * 1e9 * benchmark.seconds;
-  benchmark.bytes = field<double>(json, "gbps") * 1e9 * benchmark.seconds;
-  benchmark.ratio = field<double>(json, "ratio");
-  benchmark.interval = interval(json, "interval", benchmark.ratio);
-  benchmark.change = text(json, "change");
-  return benchmark;
+Benchmark read_benchmark(const Field& field) {
+  const double seconds = field["seconds"].positive();
+  const double ratio = field["ratio"].number();
+  return {field["id"].required().text(),
+          count_or_one(field["threads"]),
+          seconds,
+          interval(field["seconds_interval"], seconds),
+          field["gflops"].number() * 1e9 * seconds,
+          field["gbps"].number() * 1e9 * seconds,
+          ratio,
+          interval(field["interval"], ratio),
+          field["change"].text()};
 }
 
-Build read_build(const Json& json) {
-  Build build{text(json, "path"), text(json, "origin"), text(json, "version"),
-              text(json, "os"),   text(json, "arch"),   text(json, "abi")};
-  for (const auto& [key, value] : field<std::map<std::string, Json>>(json, "settings")) {
-    if (!value.is_null()) build.settings[key] = value;
+Host read_host(const Field& field) {
+  const Strings isa = field["isa"].texts();
+  return {field["os"].text(),         field["os_version"].text(), field["arch"].text(),
+          field["cpu"].text(),        {isa.begin(), isa.end()},   count_or_one(field["cores"]),
+          field["translated"].flag(), field["emulated"].flag(),   field["isa"].known() ? "" : "unknown"};
+}
+
+Build read_build(const Field& field) {
+  Build build{field["path"].text(), field["origin"].text(), field["version"].text(),
+              field["os"].text(),   field["arch"].text(),   field["abi"].text()};
+  for (const auto& setting : field["settings"].members()) {
+    if (setting.known()) build.settings[setting.key()] = setting.text();
   }
-  build.blas = text(json, "blas");
-  if (!text(json, "dispatch").empty() || !field<Strings>(json, "loaded").empty()) {
-    build.runtime = Runtime{.dispatch = text(json, "dispatch"), .loaded = field<Strings>(json, "loaded")};
-  }
+  build.blas = field["blas"].text();
+  const Runtime runtime{.dispatch = field["dispatch"].text(), .loaded = field["loaded"].texts()};
+  if (!runtime.dispatch.empty() || !runtime.loaded.empty()) build.runtime = runtime;
   return build;
+}
+
+Result read_check(const Field& field) {
+  return {field["id"].required().text(), named(field["status"], Status::Planned),
+          field["message"].text(),       field["fix"].text(),
+          field["isa"].text(),           field["seconds"].number(),
+          field["rerun"].text(),         field["same_as"].text()};
+}
+
+Binary read_binary_row(const Field& field) {
+  return {.path = field["path"].text(),
+          .format = field["format"].text(),
+          .arch = field["arch"].text(),
+          .size = field["size"].whole(),
+          .min_os = field["min_os"].text(),
+          .sdk = field["sdk"].text(),
+          .needed = field["needed"].texts(),
+          .search_paths = field["search_paths"].texts()};
 }
 
 }  // namespace
 
-Report report_from_json(const Json& json) {
+Report report_from_json(const Field& root) {
   Report report;
-  report.verdict = named(json.at("verdict"), Verdict::Unverified);
-  report.problem = text(json, "problem");
-  report.started = text(json, "started");
-  report.seconds = field<double>(json, "seconds");
-  report.seed = field<std::uint64_t>(json, "seed");
-  const Json& host = json.at("host");
-  report.host = {text(host, "os"),
-                 text(host, "os_version"),
-                 text(host, "arch"),
-                 text(host, "cpu"),
-                 field<std::set<std::string>>(host, "isa"),
-                 field(host, "cores", 1),
-                 field<bool>(host, "translated"),
-                 field<bool>(host, "emulated"),
-                 field<Json>(host, "isa").is_null() ? "unknown" : ""};
-  report.torch = read_build(json.at("torch"));
-  for (const auto& check : field<std::vector<Json>>(json, "checks")) {
-    report.checks.push_back({check.at("id"), named(check.at("status"), Status::Planned),
-                             text(check, "message"), text(check, "fix"), text(check, "isa"),
-                             field<double>(check, "seconds"), text(check, "rerun"), text(check, "same_as")});
+  report.verdict = named(root["verdict"], Verdict::Unverified);
+  report.problem = root["problem"].text();
+  report.started = root["started"].text();
+  report.seconds = root["seconds"].number();
+  report.seed = root["seed"].whole();
+  report.host = read_host(root["host"].required());
+  report.torch = read_build(root["torch"].required());
+  for (const auto& check : root["checks"].items()) {
+    const Status status = report.checks.emplace_back(read_check(check)).status;
+    if (report.verdict == Verdict::Verified && (status == Status::Fail || status == Status::Blocked))
+      check["status"].refuse("is " + name_of(status) + ", though the verdict is verified");
   }
-  for (const auto& binary : field<std::vector<Json>>(json, "binaries")) {
-    report.binaries.push_back({.path = text(binary, "path"),
-                               .format = text(binary, "format"),
-                               .arch = text(binary, "arch"),
-                               .size = field<std::uint64_t>(binary, "size"),
-                               .min_os = text(binary, "min_os"),
-                               .sdk = text(binary, "sdk"),
-                               .needed = field<Strings>(binary, "needed"),
-                               .search_paths = field<Strings>(binary, "search_paths")});
-  }
-  for (const auto& benchmark : field<std::vector<Json>>(json, "benchmarks"))
+  for (const auto& binary : root["binaries"].items()) report.binaries.push_back(read_binary_row(binary));
+  for (const auto& benchmark : root["benchmarks"].items())
     report.benchmarks.push_back(read_benchmark(benchmark));
-  if (report.verdict == Verdict::Verified && count(report.checks, Status::Fail) > 0)
-    throw Unverified("it says verified, but holds a failure");
   return report;
 }
 

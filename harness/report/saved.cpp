@@ -6,12 +6,29 @@
 namespace vt {
 namespace {
 
-const std::string kLineStart = R"({"format":"verify-torch history")";
+const std::string kHistoryFormat = "verify-torch history";
+const std::string kLineStart = R"({"format":")" + kHistoryFormat + '"';
 
-// What a kill in the middle of a write leaves.
+// What a kill or a power cut in the middle of a write leaves: a sound beginning, and perhaps zeros.
+// A line with any other fault is somebody's edit, and is not to be thrown away.
 bool is_torn(const std::string& line) {
-  const std::string start = trim(line.substr(0, line.find('\0')));
-  return (start.starts_with(kLineStart) || kLineStart.starts_with(start)) && !Json::accept(line);
+  const std::string start = line.substr(0, line.find_last_not_of('\0') + 1);
+  if (!start.starts_with(kLineStart)) return kLineStart.starts_with(start);
+  try {
+    [[maybe_unused]] const Json whole = Json::parse(start);
+    return false;
+  } catch (const Json::parse_error& error) {
+    return error.byte > start.size();
+  } catch (const Json::exception&) {
+    return false;
+  }
+}
+
+// Any line may tell, since the first may be the damaged one.
+bool is_history(const std::string& text) {
+  const Strings lines = split(text, "\n");
+  return contains(text, '"' + kHistoryFormat + '"') ||
+         (lines.size() > 1 && lines[0].starts_with('{') && lines[1].starts_with('{'));
 }
 
 struct History {
@@ -33,11 +50,11 @@ History parse_history(const std::string& text, const fs::path& file) {
       history.ends_torn = true;
       break;
     }
-    history.runs.push_back(read_saved(line, file, number, "history", [](const Json& json) {
-      if (json.value("format", "") != "verify-torch history")
-        throw Unverified("this line was not written by --history");
-      return report_from_json(json);
-    }));
+    read_saved(line, file, number, "history", [&](const Field& root) {
+      if (root["format"].text() != kHistoryFormat)
+        root["format"].refuse("is not \"" + kHistoryFormat + "\", which --history writes");
+      history.runs.push_back(report_from_json(root));
+    });
   }
   return history;
 }
@@ -57,11 +74,14 @@ Document read_document(const Strings& files) {
   Document document;
   for (const auto& file : files) {
     const std::string text = normalised_text(read_file(file));
-    if (contains(first_line(trim(text)), "\"verify-torch history\"")) {
+    if (is_history(text)) {
       for (auto& run : parse_history(text, file).runs) document.history.push_back(std::move(run));
       continue;
     }
-    document.reports.push_back(read_saved(text, file, 1, "report", report_from_json));
+    read_saved(text, file, 1, "report", [&](const Field& root) {
+      root["format"].must_be(!root["format"].known(), "a report or a history");
+      document.reports.push_back(report_from_json(root));
+    });
     const auto has_this_name = [&](const std::string& other) { return file_name(other) == file_name(file); };
     document.labels.push_back(
         std::count_if(files.begin(), files.end(), has_this_name) > 1 ? file : fs::path(file).stem().string());
@@ -76,7 +96,7 @@ void check_history(const fs::path& file) { appendable_history(read_file(file), f
 void append_to_history(const fs::path& file, const Report& report) {
   Report run = report;
   run.verdict = count(report.checks, Status::Fail) > 0 ? Verdict::Failed : Verdict::Verified;
-  Json line{{"format", "verify-torch history"}};
+  Json line{{"format", kHistoryFormat}};
   line.update(report_to_json(run));
   for (const char* key : {"checks", "binaries", "problem", "seconds", "seed"}) line.erase(key);
   line["torch"].erase("loaded");

@@ -2,6 +2,7 @@
 
 // The one way in which a file that verify-torch wrote is opened again.
 
+#include <functional>
 #include <nlohmann/json.hpp>
 
 #include "harness/model/error.h"
@@ -12,35 +13,45 @@ namespace vt {
 
 using Json = nlohmann::ordered_json;
 
-Json report_to_json(const Report& report);
-Report report_from_json(const Json& json);
+// A value that knows its place in the file, so that a complaint about it can name its line.
+// Null and absent both mean unknown.
+class Field {
+ public:
+  explicit Field(const Json& json, Strings path = {}) : json_(&json), path_(std::move(path)) {}
 
-// `text` starts at this line of the file. Every error names the file and the cause.
-template <typename Convert>
-auto read_saved(const std::string& text, const fs::path& file, int line, const std::string& kind,
-                const Convert& convert) {
-  const auto refuse = [&](std::ptrdiff_t at, const std::string& cause) {
-    return Unverified(file.string() + ':' + std::to_string(at) + ": not a readable " + kind + ": " + cause);
-  };
-  try {
-    const Json json = Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
-      return depth < 16 ? true : throw Unverified("it is nested too deeply");
-    });
-    if (!json.is_object() || !json.contains("schema")) throw Unverified("it has no schema number");
-    if (json.at("schema").get<double>() > 1)
-      throw Unverified("it is from a newer verify-torch (schema " + json.at("schema").dump() +
-                       "); upgrade to read it");
-    return convert(json);
-  } catch (const Json::parse_error& error) {
-    const auto end = text.begin() +
-                     static_cast<std::ptrdiff_t>(std::min(error.byte > 0 ? error.byte - 1 : 0, text.size()));
-    throw refuse(line + std::count(text.begin(), end, '\n'),
-                 between(error.what(), " - ", "\n").substr(0, 200));
-  } catch (const Json::exception& error) {
-    throw refuse(line, between(error.what(), "] ", "\n"));
-  } catch (const Unverified& error) {
-    throw refuse(line, error.what());
-  }
-}
+  Field operator[](const std::string& key) const;
+  [[nodiscard]] bool known() const { return !json_->is_null(); }
+  [[nodiscard]] const Field& required() const;
+  [[nodiscard]] const std::string& key() const { return path_.back(); }
+
+  // Each gives nothing or zero for an unknown value, and refuses one of another type.
+  [[nodiscard]] std::vector<Field> items() const;
+  [[nodiscard]] std::vector<Field> members() const;
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] Strings texts() const;
+  [[nodiscard]] bool flag() const;
+  [[nodiscard]] double number() const;
+  [[nodiscard]] double positive() const;  // which must be known
+  [[nodiscard]] std::uint64_t whole(std::uint64_t largest = UINT64_MAX) const;
+
+  // "<its place> <complaint>"
+  [[noreturn]] void refuse(const std::string& complaint) const;
+  // "<its place> is <its value>, not <wanted>", unless it is `fit`.
+  void must_be(bool fit, const std::string& wanted) const;
+
+ private:
+  [[nodiscard]] Field child(const Json& json, const std::string& key) const;
+
+  const Json* json_;
+  Strings path_;
+};
+
+// Parses `text`, which starts at this line of the file, and gives it to `read`. Throws Unverified
+// with the file, the line and the cause.
+void read_saved(const std::string& text, const fs::path& file, int line, const std::string& kind,
+                const std::function<void(const Field&)>& read);
+
+Json report_to_json(const Report& report);
+Report report_from_json(const Field& root);
 
 }  // namespace vt

@@ -98,6 +98,13 @@ def test_history_survives_a_torn_line_and_two_writers(healthy, tmp_path):
     assert len([json.loads(line) for line in history.read_text().splitlines()]) == whole.count("\n") + 2
 
 
+def test_a_last_line_that_is_whole_but_wrong_is_not_thrown_away(healthy, tmp_path):
+    edited = (CASES / "formats/history-1.jsonl").read_text().removesuffix("}\n") + ",}\n"
+    (tmp_path / "history").write_text(edited)
+    run = verify("--torch", healthy, "--history", tmp_path / "history", *ONE)
+    assert run.code == 2 and "history:2" in run.err and (tmp_path / "history").read_text() == edited
+
+
 def test_speed_is_never_judged_under_emulation(healthy):
     run = verify("--torch", healthy, "--suite", "bench", "--cpu", "Haswell")
     assert run.code == 2 and "never judged" in run.out

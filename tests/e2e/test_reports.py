@@ -111,7 +111,7 @@ def test_files_as_windows_saves_them(tmp_path, name, encoding):
     [
         ('{\n"schema": 1,\n"verdict": oops', "r.json:3"),
         ('{"schema": 2}', "newer"),
-        ("", "r.json:1"),
+        ("", "r.json:1: not a readable report: it is empty"),
         ("[" * 99999, "nested"),
         ('{"schema": 1}', "verdict"),
     ],
@@ -121,6 +121,38 @@ def test_a_bad_report_is_explained(tmp_path, content, words):
     (tmp_path / "r.json").write_text(content)
     run = verify("report", tmp_path / "r.json")
     assert run.code == 2 and words in run.err, run
+
+
+@pytest.mark.parametrize(
+    "name, old, new, words",
+    [
+        (
+            "report-1.json",
+            '"status": "pass"',
+            '"status": "PASS"',
+            'checks.0.status is "PASS", not one of pass',
+        ),
+        ("report-1.json", '"status": "pass"', '"status": "blocked"', "though the verdict is verified"),
+        ("report-1.json", '"cores": 2', '"cores": 2.5', "host.cores is 2.5, not a count"),
+        ("report-1.json", '"seed": 0', '"seed": -1', "seed is -1, not a count"),
+        ("report-1.json", '"seed": 0', '"seed": 1e999', "overflow"),
+        ("history-1.jsonl", "verify-torch history", "verify-torch histry", "history: format is not"),
+        ("baseline-1.json", "3.8807500004e-05", '"3,88e-05"', "seconds.calibration/arithmetic.1 is"),
+        ("baseline-1.json", "3.8807500004e-05", "0", "not above zero"),
+        ("baseline-1.json", '"cpu": "AMD EPYC"', '"cpu": null', "host.cpu is missing"),
+    ],
+)
+def test_an_edit_that_spoils_a_file_is_placed(tmp_path, name, old, new, words):
+    text = (CASES / "formats" / name).read_text()
+    (tmp_path / name).write_bytes(text.replace(old, new, 1).replace("\n", "\r\n").encode())
+    line = text[: text.index(old)].count("\n") + 1
+    run = verify("--baseline" if name.startswith("baseline") else "report", tmp_path / name)
+    assert run.code == 2 and f"{name}:{line}: " in run.err and words in run.err, run
+
+
+def test_a_baseline_is_no_report():
+    run = verify("report", CASES / "formats/baseline-1.json")
+    assert run.code == 2 and '"verify-torch baseline", not a report or a history' in run.err
 
 
 def test_the_action_passes_its_inputs_as_data(tmp_path):
