@@ -54,7 +54,7 @@ void Contender::wait_until_loaded() {
 
 std::optional<Timing> Contender::time(const std::string& kernel, int turn) {
   if (failures.contains(kernel)) return std::nullopt;
-  if (kernel == kLoadKernel) return Timing{load_seconds_, load_seconds_};
+  if (kernel == kLoadKernel) return Timing{load_seconds_};
   const std::string request =
       join({std::to_string(threads_for(kernel, subject_.target.host)), std::to_string(turn), kernel}, " ");
   const auto death = worker_->time(request, subject_.target.timeout(subject_.request, kCheckTimeout));
@@ -63,6 +63,7 @@ std::optional<Timing> Contender::time(const std::string& kernel, int turn) {
   Result failure{"bench/" + kernel, Status::Fail, "it threw: " + timing.error,
                  "Run --suite smoke, which tells more."};
   if (death) failure = explain_death(*death, failure, "while it was timed", {});
+  if (tells_of_starvation(timing.error)) failure = blocked_by_machine(failure);
   if (calibrates_) throw Unverified("the calibration failed: " + failure.message);
   failures[kernel] = failure;
   if (death) start(level_);

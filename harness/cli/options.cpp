@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "harness/model/error.h"
+#include "harness/system/files.h"
 
 namespace vt {
 namespace {
@@ -26,6 +27,35 @@ void choose_suites(Request& request, const Strings& given) {
     return !request.all_that_apply && !is_one_of(suite, names) &&
            !(is_one_of("smoke", names) && (is_one_of(suite, kSmokeSuites) || suite == "custom"));
   });
+}
+
+// What this run writes must not take the place of another file that it reads or writes.
+void refuse_shared_files(const Options& options) {
+  const Request& request = options.request;
+  StringMap outputs = options.reports;
+  outputs.insert({{"history", request.history},
+                  {"save-baseline", request.save_baseline},
+                  {"save-worker", request.save_worker}});
+  std::multimap<std::string, std::string> files(outputs.begin(), outputs.end());
+  files.insert({{"torch", request.torch}, {"baseline", request.baseline}, {"worker", request.worker}});
+  for (const auto& file : request.expect_from) files.emplace("expect-from", file);
+  for (const auto& file : request.checks) files.emplace("checks", file);
+  for (const auto& file : options.saved) files.emplace("report", file);
+  const auto real = [](const std::string& file) {
+    std::error_code error;
+    const fs::path path = fs::weakly_canonical(fs::absolute(file), error);
+    return error || file == "-" ? fs::path(file) : path;
+  };
+  for (const auto& [option, file] : outputs) {
+    for (const auto& [other, other_file] : files) {
+      // --save-baseline may renew the --baseline, and --save-worker the --worker.
+      if (file.empty() || other_file.empty() || option == other || option == "save-" + other) continue;
+      if (real(file) != real(other_file) || real(file) == "/dev/null") continue;
+      throw Unverified(join({"--" + option, file + ':', other == "report" ? other : "--" + other,
+                             "already uses", file == "-" ? "standard output" : "that file"},
+                            " "));
+    }
+  }
 }
 
 class Parser {
@@ -158,16 +188,7 @@ class Parser {
     if (seed_ < 0) throw Unverified("--seed must be 0 or more");
     request.seed = static_cast<std::uint64_t>(seed_);
     std::erase_if(options_.reports, [](const auto& report) { return report.second.empty(); });
-    // A report must not take the place of a file that this run reads.
-    std::set<std::string> files(options_.saved.begin(), options_.saved.end());
-    files.insert(request.expect_from.begin(), request.expect_from.end());
-    files.insert({request.torch, request.baseline, request.save_baseline, request.history, request.worker,
-                  request.save_worker});
-    for (const auto& [format, file] : options_.reports) {
-      if (!files.insert(file).second)
-        throw Unverified("--" + format + ' ' + file + ": another option already uses " +
-                         (file == "-" ? "standard output" : "that file"));
-    }
+    refuse_shared_files(options_);
   }
 
   CLI::App app_{"Did I build PyTorch properly?", "verify-torch"};

@@ -59,10 +59,8 @@ struct Binary {
   std::string min_os;
   std::string sdk;
   std::string install_name;  // ELF's soname too
-  Strings needed;
-  Strings optional;  // weak or delay-loaded
+  Strings needed;            // without the weak and the delay-loaded, which may be absent
   Strings search_paths;
-  bool search_paths_inherited = true;              // false for ELF's RUNPATH, which serves this file alone
   std::map<std::string, Strings> symbol_versions;  // library, and the versions needed from it
   bool executable_stack = false;
   std::uint64_t page_size = 0;  // ELF: the largest that its segments suit

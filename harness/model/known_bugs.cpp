@@ -17,10 +17,14 @@ constexpr const char* kSveTanh = "SVE's tanh is (exp(2x) - 1) / (exp(2x) + 1), w
 const std::vector<KnownBug> kKnownBugs{
     {"blas/dot/bfloat16", "*expected 1000, got 256 *", "1.0", "2.8",
      "a bfloat16 dot product is summed in bfloat16", "pytorch/pytorch#152676"},
-    {"vec/sve/tanh/*float16", "*expected -0, got 0*", "2.7", "", kSveTanh, "pytorch/pytorch#143741"},
-    {"vec/sve/tanh/float32", "*expected -0, got 0*", "2.7", "", kSveTanh, "pytorch/pytorch#143741"},
-    {"vec/sve/mish/bfloat16", "*of -80: *, got -0 *", "2.7", "", kSveTanh, "pytorch/pytorch#143741"},
-    {"vec/sve/mish/float32", "*of -80: *, got -0 *", "2.7", "", kSveTanh, "pytorch/pytorch#143741"},
+    {"vec/sve/tanh/*float16", "*none by that many ULP of 1*expected -0, got 0*", "2.7", "", kSveTanh,
+     "pytorch/pytorch#143741"},
+    {"vec/sve/tanh/float32", "*none by that many ULP of 1*expected -0, got 0*", "2.7", "", kSveTanh,
+     "pytorch/pytorch#143741"},
+    {"vec/sve/mish/bfloat16", "*none by that many ULP of 1*of -80: *, got -0 *", "2.7", "", kSveTanh,
+     "pytorch/pytorch#143741"},
+    {"vec/sve/mish/float32", "*none by that many ULP of 1*of -80: *, got -0 *", "2.7", "", kSveTanh,
+     "pytorch/pytorch#143741"},
 };
 
 }  // namespace

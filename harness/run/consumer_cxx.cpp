@@ -1,6 +1,8 @@
 #include "harness/model/error.h"
 #include "harness/run/consumer.h"
 #include "harness/run/headers.h"
+#include "harness/run/plain_paths.h"
+#include "harness/run/worker.h"
 #include "harness/system/interrupt.h"
 
 namespace vt {
@@ -11,6 +13,19 @@ constexpr double kToolTimeout = 300;
 struct NotPassed {
   Result result;
 };
+
+NotPassed not_checked(const std::string& reason) {
+  return {{"", Status::Warn, "not checked, as " + reason,
+           "This is the host's doing, not the build's. CXX chooses the compiler."}};
+}
+
+// A runner that is given a saved worker may have no tools, and is not warned of that.
+template <typename Find>
+Strings tool_or_skip(const Find& find) try {
+  return find();
+} catch (const Unverified& error) {
+  throw NotPassed{{"", Status::Skip, first_line(error.what())}};
+}
 
 // Runs `find_paths`, which returns the files that a pass rests on, or throws NotPassed. A pass is
 // remembered under `key` for as long as all those files exist.
@@ -24,21 +39,26 @@ Result remembered(const Subject& subject, const std::string& id, const std::stri
   };
   const auto fill = [&](const fs::path& entry) {
     const TemporaryFolder work(subject.cache.scratch());
-    write_atomically(entry / "paths", join(find_paths(work.path()), "\n"));
+    try {
+      write_atomically(entry / "paths", join(find_paths(work.path()), "\n"));
+    } catch (...) {
+      require_room_in(subject.cache.scratch());
+      throw;
+    }
   };
   subject.cache.obtain("passed-" + fingerprint(id + subject.layout.prefix.string() + key), fill, all_exist);
   return {id};
 } catch (NotPassed& outcome) {
   outcome.result.id = id;
   return outcome.result;
-} catch (const Unverified& error) {
+} catch (const std::exception& error) {
   throw_if_interrupted();
-  return {id, Status::Skip, first_line(error.what())};
+  return {id, Status::Blocked, first_line(error.what())};
 }
 
 void throw_if_machine_failed(const Outcome& outcome) {
   if (outcome.exit.timed_out || outcome.exit.signal != 0 || contains(outcome.output, "No space left") ||
-      contains(outcome.output, "File too large")) {
+      tells_of_starvation(outcome.output)) {
     throw Unverified("a build tool " + outcome.exit.describe() + ": " + last_lines(outcome.output, 1));
   }
 }
@@ -53,9 +73,9 @@ std::string first_cmake_error(const std::string& output) {
   throw_if_machine_failed(outcome);
   const std::string error = first_cmake_error(outcome.output);
   if (!contains(outcome.output, "verify-torch: finding Torch"))
-    throw Unverified("CMake does not work here: " + error);
+    throw not_checked("CMake does not work here: " + error);
   if (uses_cuda && contains(lower(error), "cuda"))
-    throw Unverified("a CUDA build's config needs a toolkit that fits it: " + error);
+    throw NotPassed{{"", Status::Skip, "a CUDA build's config needs a toolkit that fits it: " + error}};
   if (any_glob_matches({"*depends on*", "*Could NOT find*", "*provided by \"*",
                         "*CMake * or higher is required*", "*protobuf library*"},
                        error) &&
@@ -70,10 +90,14 @@ std::string first_cmake_error(const std::string& output) {
 
 Strings configure_consumer(const Subject& subject, const fs::path& work, bool uses_cuda) {
   const Layout& layout = subject.layout;
-  Strings command =
-      cmake_configure_command(subject.target, subject.installation.sources() / "cmake/consumer", work);
-  command.insert(command.end(), {"-DTorch_DIR=" + layout.cmake_folder.string(),
-                                 "-DCMAKE_PREFIX_PATH=" + layout.prefix.string()});
+  PlainPaths plain;
+  Strings command = tool_or_skip([&] {
+    return cmake_configure_command(subject.target, plain(subject.installation.sources() / "cmake/consumer"),
+                                   plain(work));
+  });
+  command.insert(command.end(), {"-DTorch_DIR=" + plain(layout.cmake_folder).string(),
+                                 "-DCMAKE_PREFIX_PATH=" + plain(layout.prefix).string()});
+  require_spare_processes();
   const Outcome outcome = run_to_end({command, clean_build_environment()}, kToolTimeout);
   if (!outcome.exit.ok()) explain_failed_configure(outcome, uses_cuda);
 
@@ -88,7 +112,10 @@ Strings configure_consumer(const Subject& subject, const fs::path& work, bool us
   Strings paths = split(read_file(work / "paths.txt"), "\n");
   Strings missing = paths;
   std::erase_if(missing, [](const std::string& path) { return is_file(path) || is_folder(path); });
-  if (missing.empty()) return paths;
+  if (missing.empty()) {
+    for (auto& path : paths) path = plain.original(path);
+    return paths;
+  }
   throw NotPassed{{"", Status::Fail, "the CMake config names paths that do not exist: " + first_few(missing),
                    "They come from the build machine. Link such dependencies as imported targets, or "
                    "privately, and install again."}};
@@ -121,8 +148,9 @@ Result check_cmake_config(const Subject& subject) {
 
 Strings preprocess_main_headers(const Subject& subject, const fs::path& work) {
   write_atomically(work / "user.cpp", "#include <torch/torch.h>\n#include <torch/script.h>\n");
-  Strings command = find_compiler(subject.target);
-  for (const auto& flag : include_flags(subject.layout, work)) command.push_back(flag);
+  PlainPaths plain;
+  Strings command = tool_or_skip([&] { return find_compiler(subject.target); });
+  for (const auto& flag : include_flags(subject.layout, work, plain)) command.push_back(flag);
   command.insert(command.end(), {"-std=c++" + std::to_string(cxx_standard(subject)), "-DGLOG_USE_GLOG_EXPORT",
                                  "-w", "-M", "-MF", work / "user.d", work / "user.cpp"});
   const Outcome outcome = run_to_end({command, clean_build_environment()}, kToolTimeout);
@@ -130,7 +158,7 @@ Strings preprocess_main_headers(const Subject& subject, const fs::path& work) {
     throw_if_machine_failed(outcome);
     const std::string header = missing_header(outcome.output);
     if (header.empty())
-      throw Unverified("this compiler does not take the headers: " + last_lines(outcome.output, 1));
+      throw not_checked("this compiler does not take the headers: " + last_lines(outcome.output, 1));
     throw NotPassed{{"", is_torch_header(header) ? Status::Fail : Status::Warn,
                      "<torch/torch.h> needs " + header + ", which is missing",
                      "Ship that header, or have the package depend on the one that has it."}};
@@ -138,7 +166,7 @@ Strings preprocess_main_headers(const Subject& subject, const fs::path& work) {
   Strings headers;
   const std::string rule = replace_all(read_file(work / "user.d"), "\\ ", "\x01");
   for (const auto& word : split(rule, " \n")) {
-    const std::string path = replace_all(word, "\x01", " ");
+    const std::string path = plain.original(replace_all(word, "\x01", " "));
     if (is_file(path) &&
         fs::canonical(path).string().starts_with(fs::canonical(subject.layout.prefix).string()) &&
         file_name(path) != "user.cpp") {

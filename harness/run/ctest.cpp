@@ -3,8 +3,8 @@
 #include "harness/model/error.h"
 #include "harness/model/plan.h"
 #include "harness/run/googletest_output.h"
+#include "harness/run/loading.h"
 #include "harness/run/test_programs.h"
-#include "harness/run/worker.h"
 #include "harness/system/interrupt.h"
 #include "harness/system/log.h"
 #include "harness/system/machine.h"
@@ -54,11 +54,11 @@ std::string device_of(const std::string& program, const std::string& test_case) 
 }
 
 bool says_no_device(const std::string& message) {
-  return any_glob_matches(
-      {"*No CUDA GPUs*", "*no NVIDIA driver*", "*driver version is insufficient*", "*no CUDA-capable device*",
-       "*not linked with support for*", "*without ATen_cuda*", "*MPS backend out of memory*",
-       "*libcu*: cannot open shared*", "*libnv*: cannot open shared*"},
-      message);
+  return misses_gpu_library(message) ||
+         any_glob_matches({"*No CUDA GPUs*", "*no NVIDIA driver*", "*driver version is insufficient*",
+                           "*no CUDA-capable device*", "*not linked with support for*", "*without ATen_cuda*",
+                           "*MPS backend out of memory*"},
+                          message);
 }
 
 class ProgramRun {
@@ -170,6 +170,7 @@ class ProgramRun {
       result = {result.id, Status::Skip, "there is no " + upper(device) + " device, so this proves nothing"};
     }
     if (result.status == Status::Skip && result.message.empty()) result.message = "the case skipped itself";
+    if (result.status == Status::Fail) require_room_in(subject_.cache.scratch());
     if (result.status == Status::Fail && result.fix.empty()) {
       result.fix = absent ? "This " + upper(device) +
                                 " case fails, and no such device is usable here. If the build is not meant "

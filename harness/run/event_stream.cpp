@@ -1,6 +1,7 @@
 #include "harness/run/event_stream.h"
 
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "probes/settings.h"
 
@@ -44,6 +45,8 @@ void EventStream::take_line(const std::string& line) try {
   } else if (name == "load_error") {
     load_error = text("message");
     unloadable_file = text("library");
+  } else if (name == "starved") {
+    starved = true;
   } else if (name == "crash") {
     crash = {text("activity"), text("library"), text("offset"), text("symbol")};
   } else if (name == "check" && !ready && catalogue.size() < kLargestCatalogue && line.size() < 4096) {
@@ -65,14 +68,15 @@ void EventStream::take_line(const std::string& line) try {
     running = true;
   } else if (const auto status = status_named(text("status"));
              name == "result" && in_turn && running && status) {
-    results.push_back({.id = text("id"),
-                       .status = *status,
-                       .message = text("message"),
-                       .seconds = event.value("seconds", 0.0)});
+    results.push_back(
+        {.id = text("id"),
+         .status = std::exchange(starved, false) && status == Status::Fail ? Status::Blocked : *status,
+         .message = text("message"),
+         .seconds = event.value("seconds", 0.0)});
     running = false;
   } else if (name == "timing") {
-    timing = {event.value("fastest_us", 0.0) / 1e6, event.value("mean_us", 0.0) / 1e6,
-              event.value("megaflops", 0.0) * 1e6, event.value("megabytes", 0.0) * 1e6, text("error")};
+    timing = {event.value("fastest_us", 0.0) / 1e6, event.value("megaflops", 0.0) * 1e6,
+              event.value("megabytes", 0.0) * 1e6, text("error")};
   } else if (name == "done" && ready) {
     done = true;
   }

@@ -14,7 +14,6 @@ struct CrashSite {
 // One slice of timing. Times are for one call.
 struct Timing {
   double fastest = 0;
-  double mean = 0;
   double flops = 0;
   double bytes = 0;
   std::string error{};
@@ -32,6 +31,7 @@ class EventStream {
   bool ready = false;
   bool running = false;  // the check after the last result has begun
   bool done = false;
+  bool starved = false;  // of memory or threads, when the running check failed or the worker ended
   std::string load_error;
   std::string unloadable_file;
   Runtime runtime;

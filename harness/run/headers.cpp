@@ -43,7 +43,7 @@ int cxx_standard(const Subject& subject) {
   return std::is_lt(compare_versions(subject.build.version, "2.10")) ? 17 : 20;
 }
 
-Strings include_flags(const Layout& layout, const fs::path& work) {
+Strings include_flags(const Layout& layout, const fs::path& work, PlainPaths& plain) {
   Strings flags;
   for (const auto& folder : layout.include_folders) {
     if (is_file(folder / "stdlib.h")) {
@@ -52,12 +52,12 @@ Strings include_flags(const Layout& layout, const fs::path& work) {
       fs::remove_all(links);
       fs::create_directories(links);
       for (const auto& name : kOwnFolders) fs::create_directory_symlink(folder / name, links / name);
-      flags.insert(flags.end(), {"-isystem" + links.string(), "-idirafter" + folder.string()});
+      flags.insert(flags.end(), {"-isystem" + plain(links).string(), "-idirafter" + plain(folder).string()});
     } else {
-      flags.push_back("-isystem" + folder.string());
+      flags.push_back("-isystem" + plain(folder).string());
     }
     if (is_folder(folder / "torch/csrc/api/include"))
-      flags.push_back("-isystem" + (folder / "torch/csrc/api/include").string());
+      flags.push_back("-isystem" + plain(folder / "torch/csrc/api/include").string());
   }
   return flags;
 }

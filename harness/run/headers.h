@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/run/plain_paths.h"
 #include "harness/run/subject.h"
 
 namespace vt {
@@ -14,7 +15,7 @@ std::string headers_fingerprint(const Layout& layout, const std::string& source_
 int cxx_standard(const Subject& subject);
 
 // The compiler's flags for finding the build's headers and no other libtorch's. `work` may get links.
-Strings include_flags(const Layout& layout, const fs::path& work);
+Strings include_flags(const Layout& layout, const fs::path& work, PlainPaths& plain);
 
 // The header that a compiler's output says is missing, or "".
 std::string missing_header(const std::string& compiler_output);

@@ -23,14 +23,18 @@ bool finds_its_neighbours(const fs::path& library) try {
 
 bool is_ours(const std::string& file) { return file_name(file).starts_with("verify-torch-"); }
 
-bool misses_gpu_library(const std::string& error) {
-  return any_glob_matches(
-      {"libcu*: cannot open*", "libnv*: cannot open*", "libnccl*: cannot open*", "libamdhip*: cannot open*",
-       "libhip*: cannot open*", "libroc*: cannot open*", "libsycl*: cannot open*"},
-      error);
-}
-
 }  // namespace
+
+bool misses_gpu_library(const std::string& error) {
+  const auto at = error.find(": cannot open shared");
+  if (at == std::string::npos) return false;
+  const auto start = error.find_last_of(" \n", at) + 1;
+  const std::string name = error.substr(start, at - start);
+  // NVPL is NVIDIA's BLAS for Arm CPUs.
+  return any_glob_matches({"libcu*", "libnv*", "libnccl*", "libamdhip*", "libhip*", "libroc*", "libsycl*"},
+                          name) &&
+         !any_glob_matches({"libcurl*", "libnvpl*", "librocksdb*"}, name);
+}
 
 Launcher::Launcher(const Subject& subject, const WorkerFiles& files, fs::path timer)
     : subject_(subject), loader_(files.loader()), module_(files.module()), timer_(std::move(timer)) {
@@ -150,7 +154,8 @@ void Launcher::require_own_libraries(const Runtime& runtime) const {
     for (const auto& path : runtime.loaded) {
       if (!file_name(path).starts_with(stem)) continue;
       // The report's spelling of a path has lost any bytes that are not UTF-8.
-      seen = same_file(path, own) || path.starts_with(printable(own.string()));
+      seen = same_file(path, own) ||
+             fs::path(path).lexically_normal().native().starts_with(printable(own.string()));
       if (!seen) {
         throw Unverified("the worker loaded " + path + " instead of " + own.string() +
                          ", so no result would be about this build. Look at LD_PRELOAD, DYLD_LIBRARY_PATH "

@@ -102,6 +102,10 @@ void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
     result.message = suite_of(result.id) + " is required: " + result.message;
     result.fix = "Run on a host whose device works, or drop --require.";
   }
+  // A thread that could not be had may be free again by the time that the worker looks.
+  if (result.status == Status::Blocked ||
+      (result.status == Status::Fail && contains(result.message, "Resource temporarily unavailable")))
+    result = blocked_by_machine(result);
   if (result.status != Status::Fail) return;
   if (result.fix.empty()) result.fix = usual_fix(result, subject_.build);
   if (suite_of(result.id) != "custom") result.cause = result.fix;

@@ -202,10 +202,11 @@ Environment clean_build_environment() {
   return environment;
 }
 
+std::string build_tool() { return find_program("ninja").empty() ? "make" : "ninja"; }
+
 Strings cmake_configure_command(const Target& target, const fs::path& source, const fs::path& build) {
   const Strings compiler = find_compiler(target);
-  const bool has_ninja = !find_program("ninja").empty();
-  if (find_program("cmake").empty() || (!has_ninja && find_program("make").empty())) {
+  if (find_program("cmake").empty() || find_program(build_tool()).empty()) {
     throw Unverified(
         "compiling the worker needs cmake, and ninja or make: install them, or give a --worker that "
         "--save-worker made elsewhere");
@@ -216,7 +217,7 @@ Strings cmake_configure_command(const Target& target, const fs::path& source, co
                   "-B",
                   build,
                   "-G",
-                  has_ninja ? "Ninja" : "Unix Makefiles",
+                  build_tool() == "ninja" ? "Ninja" : "Unix Makefiles",
                   "--no-warn-unused-cli",
                   "-DCMAKE_CXX_COMPILER=" + join(compiler, ";")};
   if (target.host.os == "macos") {

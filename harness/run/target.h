@@ -35,6 +35,8 @@ Target choose_target(const Request& request, const Build& build, const Layout& l
 Strings find_compiler(const Target& target);
 // Removes what a surrounding build would pass on to ours: its flags, toolchain and job server.
 Environment clean_build_environment();
+// ninja, or else make.
+std::string build_tool();
 // CMake with a generator and the compiler. Throws Unverified if a tool is missing.
 Strings cmake_configure_command(const Target& target, const fs::path& source, const fs::path& build);
 

@@ -52,14 +52,14 @@ std::optional<Death> Worker::wait_for(const std::function<bool()>& condition, do
   for (const auto deadline = after(timeout); !condition();) {
     if (!pump()) {
       if (condition()) break;
-      return Death{process_.finish(), 0, events_.crash, process_.tail()};
+      return Death{process_.finish(), 0, events_.crash, process_.tail(), events_.starved};
     }
     if (condition() || Clock::now() < deadline) continue;
     process_.signal_group(SIGQUIT);  // the loader answers with where it is stuck
     for (const auto grace = after(0.5); !events_.crash && Clock::now() < grace && pump();) {
     }
     process_.finish();
-    return Death{{.timed_out = true}, timeout, events_.crash, process_.tail()};
+    return Death{{.timed_out = true}, timeout, events_.crash, process_.tail(), events_.starved};
   }
   return std::nullopt;
 }
@@ -95,6 +95,22 @@ std::optional<Death> Worker::wait_for_exit(double timeout) {
   return death && death->exit.ok() ? std::nullopt : death;
 }
 
+bool tells_of_starvation(const std::string& text) {
+  return any_glob_matches({"*Resource temporarily unavailable*", "*Cannot allocate memory*",
+                           "*std::bad_alloc*", "*Memory allocation still failed*", "*MemoryError*",
+                           "*out of memory allocating*", "*failed to map segment*"},
+                          text);
+}
+
+Result blocked_by_machine(Result result) {
+  result.status = Status::Blocked;
+  result.fix =
+      "The cause lies outside the build: memory or processes ran out, or somebody ended the worker. "
+      "Look at ulimit -v and -u, and run again, with --jobs 1 if need be.";
+  result.cause = result.fix;
+  return result;
+}
+
 Result explain_death(const Death& death, Result result, const std::string& when, const Strings& overrides) {
   result.status = Status::Fail;
   result.message = (death.exit.timed_out ? "hung for " + fixed(death.waited, death.waited < 10 ? 1 : 0) + " s"
@@ -111,17 +127,12 @@ Result explain_death(const Death& death, Result result, const std::string& when,
   const bool forced_kernel = death.exit.signal == SIGILL && death.site &&
                              contains(file_name(death.site->library), "blas") &&
                              contains(join(overrides, " "), "OPENBLAS_CORETYPE");
-  const bool starved =
-      any_glob_matches({"*Resource temporarily unavailable*", "*Cannot allocate memory*", "*std::bad_alloc*"},
-                       last_lines(death.output, 6));
-  if (death.exit.ended_from_outside() || forced_kernel || starved) {
+  if (forced_kernel) {
     result.status = Status::Blocked;
-    result.fix = forced_kernel
-                     ? "OPENBLAS_CORETYPE forces kernels that this CPU may lack. Unset it, and run again."
-                     : "The cause lies outside the build: memory or processes ran out, or somebody ended the "
-                       "worker. Run again.";
+    result.fix = "OPENBLAS_CORETYPE forces kernels that this CPU may lack. Unset it, and run again.";
   }
-  return result;
+  const bool starved = death.starved || tells_of_starvation(last_lines(death.output, 6));
+  return starved || death.exit.ended_from_outside() ? blocked_by_machine(result) : result;
 }
 
 }  // namespace vt

@@ -11,6 +11,7 @@ struct Death {
   double waited = 0;  // for a hang
   std::optional<CrashSite> site;
   std::string output;
+  bool starved = false;
 };
 
 // One worker process. It loads the build, introduces itself, and then runs one list of checks.
@@ -36,6 +37,11 @@ class Worker {
   Process process_;
   EventStream events_;
 };
+
+// Whether a library's or a tool's words say that memory or threads ran out.
+bool tells_of_starvation(const std::string& text);
+// The same result, with the machine to blame and not the build.
+Result blocked_by_machine(Result result);
 
 // A failed check whose message names the cause and the place. `when` ends the sentence.
 Result explain_death(const Death& death, Result result, const std::string& when, const Strings& overrides);

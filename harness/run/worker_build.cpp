@@ -114,7 +114,10 @@ void compile(const Subject& subject, StringMap identity, const fs::path& out) {
                   identity["verify-torch sources"] + subject.build.abi));
   const fs::path build = work.path / "build";
   // A killed compiler may have left half an object file that looks new.
-  if (!fs::remove(work.path / "sound")) fs::remove_all(build);
+  // And CMake remembers its folders by name, which links change.
+  PlainPaths plain;
+  if (!fs::remove(work.path / "sound") || plain(build) != build || plain(project) != project)
+    fs::remove_all(build);
   // Times cannot be trusted to tell what is stale.
   const std::string subject_stamp = identity["libtorch headers"] + layout.cpu_library.string();
   Strings stale{"CMakeFiles/own.dir/*/*.o", "verify-torch-checks.so"};
@@ -125,32 +128,36 @@ void compile(const Subject& subject, StringMap identity, const fs::path& out) {
   }
   write_atomically(work.path / "subject", subject_stamp);
 
-  Strings configure = cmake_configure_command(subject.target, project, build);
+  Strings configure = cmake_configure_command(subject.target, plain(project), plain(build));
   Strings own_checks;
-  for (const auto& file : subject.request.checks) own_checks.push_back(absolute_path(file));
+  for (const auto& file : subject.request.checks) {
+    const fs::path full = absolute_path(file);
+    own_checks.push_back(plain(full.parent_path()) / full.filename());
+  }
   configure.insert(
       configure.end(),
       {"-DOWN_CHECKS=" + join(own_checks, ";"),
-       "-DTORCH_INCLUDE_FLAGS=" + join(include_flags(layout, work.path), ";"),
-       "-DTORCH_LIBRARIES=" + layout.cpu_library.string() + ';' + layout.c10_library.string(),
+       "-DTORCH_INCLUDE_FLAGS=" + join(include_flags(layout, work.path, plain), ";"),
+       "-DTORCH_LIBRARIES=" + plain(layout.cpu_library).string() + ';' + plain(layout.c10_library).string(),
        "-DTORCH_CXX_STANDARD=" + std::to_string(cxx_standard(subject)), "-DTORCH_ABI=" + subject.build.abi});
-  const Strings make{"cmake",
-                     "--build",
-                     build,
-                     "--parallel",
-                     std::to_string(std::min(subject.jobs(), 6)),
-                     "--target",
+  // Not through cmake --build, which passes no signal on if this program is killed.
+  const Strings make{build_tool(),
+                     "-C",
+                     plain(build),
+                     "-j" + std::to_string(std::min(subject.jobs(), 6)),
                      "checks",
                      "verify-torch-loader",
                      "verify-torch-probe"};
+  require_spare_processes();
   log_info("compiling the worker for libtorch " + subject.build.version + "; later runs reuse it");
   const Progress progress("compiling");
   Environment environment = clean_build_environment();
   environment["TMPDIR"] = subject.cache.scratch();
   for (const Strings& step : {configure, make}) {
-    const Outcome outcome =
-        run_to_end({.argv = step, .environment = environment, .held_lock = work.lock.get()}, kCompileTimeout,
-                   [&](std::string_view output) { show_progress(progress, output); });
+    const Outcome outcome = run_to_end(
+        {.argv = step, .environment = environment, .held_lock = work.lock.get(), .ends_its_children = true},
+        kCompileTimeout, [&](std::string_view output) { show_progress(progress, output); });
+    if (!outcome.exit.ok()) require_room_in(work.path);
     // A compiler that refuses its source leaves nothing half-written.
     if (step == make && outcome.exit.signal == 0 && contains(outcome.output, " error: ") &&
         !contains(outcome.output, "No space")) {

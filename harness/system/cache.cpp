@@ -98,8 +98,7 @@ const fs::path& Cache::writable() {
   log_warning(
       (preferred_.empty() ? "HOME is not set" : "cannot write to " + preferred_.parent_path().string()) +
       ", so nothing from this run is cached; --cache-dir names another folder");
-  const fs::path temporary = environment_variable("TMPDIR");
-  fallback_ = std::make_unique<TemporaryFolder>(is_folder(temporary) ? absolute_path(temporary) : "/tmp");
+  fallback_ = std::make_unique<TemporaryFolder>(temporary_root());
   return writable_ = fallback_->path();
 }
 

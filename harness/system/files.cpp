@@ -22,7 +22,7 @@ void throw_system_error(const std::string& action, const fs::path& path) {
 
 Descriptor open_file(const fs::path& path, int flags, int mode) {
   Descriptor file(open(path.c_str(), flags | O_CLOEXEC, mode));
-  if (!file) throw_system_error((flags & O_ACCMODE) == O_RDONLY ? "read" : "write", path);
+  if (!file) throw_system_error((flags & (O_ACCMODE | O_CREAT)) == O_RDONLY ? "read" : "write", path);
   return file;
 }
 
@@ -167,6 +167,16 @@ TemporaryFolder::TemporaryFolder(const fs::path& parent) {
 TemporaryFolder::~TemporaryFolder() {
   std::error_code error;
   fs::remove_all(path_, error);
+}
+
+void require_room_in(const fs::path& folder) {
+  const TemporaryFolder trial(folder);
+  for (int number = 0; number < 64; ++number) {
+    const Descriptor file(
+        open((trial.path() / std::to_string(number)).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+    if (!file) throw_system_error("write to", folder);
+    write_all(file, std::string(number == 0 ? std::size_t{8} << 20U : 1, 'x'), "to " + folder.string());
+  }
 }
 
 void guard_standard_streams() {

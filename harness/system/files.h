@@ -69,6 +69,10 @@ class TemporaryFolder {
   fs::path path_;
 };
 
+// Throws Unverified if a few megabytes in a few files do not fit in the folder. Tools that meet a
+// full disk or quota seldom say so.
+void require_room_in(const fs::path& folder);
+
 // Opens /dev/null on any closed standard descriptor, so that no file of ours takes its number.
 void guard_standard_streams();
 

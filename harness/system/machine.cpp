@@ -49,6 +49,11 @@ fs::path own_executable() {
 #endif
 }
 
+fs::path temporary_root() {
+  const fs::path named = environment_variable("TMPDIR");
+  return is_folder(named) ? absolute_path(named) : "/tmp";
+}
+
 std::optional<int> cgroup_core_limit(const fs::path& root, const std::string& membership) {
   std::optional<int> limit;
   for (const auto& line : split(membership, "\n")) {

@@ -11,6 +11,8 @@ Strings environment_names();
 // The full path of a program on PATH, or "".
 fs::path find_program(const std::string& name);
 fs::path own_executable();
+// TMPDIR, or /tmp.
+fs::path temporary_root();
 int usable_cores();
 // The limit that the cgroup files below `root` set, in cores, for a process whose
 // /proc/self/cgroup reads `membership`.

@@ -130,7 +130,7 @@ Process::Process(const Command& command) {
   if (id_ == 0) {
     setpgid(0, 0);
 #ifdef __linux__
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_PDEATHSIG, command.ends_its_children ? SIGTERM : SIGKILL);
 #endif
     for (const int signal : {SIGPIPE, SIGXFSZ, SIGQUIT}) std::signal(signal, SIG_DFL);
     dup2(nothing.get(), STDIN_FILENO);
@@ -236,6 +236,24 @@ Outcome run_to_end(const Command& command, double timeout, const Sink& on_output
     if (Clock::now() > deadline) return {{.timed_out = true}, process.tail()};
   }
   return {process.finish(), process.tail()};
+}
+
+void require_spare_processes() {
+  constexpr std::size_t kSpare = 16;
+  std::mutex gate;
+  std::vector<std::thread> trial;  // threads count against the same limits
+  gate.lock();
+  try {
+    while (trial.size() < kSpare) trial.emplace_back([&] { const std::lock_guard passed(gate); });
+  } catch (const std::system_error&) {
+    // Counted below.
+  }
+  gate.unlock();
+  for (auto& thread : trial) thread.join();
+  if (trial.size() < kSpare)
+    throw Unverified(
+        "too few processes can be started here to run CMake: look at ulimit -u and -v, or the container's "
+        "limits");
 }
 
 void run_in_parallel(const std::vector<std::function<void()>>& tasks, int threads,

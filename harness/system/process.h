@@ -21,8 +21,9 @@ struct Command {
   Strings argv;
   Environment environment{};
   fs::path folder{};
-  bool channels = false;  // gives it the worker's two descriptors
-  int held_lock = -1;     // a lock that stays taken while it or any child of its lives
+  bool channels = false;           // gives it the worker's two descriptors
+  int held_lock = -1;              // a lock that stays taken while it or any child of its lives
+  bool ends_its_children = false;  // on SIGTERM, so that is what it gets if we are killed
 };
 
 struct Exit {
@@ -75,6 +76,10 @@ struct Outcome {
 };
 
 Outcome run_to_end(const Command& command, double timeout, const Sink& on_output = {});
+
+// Throws Unverified if the user's or the container's limit on processes is nearly reached. Call it
+// before CMake: when 3.25 cannot fork, it kills every process of the user.
+void require_spare_processes();
 
 // Runs the tasks in order on up to `threads` threads, then `collect`, and only then rethrows the
 // first exception, so that an interrupted run keeps the results that it has.

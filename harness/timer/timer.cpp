@@ -63,11 +63,8 @@ class Timer {
     for (const auto end = Clock::now() + kSlice; times.empty() || Clock::now() < end;)
       times.push_back(run(iterations));
     estimate = std::max(*std::min_element(times.begin(), times.end()), 1e-9);
-    double total = 0;
-    for (const double time : times) total += time;
     Event("timing")
         .add("fastest_us", estimate * 1e6)
-        .add("mean_us", total / static_cast<double>(times.size()) * 1e6)
         .add("megaflops", kernel_.flops / 1e6)
         .add("megabytes", kernel_.bytes / 1e6)
         .send();

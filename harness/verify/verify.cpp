@@ -32,6 +32,14 @@ bool may_have_gpu() {
   return this_machine().os == "macos" || fs::exists("/dev/nvidiactl") || fs::exists("/dev/dxg");
 }
 
+// With any of these, an audit alone would pass for an answer to a question that was never put.
+bool insists_on_running(const Request& request) {
+  return !request.require.empty() || !request.checks.empty() ||
+         !(request.cpu + request.tests + request.save_worker + request.baseline + request.save_baseline +
+           request.history)
+              .empty();
+}
+
 class Verification {
  public:
   Verification(const Request& request, const Installation& installation, Report& report)
@@ -48,14 +56,14 @@ class Verification {
 
     const bool audits = request_.wants("audit");
     if (audits || needs_inventory(expectations_)) take_inventory(source.path);
-    if (request_.suites != Strings{"audit"}) {
+    if (request_.suites != Strings{"audit"} || !request_.require.empty() || !request_.save_worker.empty()) {
       try {
         run_build(source.path);
       } catch (const BrokenBuild& error) {
         report_.checks.push_back({"build/load", Status::Fail, error.what(), error.fix});
         append(report_.checks, blocked_by_load(request_));
       } catch (const CannotRunHere& error) {
-        if (!request_.all_that_apply) throw;
+        if (!request_.all_that_apply || insists_on_running(request_)) throw;
         report_.checks.push_back({"build/load", Status::Skip, error.what()});
       }
     }

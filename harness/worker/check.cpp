@@ -10,6 +10,7 @@
 #include "harness/worker/array.h"
 #include "harness/worker/event.h"
 #include "harness/worker/process_state.h"
+#include "harness/worker/starvation.h"
 
 namespace vt {
 namespace {
@@ -119,6 +120,7 @@ class EventListener : public testing::EmptyTestEventListener {
       if (part.rfind("Failed\n", 0) == 0) part.erase(0, part.find('\n') + 1);
       message += (message.empty() ? "" : "\n") + part;
     }
+    if (result.Failed() && is_starved()) Event("starved").send();
     Event("result")
         .add("id", id_of(test))
         .add("status", status)

@@ -81,6 +81,7 @@ void expect_close(const Tensor& actual, DType dtype, const Array& expected, cons
   constexpr int kShown = 3;
   std::int64_t wrong = 0;
   std::string examples;
+  Real largest_error = 0;
   const auto note_mismatch = [&](std::int64_t i, const Number& have, Real ulps) {
     if (++wrong > kShown) return;
     examples += "\n[" + std::to_string(i) + "] " + inputs_text(inputs, i, dtype) + "expected " +
@@ -97,11 +98,17 @@ void expect_close(const Tensor& actual, DType dtype, const Array& expected, cons
     if (error == 0) return;
     const Real floor = tolerance.floors != nullptr ? tolerance.floors->real(i) : tolerance.floor;
     const Real unit = integer || error == kInfinite ? 1 : ulp_at(std::max(larger_part(want), floor), format);
-    if (!(error <= limit * unit)) note_mismatch(i, {real, imaginary}, error / unit);
+    if (error <= limit * unit) return;
+    largest_error = std::max(largest_error, error);
+    note_mismatch(i, {real, imaginary}, error / unit);
   });
   if (wrong == 0) return;
   fail(heading(what) + std::to_string(wrong) + " of " + std::to_string(expected.size()) + " wrong" +
-       (limit > 0 && !integer ? " by more than " + to_text(limit, 3) + " ULP" : "") + examples);
+       (limit > 0 && !integer ? " by more than " + to_text(limit, 3) + " ULP" : "") +
+       (tolerance.signed_zero && limit > 0 && largest_error <= limit * format.epsilon
+            ? ", but none by that many ULP of 1"
+            : "") +
+       examples);
 }
 
 void expect_exact(const Tensor& actual, DType dtype, const Array& expected, const std::string& what) {

@@ -14,9 +14,11 @@
 #include <csignal>
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 #include "harness/worker/channel.h"
+#include "harness/worker/starvation.h"
 
 namespace {
 
@@ -88,11 +90,16 @@ void* blamed_address(void* counter) {
   return counter;
 }
 
+void report_starvation() {
+  if (vt::is_starved()) FixedEvent("starved").send();
+}
+
 // qemu 7 enters a handler with a misaligned stack.
 #ifdef __x86_64__
 [[gnu::force_align_arg_pointer]]
 #endif
 void report_crash(int signal, siginfo_t* /*info*/, void* context) {
+  if (signal != SIGILL) report_starvation();
   void* address = program_counter(context);
   if (signal != SIGILL) address = blamed_address(address);
   FixedEvent event("crash");
@@ -141,6 +148,7 @@ int main(int argc, char** argv) {
   fcntl(vt::channel::kEvents, F_SETFD, FD_CLOEXEC);
   fcntl(vt::channel::kCommands, F_SETFD, FD_CLOEXEC);
   install_handlers();
+  std::atexit(report_starvation);
   FixedEvent("started").send();
 
   void* module = nullptr;

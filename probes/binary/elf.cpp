@@ -111,7 +111,6 @@ class ElfReader {
       if (tag == Needed) add_bounded(binary_.needed, strings.c_string(offset));
     }
     if (entries.contains(Soname)) binary_.install_name = strings.c_string(value(Soname));
-    binary_.search_paths_inherited = !entries.contains(Runpath);
     const Tag paths = entries.contains(Runpath) ? Runpath : Rpath;
     if (entries.contains(paths)) binary_.search_paths = split(strings.c_string(value(paths)), ":");
     constexpr std::uint64_t kPositionIndependentProgram = 0x08000000;

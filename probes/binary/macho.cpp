@@ -10,11 +10,9 @@ enum LoadCommand : std::uint32_t {
   IdDylib = 0xd,
   Segment64 = 0x19,
   CodeSignature = 0x1d,
-  LazyLoadDylib = 0x20,
   MinMacOS = 0x24,
   MinIOS = 0x25,
   BuildVersion = 0x32,
-  LoadWeakDylib = 0x80000018,
   SearchPath = 0x8000001c,
   ReexportDylib = 0x8000001f,
   LoadUpwardDylib = 0x80000023,
@@ -54,8 +52,6 @@ void read_command(Binary& binary, const Bytes& file, const Bytes& command) {
     case LoadDylib:
     case ReexportDylib:
     case LoadUpwardDylib: return add_bounded(binary.needed, name());
-    case LazyLoadDylib:
-    case LoadWeakDylib: return add_bounded(binary.optional, name());
     case SearchPath: return add_bounded(binary.search_paths, name());
     case IdDylib: binary.install_name = name(); return;
     default: return;

@@ -17,12 +17,13 @@ class Image {
   }
 
   // The names in a table of import descriptors, which ends with an empty one.
-  [[nodiscard]] Strings imports(std::uint64_t address, std::uint64_t entry_size,
-                                std::uint64_t name_field) const {
+  [[nodiscard]] Strings imports(std::uint64_t address) const {
+    constexpr std::uint64_t kEntrySize = 20;
+    constexpr std::uint64_t kNameField = 12;
     Strings names;
     if (address == 0) return names;
     const Bytes table = from_address(address);
-    for (std::uint64_t at = name_field; table.number(at, 4) != 0; at += entry_size) {
+    for (std::uint64_t at = kNameField; table.number(at, 4) != 0; at += kEntrySize) {
       add_bounded(names, from_address(table.number(at, 4)).c_string(0));
     }
     return names;
@@ -67,8 +68,7 @@ std::optional<Binary> read_pe(const Bytes& file) {
   const auto directory = [&](std::uint64_t index) {
     return index < header.number(directories - 4, 4) ? header.number(directories + 8 * index, 4) : 0;
   };
-  binary.needed = image.imports(directory(1), 20, 12);
-  binary.optional = image.imports(directory(13), 32, 4);
+  binary.needed = image.imports(directory(1));
   // A .NET assembly for any CPU calls itself x86.
   if (directory(14) != 0 && binary.arch == "x86") binary.arch = "dotnet";
   return binary;

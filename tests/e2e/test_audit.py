@@ -180,3 +180,6 @@ def test_a_foreign_build_is_refused_in_one_sentence(tmp_path):
     assert "--suite audit" in run.err
     run = verify("--torch", path, "--suite", "all")
     assert run.code == 0 and run.ids("skip") == ["build/load"] and run.ids("pass", "audit/*"), run
+    for suite in ("all", "audit"):
+        assert verify("--torch", path, "--suite", suite, "--require", "avx2").code == 2
+    assert verify("--torch", path, "--suite", "all", "--save-baseline", tmp_path / "saved").code == 2

@@ -36,6 +36,22 @@ def test_bad_usage_is_explained(args, words):
     assert run.code == 2 and words in run.err, run
 
 
+@pytest.mark.parametrize(
+    "reads, writes",
+    [
+        ("--history", "--json"),
+        ("--torch", "--save-worker"),
+        ("--checks", "--html"),
+        ("--history", "--save-baseline"),
+    ],
+)
+def test_no_output_replaces_another_file_of_the_run(tmp_path, reads, writes):
+    (tmp_path / "file").write_text("kept")
+    (tmp_path / "link").symlink_to("file")
+    run = verify(reads, tmp_path / "file", writes, "./link", cwd=tmp_path)
+    assert run.code == 2 and "already uses that file" in run.err and (tmp_path / "file").read_text() == "kept"
+
+
 def test_help_and_version():
     assert "--expect-from" in verify("--help").out
     assert verify("--version").out.startswith("verify-torch 0.")

@@ -1,5 +1,6 @@
 """A hostile machine gives no answer or a warning, and never blames the build."""
 
+import functools
 import json
 import os
 import resource
@@ -24,16 +25,16 @@ def worker(healthy, tmp_path):
     return tmp_path / "worker"
 
 
-def start(*args, **options):
+def start(*args, env=None, **options):
     return subprocess.Popen(
-        [PROGRAM, *args], env=environment(), stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, **options
+        [PROGRAM, *args], env=environment(env), stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, **options
     )
 
 
 def test_a_kill_during_the_compile_and_then_four_runs_at_once(healthy, tmp_path):
-    build = Copy(healthy, tmp_path / 'a b\'c "é"').path
-    cache = tmp_path / "the cache's é"
-    options = ("--torch", build, "--cache-dir", cache, *QUICK)
+    build = Copy(healthy, tmp_path / 'a b\'c "é" [1];').path
+    cache = tmp_path / 'the cache\'s "é" ${x}'
+    options = ("--torch", build, "--cache-dir", cache, *QUICK, "--filter", "build/*")
     killed = start(*options)
     wait_until(lambda: list(cache.glob("*/objects-*/build/.ninja_log")) or killed.poll() is not None)
     killed.kill()
@@ -43,9 +44,28 @@ def test_a_kill_during_the_compile_and_then_four_runs_at_once(healthy, tmp_path)
     assert [run.returncode for run in runs] == [0] * 4, logs
     assert sum("compiling the worker" in log for log in logs) == 1
     assert not processes_mentioning(str(cache))
+    run = verify(*options)
+    assert {"build/cmake-config", "build/headers"} <= set(run.ids("pass")), run
 
     assert "freed" in verify("--clear-cache", "--cache-dir", cache, "--json", "-").out
     assert not list(cache.glob("*/worker-*/")) and not list(cache.glob("*/objects-*/"))
+
+
+def test_a_kill_ends_the_compilers_too(healthy, tmp_path):
+    compiler = tmp_path / "slow-c++"
+    compiler.write_text(
+        f'#!/bin/sh\ncase "$*" in *bridge*) touch {tmp_path}/began; while sleep 1; do :; done;; esac\nexec g++ "$@"\n'
+    )
+    compiler.chmod(0o755)
+    killed = start("--torch", healthy, "--cache-dir", tmp_path / "cache", env={"CXX": compiler})
+    wait_until((tmp_path / "began").exists)
+    killed.kill()
+    killed.wait()
+    wait_until(lambda: not processes_mentioning(str(tmp_path)), 60)
+
+
+def test_a_path_that_is_not_utf_8(healthy, tmp_path):
+    assert verify("--torch", Copy(healthy, tmp_path / os.fsdecode(b"caf\xe9")).path, *QUICK).code == 0
 
 
 def test_a_kill_during_the_unpacking(healthy, worker, tmp_path):
@@ -76,7 +96,40 @@ def test_the_cache_keeps_to_its_bound(healthy, worker, tmp_path):
     assert not old.exists() and list(tmp_path.glob("cache/*/saved-*/"))
 
 
-def test_a_full_disk(healthy, tmp_path):
+def on_a_small_disk(folder, limit):
+    """A prefix command that mounts one on the folder, for its own process alone."""
+    folder.mkdir()
+    prefix = ["unshare", "-rm", "sh", "-c", f'mount -t tmpfs -o {limit} disk "$0" && exec "$@"', folder]
+    if subprocess.run([*prefix, "true"], capture_output=True).returncode != 0:
+        pytest.skip("this system lets no user mount a file system")
+    return prefix
+
+
+@pytest.mark.parametrize("spare", [-100, 8, 72, 150, 160, 170, 400])
+def test_a_disk_that_fills_during_the_checks(healthy, worker, tmp_path, spare):
+    """CMake goes wrong in another way at each of these sizes, in kB beyond the worker's own."""
+    prefix = on_a_small_disk(tmp_path / "disk", f"size={worker.stat().st_size // 1024 + spare}k")
+    options = ("--worker", worker, "--suite", "build", "--cache-dir", tmp_path / "disk")
+    run = verify("--torch", healthy, *options, prefix=prefix)
+    assert run.code == 2 and "No space left" in run.report["problem"], run
+
+
+@pytest.mark.parametrize("limit", ["size=100k", "size=1m", "nr_inodes=30"])
+def test_a_disk_that_fills_during_the_compile(healthy, tmp_path, limit):
+    prefix = on_a_small_disk(tmp_path / "disk", limit)
+    run = verify("--torch", healthy, "--cache-dir", tmp_path / "disk", prefix=prefix)
+    assert run.code == 2 and "No space left" in run.report["problem"], run
+
+
+@pytest.mark.parametrize("megabytes", [300, 450, 900])
+def test_too_little_memory(healthy, worker, megabytes):
+    """At the last, the build loads, and then its BLAS and oneDNN get no buffers."""
+    prefix = ("prlimit", f"--as={megabytes * 1024000}")
+    run = verify("--torch", healthy, "--worker", worker, "--suite", "tensor,openmp", prefix=prefix)
+    assert run.code == 2 and not run.ids("fail"), run
+
+
+def test_a_file_that_cannot_be_written_whole(healthy, tmp_path):
     def files_stay_small():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
@@ -100,8 +153,9 @@ def test_no_home(healthy, worker):
     assert run.code == 0 and "HOME is not set" in run.err
 
 
-def test_a_read_only_home(healthy, worker):
-    """Root can write anywhere, so it runs as nobody, on files that nobody can reach."""
+@pytest.fixture
+def as_another_user(healthy, worker):
+    """Root has no limits, so it runs as a user who has no other process, on files that all can reach."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         Copy(healthy, folder / "build").own("include/ATen/Config.h")
@@ -110,20 +164,26 @@ def test_a_read_only_home(healthy, worker):
         shutil.copy(worker, folder)
         (folder / "home").mkdir(0o555)
         folder.chmod(0o755)
-        env = {"HOME": folder / "home", "XDG_CACHE_HOME": None, "VERIFY_TORCH_CACHE": None}
-        user = {"user": 65534} if os.getuid() == 0 else {}
-        run = verify(
-            "--torch",
-            folder / "build",
-            "--worker",
-            folder / "worker",
-            *QUICK,
+        yield functools.partial(
+            verify,
+            *("--torch", folder / "build", "--worker", folder / "worker"),
             program=folder / "tool/bin/verify-torch",
-            env=env,
+            env={"HOME": folder / "home", "XDG_CACHE_HOME": None, "VERIFY_TORCH_CACHE": None},
             cwd="/",
-            **user,
+            **({"user": 54000 + os.getpid() % 1000} if os.getuid() == 0 else {}),
         )
+
+
+def test_a_read_only_home(as_another_user):
+    run = as_another_user(*QUICK)
     assert run.code == 0 and "cannot write to" in run.err, run
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="should it fail, CMake kills every process of the user")
+@pytest.mark.parametrize("processes", [1, 4, 6])
+def test_too_few_processes(as_another_user, processes):
+    run = as_another_user("--suite", "build,openmp", prefix=("prlimit", f"--nproc={processes}"))
+    assert run.code == 2 and not run.ids("fail"), run
 
 
 def test_one_usable_core(healthy):

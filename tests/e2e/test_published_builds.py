@@ -1,5 +1,7 @@
 """Real builds, whose state is known."""
 
+import subprocess
+
 import pytest
 
 from harness import CASES, published, verify
@@ -62,3 +64,36 @@ def test_python_imports_beside_numpy(tmp_path):
     )
     run = verify("--python", python, "--filter", "build/python/*", env={"PYTHONPATH": tmp_path})
     assert run.ids("fail") == ["build/python/torch-first"] and "SIGABRT" in run.out, run
+
+
+@pytest.mark.parametrize(
+    "hook, failing, words",
+    [
+        ("'numpy' in sys.modules and os.abort()", ["numpy-first"], "SIGABRT"),
+        (
+            "setattr(__import__('numpy'), 'arange', lambda *_, **__: __import__('numpy').zeros(6))",
+            ["torch-first", "numpy-first"],
+            "does not share memory",
+        ),
+    ],
+    ids=["torch dies after numpy", "arrays come back wrong"],
+)
+def test_python_faults(tmp_path, hook, failing, words):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        "class Finder:\n"
+        "    def find_spec(name, path, target=None):\n"
+        f"        if name == 'torch' and len(sys.argv) > 1: {hook}\n"
+        "sys.meta_path.insert(0, Finder)\n"
+    )
+    python = published("python-2.13.0-generic") / "bin/python"
+    run = verify("--python", python, "--filter", "build/python/*", env={"PYTHONPATH": tmp_path})
+    assert run.ids("fail") == [f"build/python/{order}" for order in failing] and words in run.out, run
+
+
+def test_a_missing_gpu_library_is_the_hosts_lack_and_a_missing_blas_the_builds(copy):
+    def needing(library):
+        subprocess.run(["patchelf", "--add-needed", library, copy.own("lib/libtorch.so")], check=True)
+        return verify("--torch", copy.path, "--filter", "build/load").check("build/load")["status"]
+
+    assert (needing("libcudart.so.99"), needing("libnvpl_blas_core.so.0")) == ("warn", "fail")

@@ -7,8 +7,9 @@ import subprocess
 import time
 
 import pytest
+from faults.catalogue import only_at_default_level
 
-from harness import PROGRAM, environment, processes_mentioning, verify, wait_until
+from harness import HAS_AVX2, PROGRAM, environment, processes_mentioning, verify, wait_until
 
 pytestmark = pytest.mark.supervisor
 
@@ -121,3 +122,16 @@ def test_overriding_variables_are_named_and_blame_nothing(healthy):
     run = verify("--torch", healthy, "--suite", "build,openmp", env=env)
     message = run.check("build/environment")["message"]
     assert run.code == 0 and all(f"{name}=" in message for name in list(env)[:3]), run
+
+
+@pytest.mark.skipif(not HAS_AVX2, reason="with one level, there is one worker")
+def test_a_death_after_the_last_check_of_a_level_is_told(copy):
+    """The worker looks for OpenBLAS when it starts, and again after its last check."""
+    copy.inject(
+        f"""EXPORT int openblas_get_parallel() {{
+              static int calls;
+              if (++calls == 2) {{ {only_at_default_level("abort()")} }}
+              return 2; }}"""
+    )
+    run = verify("--torch", copy.path, "--filter", "vec/*/add/float32")
+    assert run.ids("fail") == ["vec/default/exit"], run

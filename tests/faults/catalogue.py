@@ -315,6 +315,12 @@ FAULTS = [
         'EXPORT bool no() asm("_ZN2at7Context9hasLAPACKEv"); bool no() { return false; }',
     ),
     code(
+        "openmp-left-out",
+        "build/openmp",
+        "compiled without OpenMP",
+        'EXPORT bool no() asm("_ZN2at7Context9hasOpenMPEv"); bool no() { return false; }',
+    ),
+    code(
         "torchscript-left-out",
         "tensor/torchscript",
         "not in this build",

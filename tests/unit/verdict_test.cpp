@@ -36,6 +36,16 @@ TEST(Verdict, ChecksThatRelyOnEachOtherLeaveAFailure) {
   EXPECT_EQ(count(concluded({one, other}).checks, Status::Fail), 1);
 }
 
+TEST(Verdict, SvesTanhIsExcusedOnlyWhileAllItsErrorsAreSmall) {
+  const auto verdict = [](const std::string& extent) {
+    const std::string message =
+        "177 of 1787 wrong by more than 4 ULP" + extent + "\n[2] of -0: expected -0, got 0";
+    return concluded({{"vec/sve/tanh/float32", Status::Fail, message}}, {}, "2.10.0").verdict;
+  };
+  EXPECT_EQ(verdict(", but none by that many ULP of 1"), Verdict::Verified);
+  EXPECT_EQ(verdict(""), Verdict::Failed);
+}
+
 TEST(Verdict, AKnownBugIsExcusedOnlyInItsVersionsAndWithItsSymptom) {
   const Result bug{"blas/dot/bfloat16", Status::Fail, "[0] expected 1000, got 256 (186 ULP)"};
   EXPECT_EQ(concluded({bug}, {}, "1.13.1").checks[0].status, Status::Warn);

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstddef>
+
+namespace vt {
+
+// Whether a limit (ulimit, a cgroup) leaves this process too little memory or no further thread.
+// Libraries then fail in any way at all, through no fault of the build. A signal handler may call it.
+inline bool is_starved() {
+  constexpr std::size_t kAmple = std::size_t{512} << 20U;  // OpenBLAS maps 128 MB at a time
+  void* untouched = mmap(nullptr, kAmple, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (untouched == MAP_FAILED) return true;
+  munmap(untouched, kAmple);
+#ifdef __linux__
+  // Threads and processes count against the same limits. fork() would run the libraries' handlers.
+  const pid_t child = vfork();  // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+  if (child == 0) _exit(0);
+  if (child < 0) return true;
+  waitpid(child, nullptr, 0);
+#endif
+  return false;
+}
+
+}  // namespace vt
