@@ -15,7 +15,7 @@ apt_install() {
   say "installing ${missing[*]}"
   [ "$(id -u)" = 0 ] || sudo=(sudo)
   "${sudo[@]}" apt-get -qq update >&2
-  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${missing[@]}" >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 brew_install() {
@@ -29,10 +29,10 @@ has() { command -v "$1" >/dev/null; }
 
 install_build_tools() {
   if has apt-get; then
-    apt_install g++ cmake ninja-build git googletest libbenchmark-dev libcli11-dev libcpuinfo-dev libspdlog-dev \
-      nlohmann-json3-dev libpugixml-dev libarchive-dev
+    apt_install g++ cmake ninja-build git googletest libgmock-dev libbenchmark-dev libcli11-dev libcpuinfo-dev \
+      libspdlog-dev nlohmann-json3-dev libpugixml-dev libarchive-dev
   elif has brew; then
-    brew_install cmake ninja google-benchmark cli11 spdlog nlohmann-json pugixml libarchive
+    brew_install cmake ninja googletest google-benchmark cli11 spdlog nlohmann-json pugixml libarchive
     CMAKE_PREFIX_PATH=$(brew --prefix libarchive)${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
     export CMAKE_PREFIX_PATH
   else
