@@ -24,6 +24,12 @@ void complain(const std::exception& error) {
   print(stderr, "verify-torch: " + printable(error.what()) + '\n');
 }
 
+// From a checkout, the program is on nobody's PATH.
+std::string own_command() {
+  const fs::path program = own_executable();
+  return same_file(find_program("verify-torch"), program) ? "verify-torch" : shell_quote(program);
+}
+
 // Each report is tried, whatever became of the others.
 bool write_reports(const Document& document, const Options& options) {
   static const std::map<std::string, std::string (*)(const Document&)> renderers{
@@ -72,9 +78,9 @@ int run(const Options& options) {
   std::FILE* stream = stdout_taken || (fresh != nullptr && fresh->checks.empty()) ? stderr : stdout;
   const bool listed =
       fresh != nullptr && options.request.list && fresh->problem.empty() && verdict != Verdict::Failed;
-  print(stream,
-        listed ? render_plan(*fresh)
-               : render_terminal(document, {use_colour_on(fileno(stream)), options.verbose, options.quiet}));
+  print(stream, listed ? render_plan(*fresh)
+                       : render_terminal(document, {use_colour_on(fileno(stream)), options.verbose,
+                                                    options.quiet, own_command()}));
   if (!written && verdict != Verdict::Failed) return kNoAnswer;
   return listed ? 0 : static_cast<int>(verdict);
 }

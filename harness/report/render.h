@@ -20,6 +20,7 @@ struct TerminalStyle {
   bool colour = false;
   bool verbose = false;
   bool quiet = false;
+  std::string program = "verify-torch";  // as the reader's shell finds it
 };
 
 std::string render_terminal(const Document& document, const TerminalStyle& style);

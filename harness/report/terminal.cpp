@@ -123,7 +123,8 @@ class Terminal {
     if (!finding.others.empty()) text_ += "  also   " + one_line(first_few(finding.others, 6)) + '\n';
     if (!result.fix.empty() && result.status != Status::Waived)
       text_ += "  fix    " + one_line(result.fix) + '\n';
-    if (result.status == Status::Fail) text_ += "  rerun  " + one_line(result.rerun) + '\n';
+    if (result.status == Status::Fail && contains(result.rerun, " "))
+      text_ += "  rerun  " + one_line(style_.program + result.rerun.substr(result.rerun.find(' '))) + '\n';
     text_ += '\n';
   }
 

@@ -51,6 +51,12 @@ def test_the_rerun_command_shows_the_same_failure_alone(copy):
     )
 
 
+def test_the_printed_rerun_command_works_as_it_stands(copy):
+    named("complex-dot-returns-0").apply(copy)
+    printed = verify("--torch", copy.path, "--filter", "blas/dot").out.split("  rerun  ")[1].splitlines()[0]
+    assert verify("-c", printed + ' "$@"', "sh", program="sh").ids("fail") == ["blas/dot/complex64"]
+
+
 def test_one_cause_is_told_once(copy):
     named("gemm-ten-mantissa-bits").apply(copy)
     run = verify("--torch", copy.path, "--suite", "tensor,blas")

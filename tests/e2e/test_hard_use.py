@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from faults.copies import Copy
 
-from harness import BUILD, PROGRAM, environment, processes_mentioning, verify, wait_until
+from harness import BUILD, CACHE, PROGRAM, environment, processes_mentioning, verify, wait_until
 
 QUICK = ("--filter", "blas/dot/float32")
 
@@ -161,28 +161,40 @@ def as_another_user(healthy, worker):
         Copy(healthy, folder / "build").own("include/ATen/Config.h")
         for part in ("bin", "libexec", "share"):
             shutil.copytree(BUILD / part, folder / "tool" / part)
+        for entry in CACHE.glob("*/worker-*/"):
+            if not entry.suffix:
+                shutil.copytree(entry, folder / "cache/verify-torch-entries" / entry.name)
+        (folder / "cache/verify-torch-entries").chmod(0o555)
         shutil.copy(worker, folder)
         (folder / "home").mkdir(0o555)
         folder.chmod(0o755)
         yield functools.partial(
             verify,
-            *("--torch", folder / "build", "--worker", folder / "worker"),
+            "--torch",
+            "build",
             program=folder / "tool/bin/verify-torch",
             env={"HOME": folder / "home", "XDG_CACHE_HOME": None, "VERIFY_TORCH_CACHE": None},
-            cwd="/",
+            cwd=folder,
             **({"user": 54000 + os.getpid() % 1000} if os.getuid() == 0 else {}),
         )
 
 
 def test_a_read_only_home(as_another_user):
-    run = as_another_user(*QUICK)
+    run = as_another_user("--worker", "worker", *QUICK)
     assert run.code == 0 and "cannot write to" in run.err, run
+
+
+def test_a_read_only_cache_is_still_read(as_another_user):
+    run = as_another_user("--cache-dir", "cache", *QUICK)
+    assert run.code == 0 and "cannot write to" in run.err and "compiling" not in run.err, run
 
 
 @pytest.mark.skipif(os.getuid() != 0, reason="should it fail, CMake kills every process of the user")
 @pytest.mark.parametrize("processes", [1, 4, 6])
 def test_too_few_processes(as_another_user, processes):
-    run = as_another_user("--suite", "build,openmp", prefix=("prlimit", f"--nproc={processes}"))
+    run = as_another_user(
+        "--worker", "worker", "--suite", "build,openmp", prefix=("prlimit", f"--nproc={processes}")
+    )
     assert run.code == 2 and not run.ids("fail"), run
 
 
