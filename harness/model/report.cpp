@@ -25,6 +25,15 @@ void append(Results& results, Results more) {
   results.insert(results.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
 }
 
+Result blocked_by_machine(Result result) {
+  result.status = Status::Blocked;
+  result.fix =
+      "The cause lies outside the build: memory or processes ran out, or somebody ended the worker. "
+      "Look at ulimit -v and -u, and run again, with --jobs 1 if need be.";
+  result.cause = result.fix;
+  return result;
+}
+
 Result judged(const std::string& id, const Strings& findings, Status status, const std::string& fix,
               const std::string& otherwise) {
   if (findings.empty()) return {id, Status::Pass, otherwise};

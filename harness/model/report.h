@@ -62,6 +62,9 @@ std::string name_of(Verdict verdict);
 std::size_t count(const Results& results, Status status);
 void append(Results& results, Results more);
 
+// The same result, with a lack of memory or processes to blame and not the build.
+Result blocked_by_machine(Result result);
+
 // The check passes with `otherwise` when there are no findings, and has `status` when there are.
 Result judged(const std::string& id, const Strings& findings, Status status, const std::string& fix,
               const std::string& otherwise = "");

@@ -12,7 +12,7 @@ constexpr std::size_t kLongestLine = std::size_t{1} << 20U;
 constexpr std::size_t kLargestCatalogue = 20000;
 
 std::optional<Status> status_named(const std::string& name) {
-  for (const Status status : {Status::Pass, Status::Warn, Status::Fail, Status::Skip}) {
+  for (const Status status : {Status::Pass, Status::Warn, Status::Fail, Status::Skip, Status::Blocked}) {
     if (name_of(status) == name) return status;
   }
   return std::nullopt;
@@ -68,11 +68,12 @@ void EventStream::take_line(const std::string& line) try {
     running = true;
   } else if (const auto status = status_named(text("status"));
              name == "result" && in_turn && running && status) {
-    results.push_back(
-        {.id = text("id"),
-         .status = std::exchange(starved, false) && status == Status::Fail ? Status::Blocked : *status,
-         .message = text("message"),
-         .seconds = event.value("seconds", 0.0)});
+    const Result result{.id = text("id"),
+                        .status = *status,
+                        .message = text("message"),
+                        .seconds = event.value("seconds", 0.0)};
+    results.push_back(std::exchange(starved, false) && status == Status::Fail ? blocked_by_machine(result)
+                                                                              : result);
     running = false;
   } else if (name == "timing") {
     timing = {event.value("fastest_us", 0.0) / 1e6, event.value("megaflops", 0.0) * 1e6,

@@ -102,9 +102,10 @@ void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
     result.message = suite_of(result.id) + " is required: " + result.message;
     result.fix = "Run on a host whose device works, or drop --require.";
   }
+  if (result.status == Status::Blocked)
+    result.cause = result.fix = outcome.fix.empty() ? "Run on a real CPU, or under qemu." : outcome.fix;
   // A thread that could not be had may be free again by the time that the worker looks.
-  if (result.status == Status::Blocked ||
-      (result.status == Status::Fail && contains(result.message, "Resource temporarily unavailable")))
+  if (result.status == Status::Fail && contains(result.message, "Resource temporarily unavailable"))
     result = blocked_by_machine(result);
   if (result.status != Status::Fail) return;
   if (result.fix.empty()) result.fix = usual_fix(result, subject_.build);

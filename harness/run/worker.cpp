@@ -102,15 +102,6 @@ bool tells_of_starvation(const std::string& text) {
                           text);
 }
 
-Result blocked_by_machine(Result result) {
-  result.status = Status::Blocked;
-  result.fix =
-      "The cause lies outside the build: memory or processes ran out, or somebody ended the worker. "
-      "Look at ulimit -v and -u, and run again, with --jobs 1 if need be.";
-  result.cause = result.fix;
-  return result;
-}
-
 Result explain_death(const Death& death, Result result, const std::string& when, const Strings& overrides) {
   result.status = Status::Fail;
   result.message = (death.exit.timed_out ? "hung for " + fixed(death.waited, death.waited < 10 ? 1 : 0) + " s"

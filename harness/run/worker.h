@@ -40,8 +40,6 @@ class Worker {
 
 // Whether a library's or a tool's words say that memory or threads ran out.
 bool tells_of_starvation(const std::string& text);
-// The same result, with the machine to blame and not the build.
-Result blocked_by_machine(Result result);
 
 // A failed check whose message names the cause and the place. `when` ends the sentence.
 Result explain_death(const Death& death, Result result, const std::string& when, const Strings& overrides);

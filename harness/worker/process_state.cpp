@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cfenv>
 #include <cfloat>
+#include <cmath>
 
 namespace vt {
 namespace {
@@ -48,6 +49,19 @@ std::string restore_float_state() {
 #endif
   if (!change.empty()) std::fesetenv(FE_DFL_ENV);  // NOLINT(performance-no-int-to-ptr)
   return change;
+}
+
+bool references_are_exact() {
+  // Each round trip errs by a few epsilon. A 32nd of a double's would not spoil a comparison.
+  constexpr long double kLimit = 64 * LDBL_EPSILON;
+  for (int step = 1; step <= 256; ++step) {
+    const long double x = step / 67.0L;
+    for (const long double again :
+         {std::exp(std::log(x)), std::expm1(std::log1p(x)), std::tan(std::atan(x))}) {
+      if (!(std::fabs(again - x) <= kLimit * x)) return false;
+    }
+  }
+  return true;
 }
 
 std::vector<std::string> loaded_libraries() {

@@ -11,6 +11,10 @@ namespace vt {
 // default back, so that one such fault does not fail every later check.
 std::string restore_float_state();
 
+// False where long double's logarithm or arc tangent is too inexact to judge a double by, as under
+// some emulators of the x87 unit.
+bool references_are_exact();
+
 std::vector<std::string> loaded_libraries();
 // The loaded file whose definition of the symbol is in force, or "".
 std::string library_defining(const char* symbol);

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from faults.copies import Copy
+from faults.copies import Copy, compile_fault
 
 from harness import BUILD, CACHE, PROGRAM, environment, processes_mentioning, verify, wait_until
 
@@ -202,6 +202,17 @@ def test_one_usable_core(healthy):
     core = min(os.sched_getaffinity(0))
     run = verify("--torch", healthy, preexec_fn=lambda: os.sched_setaffinity(0, {core}))
     assert run.code == 0 and run.report["host"]["cores"] == 1, run
+
+
+def test_an_inexact_long_double_blames_nothing(healthy, tmp_path):
+    """As under Bochs, whose x87 logarithm is off by tens of a double's ULP."""
+    source = "EXPORT long double logl(long double x) noexcept { return REAL(logl)(x) * (1 + 1e-14L); }"
+    compile_fault(source, tmp_path / "inexact.so", "-fno-builtin")
+    launcher = f"env LD_PRELOAD={tmp_path}/inexact.so"
+    run = verify("--torch", healthy, "--filter", "vec/default/log/float*", "--launcher", launcher)
+    assert run.code == 2 and run.ids("blocked") == ["vec/default/log/float64"] and "too inexact" in run.out, (
+        run
+    )
 
 
 def test_a_locale_with_a_decimal_comma(copy, tmp_path):
