@@ -46,11 +46,13 @@ void refuse_shared_files(const Options& options) {
     const fs::path path = fs::weakly_canonical(fs::absolute(file), error);
     return error || file == "-" ? fs::path(file) : path;
   };
+  std::error_code ignored;
   for (const auto& [option, file] : outputs) {
     for (const auto& [other, other_file] : files) {
       // --save-baseline may renew the --baseline, and --save-worker the --worker.
       if (file.empty() || other_file.empty() || option == other || option == "save-" + other) continue;
-      if (real(file) != real(other_file) || real(file) == "/dev/null") continue;
+      const bool is_device = fs::is_character_file(file, ignored) || fs::is_fifo(file, ignored);
+      if (is_device || real(file) != real(other_file)) continue;
       throw Unverified(join({"--" + option, file + ':', other == "report" ? other : "--" + other,
                              "already uses", file == "-" ? "standard output" : "that file"},
                             " "));

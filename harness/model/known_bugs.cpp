@@ -23,6 +23,8 @@ const std::vector<KnownBug> kKnownBugs{
      "pytorch/pytorch#143741"},
     {"vec/sve/mish/bfloat16", "*none by that many ULP of 1*of -80: *, got -0 *", "2.7", "", kSveTanh,
      "pytorch/pytorch#143741"},
+    {"vec/sve/mish/float16", "*none by that many ULP of 1*] of -*", "2.7", "", kSveTanh,
+     "pytorch/pytorch#143741"},
     {"vec/sve/mish/float32", "*none by that many ULP of 1*of -80: *, got -0 *", "2.7", "", kSveTanh,
      "pytorch/pytorch#143741"},
 };

@@ -75,7 +75,7 @@ def test_a_published_arm64_wheel():
 
 def test_sve_runs_where_the_build_has_it():
     options = ("--torch", published(ARM_WHEEL), "--sysroot", published("debian-arm64"))
-    run = verify(*options, "--filter", "vec/sve/*")
+    run = verify(*options, "--filter", "vec/sve/*", "--seed", "3")  # which meets the bug in mish/float16 too
     assert run.code == 0 and len(run.ids("pass")) > 300, run
     assert "pytorch/pytorch#143741" in run.check("vec/sve/tanh/float32")["message"]
 
