@@ -28,7 +28,7 @@ include_directories("${root}")
 include_directories(SYSTEM "${GOOGLETEST}/include")
 # A fused multiply-add would make references differ between architectures.
 add_compile_options(-ffp-contract=off -pipe)
-# This compiles as fast as no optimisation, and the checks take half the time.
+# This compiles as fast as no optimisation, and takes a third off the worker's own time.
 add_compile_options(-Og)
 if(TORCH_ABI STREQUAL "pre-cxx11")
   add_compile_definitions(_GLIBCXX_USE_CXX11_ABI=0)

@@ -11,7 +11,7 @@ namespace vt {
 
 using Number = std::complex<Real>;
 
-// Clears and copies numbers as bytes. Compilers would move each through the x87 unit, ten times slower.
+// Clears and copies numbers as bytes. Compilers would move each through the x87 unit, which is slow.
 template <typename T>
 struct BytewiseAllocator : std::allocator<T> {
   void construct(T* place) { std::memset(static_cast<void*>(place), 0, sizeof(T)); }

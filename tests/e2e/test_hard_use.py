@@ -121,6 +121,39 @@ def test_a_disk_that_fills_during_the_compile(healthy, tmp_path, limit):
     assert run.code == 2 and "No space left" in run.report["problem"], run
 
 
+def test_a_ctest_program_that_fails_on_a_full_disk(healthy, tmp_path):
+    program = tmp_path / "tests/writes"
+    program.parent.mkdir()
+    program.write_text("#!/bin/sh\nhead -c 2000000 /dev/zero >file\n")
+    program.chmod(0o755)
+    options = ("--torch", healthy, "--suite", "ctest", "--tests", program.parent)
+    assert verify(*options).code == 0
+    prefix = on_a_small_disk(tmp_path / "disk", "size=1m")
+    run = verify(*options, "--cache-dir", tmp_path / "disk", prefix=prefix)
+    assert run.code == 2 and "No space left" in run.check("ctest/writes")["message"], run
+
+
+def test_a_compiler_that_does_not_work_is_a_warning(healthy, worker, tmp_path):
+    options = ("--worker", worker, "--suite", "build", "--cache-dir", tmp_path / "cache")
+    run = verify("--torch", healthy, *options, env={"CXX": "false"})
+    assert run.code == 0 and run.ids("warn") == ["build/cmake-config", "build/headers"], run
+
+
+@pytest.mark.parametrize("ending", ["abort();", "exit(1);", ""], ids=["crash", "exit", "wrong result"])
+def test_a_failure_without_a_word_is_excused_only_where_memory_is_short(copy, ending):
+    copy.inject(
+        f"""#include <sys/resource.h>
+            GEMM(sgemm_, float) {{
+              const rlimit none{{1 << 20, 1 << 20}};
+              if (getenv("STARVE")) setrlimit(RLIMIT_AS, &none);
+              {ending} }}"""
+    )
+    options = ("--torch", copy.path, "--filter", "blas/gemm/float32")
+    assert verify(*options).ids("fail") == ["blas/gemm/float32"]
+    run = verify(*options, env={"STARVE": 1})
+    assert run.code == 2 and run.ids("blocked") == ["blas/gemm/float32"], run
+
+
 @pytest.mark.parametrize("megabytes", [300, 450, 900])
 def test_too_little_memory(healthy, worker, megabytes):
     """At the last, the build loads, and then its BLAS and oneDNN get no buffers."""
