@@ -3,6 +3,7 @@
 #include "harness/model/error.h"
 #include "harness/system/machine.h"
 #include "harness/system/process.h"
+#include "probes/binary_file.h"
 
 namespace vt {
 namespace {
@@ -14,23 +15,25 @@ const std::string kMultiarch = "aarch64-linux-gnu";
 const std::string kMultiarch = "x86_64-linux-gnu";
 #endif
 
-const Strings kLibraryFolders{"lib",
-                              "lib64",
-                              "lib/" + kMultiarch,
-                              "lib/*-linux-*",
-                              "torch/lib",
-                              "build/lib",
-                              "libtorch/lib",
-                              "usr/lib/" + kMultiarch,
-                              "usr/lib/*-linux-*",
-                              "usr/lib64",
-                              "usr/lib",
-                              "usr/local/lib",
-                              "lib/python3*/site-packages/torch/lib",
-                              "lib/python3*/dist-packages/torch/lib",
-                              "Lib/site-packages/torch/lib",
-                              "Library/bin",
-                              ""};
+// Where the libraries are below their own prefix, and below a folder that holds such a prefix.
+const Strings kFoldersOfPrefix{"lib", "lib64", "lib/" + kMultiarch, "lib/*-linux-*"};
+const Strings kFoldersOfParent{"torch/lib",
+                               "build/lib",
+                               "libtorch/lib",
+                               "usr/lib/" + kMultiarch,
+                               "usr/lib/*-linux-*",
+                               "usr/lib64",
+                               "usr/lib",
+                               "usr/local/lib",
+                               "lib/python3*/site-packages/torch/lib",
+                               "lib/python3*/dist-packages/torch/lib",
+                               "Lib/site-packages/torch/lib"};
+const Strings kLastFolders{"Library/bin", ""};
+
+// With torch_cpu, c10 and torch, these are the libraries that name the build that they lie in.
+const Strings kOtherLibraries{"torch_cuda", "torch_cuda_linalg", "c10_cuda",
+                              "torch_hip",  "c10_hip",           "torch_xpu",
+                              "c10_xpu",    "torch_python",      "torch_global_deps"};
 
 fs::path library_in(const fs::path& folder, const std::string& name) {
   for (const auto& pattern :
@@ -78,6 +81,54 @@ Layout layout_around(const fs::path& folder) {
   if (config.empty()) config = first_match(folder, {"cmake/Torch/TorchConfig.cmake"});
   layout.cmake_folder = config.parent_path();
   return layout;
+}
+
+std::optional<Layout> first_layout(const fs::path& root, std::initializer_list<Strings> pattern_lists) {
+  for (const auto& patterns : pattern_lists) {
+    for (const auto& pattern : patterns) {
+      for (const auto& folder : expand(root, pattern)) {
+        if (!library_in(folder, "torch_cpu").empty()) return layout_around(real_library_folder(folder));
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+// Torch_DIR and torch.utils.cmake_prefix_path point into share/cmake or lib/cmake.
+fs::path above_cmake_folders(fs::path folder) {
+  if (folder.filename() == "Torch" && folder.parent_path().filename() == "cmake")
+    folder = folder.parent_path();
+  if (folder.filename() == "cmake") folder = folder.parent_path();
+  return folder.filename() == "share" ? folder.parent_path() : folder;
+}
+
+std::optional<Layout> layout_of_folder(const fs::path& folder) {
+  const fs::path prefix = above_cmake_folders(folder);
+  if (prefix != folder) return first_layout(prefix, {kFoldersOfPrefix, kLastFolders});
+  return first_layout(folder, {kFoldersOfPrefix, kFoldersOfParent, kLastFolders});
+}
+
+bool is_part_of(const Layout& layout, const fs::path& file) {
+  // These three get loaded, which shows any damage.
+  for (const auto& loaded : {layout.cpu_library, layout.c10_library, layout.front_library}) {
+    if (same_file(file, loaded)) return true;
+  }
+  return std::any_of(kOtherLibraries.begin(), kOtherLibraries.end(), [&](const std::string& name) {
+    return same_file(file, library_in(layout.library_folder, name)) && readable_binary(file);
+  });
+}
+
+// A file stands for a build only if it is part of it, and never for a build that lies near it.
+std::optional<Layout> layout_of_file(const fs::path& file) {
+  if (file.filename() == "TorchConfig.cmake" && above_cmake_folders(file.parent_path()) != file.parent_path())
+    return layout_of_folder(file.parent_path());
+  const auto beside = [](const fs::path& library) {
+    auto layout = first_layout(library.parent_path(), {Strings{""}});
+    return layout && is_part_of(*layout, library) ? layout : std::nullopt;
+  };
+  const auto layout = beside(file);
+  const bool is_lone_link = fs::is_symlink(file) && (!layout || layout->c10_library.empty());
+  return is_lone_link ? beside(fs::canonical(file)) : layout;
 }
 
 // Asks where torch is without importing it, since the import may be what is broken.
@@ -145,27 +196,23 @@ fs::path Layout::find_header(const std::string& name) const {
 }
 
 std::optional<Layout> find_layout(const fs::path& path) {
-  fs::path root = path;
-  if (is_file(path)) {
-    const std::string name = path.filename();
-    if (!contains(lower(name), "torch") && !contains(name, "c10")) return std::nullopt;
-    root = path.parent_path();
-  }
-  // Torch_DIR and torch.utils.cmake_prefix_path point into share/cmake or lib/cmake.
-  if (root.filename() == "Torch" && root.parent_path().filename() == "cmake") root = root.parent_path();
-  if (root.filename() == "cmake") root = root.parent_path();
-  if (root.filename() == "share") root = root.parent_path();
-  for (const auto& pattern : kLibraryFolders) {
-    for (const auto& folder : expand(root, pattern)) {
-      if (!library_in(folder, "torch_cpu").empty()) return layout_around(real_library_folder(folder));
-    }
-  }
-  return std::nullopt;
+  return is_file(path) ? layout_of_file(path) : layout_of_folder(path);
 }
 
 std::string explain_no_libtorch(const fs::path& path, const fs::path& shown_as) {
-  if (is_file(path))
-    return shown_as.string() + " is no libtorch, wheel, zip or tarball; --suite audit checks a single binary";
+  if (is_file(path)) {
+    const std::string head = BinaryFile(path).bytes().head(kSniffSize);
+    if (may_be_binary(head)) {
+      return shown_as.string() +
+             " is not one of the libraries that a libtorch loads: name libtorch_cpu or its folder. --suite "
+             "audit "
+             "checks a single binary";
+    }
+    const std::string start = trim(first_line(trim(head))).substr(0, 40);
+    return shown_as.string() + " is no libtorch, wheel, zip or tarball: " +
+           (head.empty() ? "it is empty" : "it starts with \"" + start + '"') +
+           ". If it was downloaded, download it again";
+  }
   if (!first_match(path, {"lib*/libtorch_cpu.a", "*/lib/libtorch_cpu.a"}).empty()) {
     return shown_as.string() + " holds a static libtorch, which cannot be loaded; --suite audit checks it";
   }

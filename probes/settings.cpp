@@ -1,9 +1,5 @@
 #include "probes/settings.h"
 
-#include <fcntl.h>
-
-#include "probes/binary/binary.h"
-
 namespace vt {
 namespace {
 
@@ -106,11 +102,6 @@ std::string os_of_format(const std::string& format) {
   return format == "elf" ? "linux" : format == "macho" ? "macos" : "windows";
 }
 
-std::vector<Binary> read_binary_file(const fs::path& path) {
-  const Descriptor file = open_file(path, O_RDONLY);
-  return read_binary(Bytes::of_file(file.get(), fs::file_size(path)));
-}
-
 void describe_build(Build& build, const Layout& layout, const std::string& preferred_arch) {
   StringMap texts;
   for (const auto& name : settings_files()) texts[name] = read_if_present(layout.find_header(name));
@@ -129,10 +120,7 @@ void describe_build(Build& build, const Layout& layout, const std::string& prefe
   const Binary& slice = preferred != slices.end() ? *preferred : slices[0];
   build.arch = slice.arch;
   build.os = os_of_format(slice.format);
-  if (!layout.c10_library.empty()) {
-    const Descriptor file = open_file(layout.c10_library, O_RDONLY);
-    build.abi = find_abi(Bytes::of_file(file.get(), fs::file_size(layout.c10_library)), slice.format);
-  }
+  if (!layout.c10_library.empty()) build.abi = find_abi(BinaryFile(layout.c10_library).bytes(), slice.format);
 }
 
 void add_runtime(Build& build, Runtime runtime) {

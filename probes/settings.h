@@ -2,7 +2,7 @@
 
 // A build's version and settings, from its files or from what it says once loaded.
 
-#include "probes/binary/bytes.h"
+#include "probes/binary_file.h"
 #include "probes/locate.h"
 
 namespace vt {
@@ -15,9 +15,6 @@ void read_settings(Build& build, const StringMap& texts);
 std::string find_compiler_flags(const Bytes& cpu_library);
 std::string find_abi(const Bytes& c10_library, const std::string& format);
 std::string os_of_format(const std::string& format);
-
-// The slices of a binary on disk. Throws Corrupt.
-std::vector<Binary> read_binary_file(const fs::path& path);
 
 // What can be known of an installed build without running it. A fat library takes `preferred_arch`.
 void describe_build(Build& build, const Layout& layout, const std::string& preferred_arch);

@@ -16,7 +16,7 @@ constexpr int kRoundsAlone = 5;
 constexpr int kRoundsToSave = 15;
 
 bool is_saved_baseline(const fs::path& path) {
-  return is_file(path) && !is_archive(path) && !glob_matches("libtorch*", path.filename().string());
+  return is_file(path) && !is_archive(path) && !find_layout(path);
 }
 
 class BenchRun {

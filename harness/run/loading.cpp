@@ -9,16 +9,13 @@ namespace {
 
 const std::string kSystemCxxRuntime = "libstdc++.so.6";
 
-bool finds_its_neighbours(const fs::path& library) try {
-  const auto slices = read_binary_file(library);
+bool finds_its_neighbours(const fs::path& library) {
+  const auto binary = readable_binary(library);
   const auto is_own_folder = [](const std::string& path) {
     return is_one_of(path,
                      {"$ORIGIN", "$ORIGIN/", "$ORIGIN/.", "${ORIGIN}", "@loader_path", "@loader_path/"});
   };
-  return !slices.empty() &&
-         std::any_of(slices[0].search_paths.begin(), slices[0].search_paths.end(), is_own_folder);
-} catch (const Corrupt&) {
-  return false;  // loading it will tell
+  return binary && std::any_of(binary->search_paths.begin(), binary->search_paths.end(), is_own_folder);
 }
 
 bool is_ours(const std::string& file) { return file_name(file).starts_with("verify-torch-"); }

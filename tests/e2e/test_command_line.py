@@ -7,9 +7,7 @@ import subprocess
 
 import pytest
 
-from harness import PROGRAM, environment, published, verify
-
-QUICK = ("--filter", "blas/dot/float32")
+from harness import PROGRAM, QUICK, environment, published, verify
 
 
 @pytest.mark.parametrize(

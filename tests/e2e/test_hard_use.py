@@ -14,9 +14,7 @@ from pathlib import Path
 import pytest
 from faults.copies import Copy, compile_fault
 
-from harness import BUILD, CACHE, PROGRAM, environment, processes_mentioning, verify, wait_until
-
-QUICK = ("--filter", "blas/dot/float32")
+from harness import BUILD, CACHE, PROGRAM, QUICK, environment, processes_mentioning, verify, wait_until
 
 
 @pytest.fixture
