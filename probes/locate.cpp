@@ -204,9 +204,8 @@ std::string explain_no_libtorch(const fs::path& path, const fs::path& shown_as) 
     const std::string head = BinaryFile(path).bytes().head(kSniffSize);
     if (may_be_binary(head)) {
       return shown_as.string() +
-             " is not one of the libraries that a libtorch loads: name libtorch_cpu or its folder. --suite "
-             "audit "
-             "checks a single binary";
+             " is not one of the libraries that a libtorch loads: name libtorch_cpu or its folder. "
+             "--suite audit checks a single binary";
     }
     const std::string start = trim(first_line(trim(head))).substr(0, 40);
     return shown_as.string() + " is no libtorch, wheel, zip or tarball: " +

@@ -35,7 +35,7 @@ void Contender::start(const std::string& level) {
   wait_until_loaded();
   load_seconds_ = seconds_since(began);
   worker_->pause();
-  launcher_.require_own_libraries(worker_->events().runtime);
+  launcher_.require_right_build(worker_->events().runtime);
   catalogue_ = worker_->events().catalogue;
   if (!subject_.build.runtime) add_runtime(subject_.build, worker_->events().runtime);
 }

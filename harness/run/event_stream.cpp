@@ -42,9 +42,10 @@ void EventStream::take_line(const std::string& line) try {
   const bool in_turn = results.size() < expected_.size() && text("id") == expected_[results.size()];
   if (name == "started") {
     started = true;
+  } else if (name == "opening") {
+    last_opened = text("library");
   } else if (name == "load_error") {
     load_error = text("message");
-    unloadable_file = text("library");
   } else if (name == "starved") {
     starved = true;
   } else if (name == "crash") {
@@ -56,10 +57,11 @@ void EventStream::take_line(const std::string& line) try {
     runtime.openmp_runtimes = event.at("openmp_runtimes").get<Strings>();
     runtime.providers = event.at("providers").get<StringMap>();
     runtime.openblas_threading = text("openblas_threading");
-  } else if (name == "ready" && !ready) {
+  } else if (name == "version" && !ready) {
     runtime.config = text("config");
     runtime.dispatch = dispatch_level(runtime.config);
     runtime.header_version = text("header_version");
+  } else if (name == "ready" && !ready) {
     runtime.features = event.at("features").get<std::set<std::string>>();
     runtime.threads = static_cast<int>(std::clamp(event.at("threads").get<double>() + 0.5, 0.0, 1e6));
     runtime.float_state = text("float_state");

@@ -31,9 +31,9 @@ class EventStream {
   bool ready = false;
   bool running = false;  // the check after the last result has begun
   bool done = false;
-  bool starved = false;  // of memory or threads, when the running check failed or the worker ended
+  bool starved = false;     // of memory or threads, when the running check failed or the worker ended
+  std::string last_opened;  // the file that the loader last began to load
   std::string load_error;
-  std::string unloadable_file;
   Runtime runtime;
   std::vector<CheckSpec> catalogue;
   Results results;

@@ -34,7 +34,7 @@ bool misses_gpu_library(const std::string& error) {
 }
 
 Launcher::Launcher(const Subject& subject, const WorkerFiles& files, fs::path timer)
-    : subject_(subject), loader_(files.loader()), module_(files.module()), timer_(std::move(timer)) {
+    : subject_(subject), files_(files), timer_(std::move(timer)) {
   const Layout& layout = subject.layout;
   for (const char* variable : {"LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"}) {
     for (const auto& folder : split(environment_variable(variable), ":")) {
@@ -55,9 +55,9 @@ Launcher::Launcher(const Subject& subject, const WorkerFiles& files, fs::path ti
 }
 
 Command Launcher::command(const std::string& level) const {
-  Strings argv{loader_};
+  Strings argv{files_.loader()};
   argv.insert(argv.end(), libraries_.begin(), libraries_.end());
-  argv.push_back(module_);
+  argv.push_back(files_.module());
   if (!timer_.empty()) argv.push_back(timer_);
   Command command = subject_.target.command(argv);
   command.channels = true;
@@ -92,7 +92,7 @@ bool Launcher::adapt_to(const EventStream& events) {
     return true;
   }
   // The build brings a C++ runtime that is older than this compiler's.
-  if (is_ours(events.unloadable_file) && contains(events.load_error, kSystemCxxRuntime) &&
+  if (is_ours(events.last_opened) && contains(events.load_error, kSystemCxxRuntime) &&
       libraries_[0] != kSystemCxxRuntime) {
     libraries_.insert(libraries_.begin(), kSystemCxxRuntime);
     return true;
@@ -107,10 +107,14 @@ Result Launcher::explain_failure(const EventStream& events, const Death& death) 
                      (death.output.empty() ? "" : ", saying " + last_lines(death.output, 2)) +
                      (subject_.target.foreign ? ". A foreign build may need --sysroot, or Rosetta" : ""));
   }
+  require_fitting_version(events.runtime);
+  if (!files_.versions_to_match.empty() && is_ours(events.last_opened) && events.runtime.config.empty())
+    refuse_saved_worker("on this library it " +
+                        (error.empty() ? death.exit.describe() : "does not load: " + error));
   if (error.empty())
     return explain_death(death, {"build/load"}, "while libtorch was loading",
                          subject_.target.overrides_obeyed);
-  if (is_ours(events.unloadable_file)) {
+  if (is_ours(events.last_opened)) {
     throw Unverified(
         "libtorch loads, but the worker that was compiled from its headers does not fit it: " + error +
         "\nThe headers may be of another version than the libraries, or CXX too unlike the build's compiler");
@@ -143,7 +147,26 @@ Result Launcher::explain_failure(const EventStream& events, const Death& death) 
                     "them all from that one build."};
 }
 
-void Launcher::require_own_libraries(const Runtime& runtime) const {
+void Launcher::refuse_saved_worker(const std::string& evidence) const {
+  throw Unverified("--worker " + subject_.request.worker + " does not fit: it was made for libtorch " +
+                   files_.versions_to_match[0] + ", and " + evidence + ". Save it again, for this libtorch");
+}
+
+void Launcher::require_fitting_version(const Runtime& runtime) const {
+  const Strings& versions = files_.versions_to_match;
+  if (versions.empty() || runtime.config.empty()) return;
+  const std::string stated = between(runtime.config, "TORCH_VERSION=", ",");
+  const std::string actual = stated.empty() ? subject_.build.version : stated;
+  if (actual.empty()) refuse_saved_worker("this library does not say its version");
+  const auto is_same = [&](const std::string& version) {
+    return std::is_eq(compare_versions(version, actual));
+  };
+  if (std::none_of(versions.begin(), versions.end(), is_same))
+    refuse_saved_worker("this library is " + actual);
+}
+
+void Launcher::require_right_build(const Runtime& runtime) const {
+  require_fitting_version(runtime);
   const Layout& layout = subject_.layout;
   for (const auto& [stem, own] :
        {std::pair{"libtorch_cpu.", layout.cpu_library}, std::pair{"libc10.", layout.c10_library}}) {

@@ -24,17 +24,19 @@ class Launcher {
   bool adapt_to(const EventStream& events);
   // The `build/load` failure. Throws Unverified where the build is not to blame.
   [[nodiscard]] Result explain_failure(const EventStream& events, const Death& death) const;
-  // Throws Unverified if a worker has loaded any other libtorch.
-  void require_own_libraries(const Runtime& runtime) const;
+  // Throws Unverified if a worker has loaded any other libtorch, or was compiled for another.
+  void require_right_build(const Runtime& runtime) const;
 
   // What had to be worked around, for a warning.
   [[nodiscard]] const Strings& notes() const { return notes_; }
   [[nodiscard]] bool lacks_cuda_libraries() const { return lacks_cuda_; }
 
  private:
+  void require_fitting_version(const Runtime& runtime) const;
+  [[noreturn]] void refuse_saved_worker(const std::string& evidence) const;
+
   const Subject& subject_;
-  fs::path loader_;
-  fs::path module_;
+  const WorkerFiles& files_;
   fs::path timer_;
   Strings libraries_;
   Strings notes_;

@@ -74,7 +74,7 @@ class SmokeRun {
                                          "while libtorch was loading at this level", {}));
         workers_.erase(level);
       } else {
-        launcher_.require_own_libraries(events.runtime);
+        launcher_.require_right_build(events.runtime);
         const std::string& used = events.runtime.dispatch;
         if (!level.empty()) {
           note_forced_level(level, used);
@@ -145,7 +145,7 @@ class SmokeRun {
 
   void note_late_libraries(const std::optional<Runtime>& last) {
     if (!last || !subject_.build.runtime) return;
-    launcher_.require_own_libraries(*last);
+    launcher_.require_right_build(*last);
     subject_.build.runtime->loaded = last->loaded;
     subject_.build.runtime->openmp_runtimes = last->openmp_runtimes;
   }

@@ -63,7 +63,7 @@ bool Supervisor::is_pending(const PlannedCheck& check) const {
 bool Supervisor::start_worker() {
   worker_ = std::make_unique<Worker>(launcher_.command(job_.level));
   if (worker_->wait_until_ready(subject_.target.timeout(subject_.request, kLoadTimeout))) return false;
-  launcher_.require_own_libraries(worker_->events().runtime);
+  launcher_.require_right_build(worker_->events().runtime);
   return true;
 }
 

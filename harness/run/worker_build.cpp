@@ -169,6 +169,9 @@ void compile(const Subject& subject, StringMap identity, const fs::path& out) {
   for (const std::string name : {"checks.so", "loader", "probe"}) {
     fs::copy_file(build / ("verify-torch-" + name), out / ("verify-torch-" + name));
   }
+  // A patch release may keep the headers' number.
+  for (const char* key : {"TORCH_VERSION", "PYTORCH_BUILD_VERSION"})
+    identity["stated versions"] += value_or_empty(subject.build.settings, key) + ' ';
   write_atomically(out / "identity", as_lines(identity) + contents_digest(out));
 }
 
@@ -190,6 +193,10 @@ WorkerFiles use_saved_worker(const Subject& subject, const StringMap& identity) 
         join({"--worker", file, "does not fit: it was made for the", key, theirs + ", and this run has",
               value + '.', "Save it again, for this libtorch and with this verify-torch"},
              " "));
+  }
+  if (subject.layout.include_folders.empty()) {
+    worker.versions_to_match = split(
+        between(saved, "\nlibtorch version=", "\n") + ' ' + between(saved, "\nstated versions=", "\n"), " ");
   }
   return worker;
 }

@@ -8,6 +8,9 @@ namespace vt {
 // headers. It names no path of the libtorch, so it stays right when the libraries are relinked or moved.
 struct WorkerFiles {
   Lease lease;
+  // Set where no headers could show that a saved worker fits, so that the loaded library must: the
+  // version of the headers that it was compiled from, and any other that their package stated.
+  Strings versions_to_match{};
 
   [[nodiscard]] fs::path loader() const { return lease.path / "verify-torch-loader"; }
   [[nodiscard]] fs::path probe() const { return lease.path / "verify-torch-probe"; }

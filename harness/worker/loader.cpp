@@ -132,9 +132,14 @@ void install_handlers() {
   }
 }
 
-int refuse(const char* path) {
-  FixedEvent event("load_error");
+void announce(const char* path) {
+  FixedEvent event("opening");
   event.text("library", path);
+  event.send();
+}
+
+int refuse() {
+  FixedEvent event("load_error");
   event.text("message", dlerror());
   event.send();
   return 1;
@@ -154,10 +159,11 @@ int main(int argc, char** argv) {
   void* module = nullptr;
   for (int i = 1; i < argc; ++i) {
     const bool is_module = i == argc - 1;
+    announce(argv[i]);
     module = dlopen(argv[i], is_module ? RTLD_NOW | RTLD_LOCAL : RTLD_LAZY | RTLD_GLOBAL);
-    if (module == nullptr) return refuse(argv[i]);
+    if (module == nullptr) return refuse();
   }
   void* entry = dlsym(module, vt::channel::kEntryPoint);
-  if (entry == nullptr) return refuse(argv[argc - 1]);
+  if (entry == nullptr) return refuse();
   return reinterpret_cast<vt::channel::EntryPoint>(entry)(activity.data());
 }

@@ -55,6 +55,8 @@ void send_libraries() {
 
 void introduce(const std::vector<Check>& checks) {
   const std::string float_state = restore_float_state();
+  // First, since a worker that was compiled for another version may crash in any other call.
+  Event("version").add("config", libtorch::config()).add("header_version", libtorch::header_version()).send();
   for (const auto& check : checks) {
     Event("check")
         .add("id", check.id)
@@ -65,8 +67,6 @@ void introduce(const std::vector<Check>& checks) {
   }
   send_libraries();
   Event("ready")
-      .add("config", libtorch::config())
-      .add("header_version", libtorch::header_version())
       .add("features", features())
       .add("threads", libtorch::thread_count())
       .add("float_state", float_state)

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from faults.copies import HERE, Copy
 
-from harness import CACHE, HEALTHY, exclusively, published
+from harness import CACHE, HEALTHY, QUICK, exclusively, published, verify
 
 
 @pytest.fixture(scope="session")
@@ -15,6 +15,12 @@ def healthy():
 @pytest.fixture
 def copy(healthy, tmp_path):
     return Copy(healthy, tmp_path / "copy")
+
+
+@pytest.fixture
+def saved_worker(healthy, tmp_path):
+    assert verify("--torch", healthy, "--save-worker", tmp_path / "worker", *QUICK).code == 0
+    return tmp_path / "worker"
 
 
 @pytest.fixture(scope="session")

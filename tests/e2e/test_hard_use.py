@@ -17,12 +17,6 @@ from faults.copies import Copy, compile_fault
 from harness import BUILD, CACHE, PROGRAM, QUICK, environment, processes_mentioning, verify, wait_until
 
 
-@pytest.fixture
-def worker(healthy, tmp_path):
-    assert verify("--torch", healthy, "--save-worker", tmp_path / "worker", *QUICK).code == 0
-    return tmp_path / "worker"
-
-
 def start(*args, env=None, **options):
     return subprocess.Popen(
         [PROGRAM, *args], env=environment(env), stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, **options
@@ -66,7 +60,7 @@ def test_a_path_that_is_not_utf_8(healthy, tmp_path):
     assert verify("--torch", Copy(healthy, tmp_path / os.fsdecode(b"caf\xe9")).path, *QUICK).code == 0
 
 
-def test_a_kill_during_the_unpacking(healthy, worker, tmp_path):
+def test_a_kill_during_the_unpacking(healthy, saved_worker, tmp_path):
     with tarfile.open(tmp_path / "build.tar", "w") as archive:
         archive.add(healthy / "lib", "libtorch/lib")
     options = (
@@ -75,7 +69,7 @@ def test_a_kill_during_the_unpacking(healthy, worker, tmp_path):
         "--cache-dir",
         tmp_path / "cache",
         "--worker",
-        worker,
+        saved_worker,
         *QUICK,
     )
     killed = start(*options)
@@ -85,12 +79,12 @@ def test_a_kill_during_the_unpacking(healthy, worker, tmp_path):
     assert verify(*options).code == 0
 
 
-def test_the_cache_keeps_to_its_bound(healthy, worker, tmp_path):
+def test_the_cache_keeps_to_its_bound(healthy, saved_worker, tmp_path):
     old = tmp_path / "cache/verify-torch-entries/package-old"
     old.mkdir(parents=True)
     (old / "file").write_bytes(bytes(30_000_000))
     env = {"VERIFY_TORCH_CACHE": tmp_path / "cache", "VERIFY_TORCH_CACHE_MB": 20}
-    assert verify("--torch", healthy, "--worker", worker, *QUICK, env=env).code == 0
+    assert verify("--torch", healthy, "--worker", saved_worker, *QUICK, env=env).code == 0
     assert not old.exists() and list(tmp_path.glob("cache/*/saved-*/"))
 
 
@@ -104,10 +98,10 @@ def on_a_small_disk(folder, limit):
 
 
 @pytest.mark.parametrize("spare", [-100, 8, 72, 150, 160, 170, 400])
-def test_a_disk_that_fills_during_the_checks(healthy, worker, tmp_path, spare):
+def test_a_disk_that_fills_during_the_checks(healthy, saved_worker, tmp_path, spare):
     """CMake goes wrong in another way at each of these sizes, in kB beyond the worker's own."""
-    prefix = on_a_small_disk(tmp_path / "disk", f"size={worker.stat().st_size // 1024 + spare}k")
-    options = ("--worker", worker, "--suite", "build", "--cache-dir", tmp_path / "disk")
+    prefix = on_a_small_disk(tmp_path / "disk", f"size={saved_worker.stat().st_size // 1024 + spare}k")
+    options = ("--worker", saved_worker, "--suite", "build", "--cache-dir", tmp_path / "disk")
     run = verify("--torch", healthy, *options, prefix=prefix)
     assert run.code == 2 and "No space left" in run.report["problem"], run
 
@@ -131,8 +125,8 @@ def test_a_ctest_program_that_fails_on_a_full_disk(healthy, tmp_path):
     assert run.code == 2 and "No space left" in run.check("ctest/writes")["message"], run
 
 
-def test_a_compiler_that_does_not_work_is_a_warning(healthy, worker, tmp_path):
-    options = ("--worker", worker, "--suite", "build", "--cache-dir", tmp_path / "cache")
+def test_a_compiler_that_does_not_work_is_a_warning(healthy, saved_worker, tmp_path):
+    options = ("--worker", saved_worker, "--suite", "build", "--cache-dir", tmp_path / "cache")
     run = verify("--torch", healthy, *options, env={"CXX": "false"})
     assert run.code == 0 and run.ids("warn") == ["build/cmake-config", "build/headers"], run
 
@@ -153,10 +147,10 @@ def test_a_failure_without_a_word_is_excused_only_where_memory_is_short(copy, en
 
 
 @pytest.mark.parametrize("megabytes", [300, 450, 900])
-def test_too_little_memory(healthy, worker, megabytes):
+def test_too_little_memory(healthy, saved_worker, megabytes):
     """At the last, the build loads, and then its BLAS and oneDNN get no buffers."""
     prefix = ("prlimit", f"--as={megabytes * 1024000}")
-    run = verify("--torch", healthy, "--worker", worker, "--suite", "tensor,openmp", prefix=prefix)
+    run = verify("--torch", healthy, "--worker", saved_worker, "--suite", "tensor,openmp", prefix=prefix)
     assert run.code == 2 and not run.ids("fail"), run
 
 
@@ -178,14 +172,14 @@ def test_a_file_that_cannot_be_written_whole(healthy, tmp_path):
     assert run.code == 2 and "No space left" in run.err
 
 
-def test_no_home(healthy, worker):
+def test_no_home(healthy, saved_worker):
     env = {"HOME": None, "XDG_CACHE_HOME": None, "VERIFY_TORCH_CACHE": None}
-    run = verify("--torch", healthy, "--worker", worker, *QUICK, env=env)
+    run = verify("--torch", healthy, "--worker", saved_worker, *QUICK, env=env)
     assert run.code == 0 and "HOME is not set" in run.err
 
 
 @pytest.fixture
-def as_another_user(healthy, worker):
+def as_another_user(healthy, saved_worker):
     """Root has no limits, so it runs as a user who has no other process, on files that all can reach."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -196,7 +190,7 @@ def as_another_user(healthy, worker):
             if not entry.suffix:
                 shutil.copytree(entry, folder / "cache/verify-torch-entries" / entry.name)
         (folder / "cache/verify-torch-entries").chmod(0o555)
-        shutil.copy(worker, folder)
+        shutil.copy(saved_worker, folder)
         (folder / "home").mkdir(0o555)
         folder.chmod(0o755)
         yield functools.partial(
