@@ -1,14 +1,19 @@
+#include <nlohmann/json.hpp>
+
 #include "harness/model/error.h"
 #include "harness/run/consumer.h"
 #include "harness/run/headers.h"
 #include "harness/run/plain_paths.h"
 #include "harness/run/worker.h"
+#include "harness/system/input_record.h"
 #include "harness/system/interrupt.h"
+#include "harness/system/machine.h"
 
 namespace vt {
 namespace {
 
 constexpr double kToolTimeout = 300;
+constexpr const char* kCMakeFileApi = ".cmake/api/v1";
 
 struct NotPassed {
   Result result;
@@ -27,26 +32,29 @@ Strings tool_or_skip(const Find& find) try {
   throw NotPassed{{"", Status::Skip, first_line(error.what())}};
 }
 
-// Runs `find_paths`, which returns the files that a pass rests on, or throws NotPassed. A pass is
-// remembered under `key` for as long as all those files exist.
+// Runs `try_in`, which returns the files that a pass rests on, or throws NotPassed. A pass is
+// remembered under `key` for as long as those files stay the same.
 Result remembered(const Subject& subject, const std::string& id, const std::string& key,
-                  const std::function<Strings(const fs::path&)>& find_paths) try {
-  const auto all_exist = [](const fs::path& entry) {
-    const Strings paths = split(read_if_present(entry / "paths"), "\n");
-    return !paths.empty() && std::all_of(paths.begin(), paths.end(), [](const std::string& path) {
-      return is_file(path) || is_folder(path);
-    });
+                  const std::function<Strings(const fs::path&)>& try_in) try {
+  const auto still_holds = [](const fs::path& entry) {
+    return !first_changed_input(read_if_present(entry / "inputs"),
+                                [](const std::string& path) { return path; });
   };
   const auto fill = [&](const fs::path& entry) {
     const TemporaryFolder work(subject.cache.scratch());
     try {
-      write_atomically(entry / "paths", join(find_paths(work.path()), "\n"));
+      const auto started = fs::file_time_type::clock::now();
+      std::string record;
+      for (const auto& path : try_in(work.path())) record += record_input(path, path, started);
+      write_atomically(entry / "inputs", record);
     } catch (...) {
       require_room_in(subject.cache.scratch());
       throw;
     }
   };
-  subject.cache.obtain("passed-" + fingerprint(id + subject.layout.prefix.string() + key), fill, all_exist);
+  const std::string compiler = environment_variable("VERIFY_TORCH_CXX") + '\n' + environment_variable("CXX");
+  subject.cache.obtain("passed-" + fingerprint(id + subject.layout.prefix.string() + compiler + key), fill,
+                       still_holds);
   return {id};
 } catch (NotPassed& outcome) {
   outcome.result.id = id;
@@ -88,6 +96,20 @@ std::string first_cmake_error(const std::string& output) {
                    "Install again from a finished build, with all of share/cmake and lib."}};
 }
 
+// The scripts that CMake read, apart from its own and those that it made.
+Strings scripts_read_by_cmake(const fs::path& work) {
+  Strings scripts;
+  for (const auto& reply : expand(work / kCMakeFileApi, "reply/cmakeFiles-v1-*.json")) {
+    const auto files = nlohmann::json::parse(read_file(reply), nullptr, false);
+    for (const auto& input : files.is_object() ? files.at("inputs") : nlohmann::json::array()) {
+      if (input.value("isExternal", false) && !input.value("isCMake", false) &&
+          !input.value("isGenerated", false))
+        scripts.push_back(input.at("path"));
+    }
+  }
+  return scripts;
+}
+
 Strings configure_consumer(const Subject& subject, const fs::path& work, bool uses_cuda) {
   const Layout& layout = subject.layout;
   PlainPaths plain;
@@ -97,6 +119,8 @@ Strings configure_consumer(const Subject& subject, const fs::path& work, bool us
   });
   command.insert(command.end(), {"-DTorch_DIR=" + plain(layout.cmake_folder).string(),
                                  "-DCMAKE_PREFIX_PATH=" + plain(layout.prefix).string()});
+  fs::create_directories(work / kCMakeFileApi / "query");
+  write_atomically(work / kCMakeFileApi / "query/cmakeFiles-v1", "");
   require_spare_processes();
   const Outcome outcome = run_to_end({command, clean_build_environment()}, kToolTimeout);
   if (!outcome.exit.ok()) explain_failed_configure(outcome, uses_cuda);
@@ -113,6 +137,7 @@ Strings configure_consumer(const Subject& subject, const fs::path& work, bool us
   Strings missing = paths;
   std::erase_if(missing, [](const std::string& path) { return is_file(path) || is_folder(path); });
   if (missing.empty()) {
+    for (const auto& script : scripts_read_by_cmake(work)) paths.push_back(script);
     for (auto& path : paths) path = plain.original(path);
     return paths;
   }
@@ -137,10 +162,11 @@ Result check_cmake_config(const Subject& subject) {
       subject.request.filters.empty()) {
     return {id, Status::Skip, "slow for a CUDA build, and needs the toolkit: --suite build runs it"};
   }
+  // A script that was not there last time may be globbed for.
   std::string key = subject.build.abi;
   for (const auto& pattern : {"Torch/*", "Caffe2/*", "Caffe2/*/*"}) {
     for (const auto& file : expand(layout.cmake_folder.parent_path(), pattern))
-      key += fingerprint(read_if_present(file));
+      key += file.filename().string() + fingerprint(read_if_present(file));
   }
   return remembered(subject, id, key,
                     [&](const fs::path& work) { return configure_consumer(subject, work, uses_cuda); });
@@ -164,13 +190,14 @@ Strings preprocess_main_headers(const Subject& subject, const fs::path& work) {
                      "Ship that header, or have the package depend on the one that has it."}};
   }
   Strings headers;
-  const std::string rule = replace_all(read_file(work / "user.d"), "\\ ", "\x01");
-  for (const auto& word : split(rule, " \n")) {
-    const std::string path = plain.original(replace_all(word, "\x01", " "));
-    if (is_file(path) &&
-        fs::canonical(path).string().starts_with(fs::canonical(subject.layout.prefix).string()) &&
-        file_name(path) != "user.cpp") {
-      headers.push_back(path.starts_with(work.string()) ? fs::canonical(path).string() : path);
+  for (const auto& prerequisite : prerequisites_of(read_file(work / "user.d"))) {
+    const std::string path = plain.original(prerequisite);
+    const std::string name = name_among_headers(subject.layout, path);
+    // The work folder, with its links, is gone by the next run.
+    if (!name.empty()) {
+      headers.push_back(subject.layout.find_header(name));
+    } else if (!path.starts_with(work.string())) {
+      headers.push_back(path);
     }
   }
   return headers;
@@ -179,7 +206,7 @@ Strings preprocess_main_headers(const Subject& subject, const fs::path& work) {
 Result check_headers(const Subject& subject) {
   const Layout& layout = subject.layout;
   if (layout.include_folders.empty()) return {"build/headers", Status::Skip, "no headers are installed"};
-  return remembered(subject, "build/headers", file_stamp(layout.find_header("ATen/Config.h")),
+  return remembered(subject, "build/headers", std::to_string(cxx_standard(subject)),
                     [&](const fs::path& work) { return preprocess_main_headers(subject, work); });
 }
 

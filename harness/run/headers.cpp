@@ -5,34 +5,20 @@ namespace {
 
 const Strings kOwnFolders{"ATen", "c10", "torch", "caffe2"};
 
-void add_includes(std::string_view text, Strings& pending, std::set<std::string>& seen) {
-  for (auto at = text.find("#include <"); at != std::string::npos; at = text.find("#include <", at + 1)) {
-    std::string name = between(text.substr(at), "<", ">");
-    if (is_torch_header(name) && seen.insert(name).second) pending.push_back(std::move(name));
-  }
-}
-
 }  // namespace
 
 bool is_torch_header(const std::string& name) {
   return is_one_of(name.substr(0, name.find('/')), kOwnFolders);
 }
 
-std::string headers_fingerprint(const Layout& layout, const std::string& source_text, const Strings& leaves) {
-  Strings pending;
-  std::set<std::string> seen;
-  add_includes(source_text, pending, seen);
-  std::string digests;
-  while (!pending.empty()) {
-    const std::string name = std::move(pending.back());
-    pending.pop_back();
-    fs::path path = layout.find_header(name);
-    if (path.empty()) path = layout.find_header("torch/csrc/api/include/" + name);
-    const std::string text = read_if_present(path);
-    digests += fingerprint(text);
-    if (!is_one_of(name, leaves)) add_includes(text, pending, seen);
+// By the path's end, since the compiler may have reached the file through links.
+std::string name_among_headers(const Layout& layout, const std::string& file) {
+  for (auto slash = file.rfind('/'); slash != std::string::npos && slash > 0;
+       slash = file.rfind('/', slash - 1)) {
+    std::string name = file.substr(slash + 1);
+    if (same_file(layout.find_header(name), file)) return name;
   }
-  return fingerprint(digests);
+  return "";
 }
 
 int cxx_standard(const Subject& subject) {

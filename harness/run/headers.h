@@ -5,11 +5,8 @@
 
 namespace vt {
 
-// Of the content of every libtorch header that the given source text can reach. Times are no
-// guide: installers set them back. Includes in dead #if branches count too, which is harmless.
-// What `leaves` include is not followed.
-std::string headers_fingerprint(const Layout& layout, const std::string& source_text,
-                                const Strings& leaves = {});
+// The name under which the layout finds this file, such as ATen/Config.h, or "" for another's header.
+std::string name_among_headers(const Layout& layout, const std::string& file);
 
 // The C++ standard that the build's headers need, 17 at least.
 int cxx_standard(const Subject& subject);

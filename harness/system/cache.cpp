@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <set>
 
 #include "harness/system/interrupt.h"
 #include "harness/system/log.h"
@@ -132,6 +133,26 @@ Lease Cache::obtain(const std::string& name, const std::function<void(const fs::
   }
   touch(lease.path);
   return lease;
+}
+
+std::optional<Lease> Cache::find(const std::string& prefix,
+                                 const std::function<bool(const fs::path&)>& fits) {
+  std::multimap<fs::file_time_type, fs::path, std::greater<>> by_last_use;
+  for (const auto& folder : std::set<fs::path>{writable(), preferred_}) {
+    for (const auto& entry : expand(folder, prefix + '*')) {
+      if (std::error_code error; !entry.has_extension())
+        by_last_use.emplace(fs::last_write_time(entry, error), entry);
+    }
+  }
+  for (const auto& [used, entry] : by_last_use) {
+    Lease lease{entry, Descriptor(open(lock_path(entry).c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0666))};
+    for (bool announced = false; lease.lock && !try_lock(lease.lock, LOCK_SH);)
+      wait_a_moment(announced, entry);
+    if (!fits(entry)) continue;
+    touch(entry);
+    return lease;
+  }
+  return std::nullopt;
 }
 
 Lease Cache::workspace(const std::string& name) {

@@ -29,6 +29,8 @@ class Cache {
   // The entry, made by `fill` in an empty folder if it is absent or `is_sound` rejects it.
   Lease obtain(const std::string& name, const std::function<void(const fs::path&)>& fill,
                const std::function<bool(const fs::path&)>& is_sound = {});
+  // The most recently used entry whose name starts with `prefix` and that `fits`.
+  std::optional<Lease> find(const std::string& prefix, const std::function<bool(const fs::path&)>& fits);
   // An entry to work in, which no other run uses meanwhile. It may hold an earlier run's files.
   Lease workspace(const std::string& name);
   // An empty folder for this run alone.
