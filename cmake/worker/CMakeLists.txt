@@ -59,13 +59,23 @@ add_part(suites suites/runtime/device.cpp suites/runtime/openmp.cpp suites/runti
          suites/runtime/vec/*.cpp suites/kernels/*.cpp)
 
 add_part(runner googletest/src/gtest-all.cc harness/worker/check.cpp harness/worker/event.cpp
-         harness/worker/kernel.cpp harness/worker/main.cpp harness/worker/process_state.cpp)
+         harness/worker/kernel.cpp harness/worker/main.cpp harness/worker/plain_tests.cpp
+         harness/worker/process_state.cpp harness/worker/result_reporter.cpp)
 target_include_directories(runner PRIVATE "${GOOGLETEST}")
 
-add_library(checks SHARED)
-set_target_properties(checks PROPERTIES PREFIX "verify-torch-" SUFFIX ".so")
-target_link_libraries(checks PRIVATE bridge numerics suites runner ${TORCH_LIBRARIES} ${CMAKE_DL_LIBS} -pthread)
+function(add_module name)
+  add_library(${name} SHARED)
+  set_target_properties(${name} PROPERTIES PREFIX "verify-torch-" SUFFIX ".so")
+  target_link_libraries(${name} PRIVATE bridge numerics suites runner ${ARGN} ${TORCH_LIBRARIES} ${CMAKE_DL_LIBS} -pthread)
+  if(APPLE)
+    # What libtorch's headers use from its own dependencies, such as glog, is there once it is loaded.
+    target_link_options(${name} PRIVATE -Wl,-undefined,dynamic_lookup)
+  endif()
+endfunction()
 
+add_module(checks)
+
+# The user's code is in a second module, so that nothing it does can change a built-in check's result.
 if(OWN_CHECKS)
   add_library(own OBJECT ${OWN_CHECKS})
   # A group each: that keeps the files apart, and their objects in one known folder.
@@ -73,17 +83,14 @@ if(OWN_CHECKS)
   target_include_directories(own PRIVATE "${root}/include")
   target_compile_definitions(own PRIVATE GLOG_USE_GLOG_EXPORT)
   target_compile_options(own PRIVATE -O1 ${TORCH_INCLUDE_FLAGS})
-  target_link_libraries(checks PRIVATE own)
+  add_module(own-checks own)
 endif()
 
 add_executable(verify-torch-loader "${root}/harness/worker/loader.cpp")
 add_executable(verify-torch-probe "${root}/probes/cpu_main.cpp")
 target_link_libraries(verify-torch-loader PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(verify-torch-loader PRIVATE -fno-exceptions)
-if(APPLE)
-  # What libtorch's headers use from its own dependencies, such as glog, is there once it is loaded.
-  target_link_options(checks PRIVATE -Wl,-undefined,dynamic_lookup)
-else()
+if(NOT APPLE)
   target_link_options(verify-torch-loader PRIVATE LINKER:--as-needed)
   target_link_options(verify-torch-probe PRIVATE LINKER:--as-needed)
 endif()

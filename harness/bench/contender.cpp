@@ -16,11 +16,12 @@ Contender::Contender(const Subject& subject, const WorkerFiles& files, bool cali
     : subject_(subject),
       launcher_(subject, files, subject.installation.timer()),
       loader_(files.loader()),
+      author_(files.has_own_checks() ? Author::User : Author::BuiltIn),
       calibrates_(calibrates) {}
 
 void Contender::launch() {
   Command command = calibrates_ ? Command{.argv = {loader_, subject_.installation.timer()}, .channels = true}
-                                : launcher_.command(level_);
+                                : launcher_.command(level_, author_);
   // The environment's size shifts the stack, and a fixed shift could favour one side in every round.
   command.environment["VERIFY_TORCH_PADDING"] = std::string(std::random_device()() % 4096, 'x');
   worker_ = std::make_unique<Worker>(command);
@@ -45,7 +46,7 @@ void Contender::wait_until_loaded() {
              worker_->wait_until_ready(subject_.target.timeout(subject_.request, kLoadTimeout))) {
     if (!launcher_.adapt_to(worker_->events())) {
       const Result failure = launcher_.explain_failure(worker_->events(), *death);
-      if (failure.status != Status::Fail) throw Unverified(failure.message);
+      if (failure.status != Status::Fail || failure.id != "build/load") throw Unverified(failure.message);
       throw BrokenBuild(failure.message, failure.fix);
     }
     launch();

@@ -33,6 +33,7 @@ class Contender {
   const Subject& subject_;
   Launcher launcher_;
   fs::path loader_;
+  Author author_;
   bool calibrates_;
   std::string level_;
   std::unique_ptr<Worker> worker_;

@@ -39,14 +39,14 @@ class Planner {
     plan_.jobs.emplace_back();
     // GoogleTest runs a user's plain tests before any other. The vector checks go while the other
     // levels' do, which leaves the cores free for the BLAS's threads afterwards.
-    add_suite(unforced(), "custom");
+    add_suite("", "custom");
     for (const auto& level : reported_levels(facts_.host, request_)) add_level(level);
     // Foundations go first, so that what relies on a broken one need not be waited for.
-    for (const char* suite : {"openmp", "blas", "tensor"}) add_suite(unforced(), suite);
+    for (const char* suite : {"openmp", "blas", "tensor"}) add_suite("", suite);
     for (const std::string device : {"mps", "cuda"}) {
       const std::string reason = why_missing(device, facts_);
       if (reason.empty()) {
-        add_suite(unforced(), device);
+        add_suite("", device);
       } else if (request_.selects(device + "/device") || selects_any(device, "") ||
                  is_one_of(device, request_.require)) {
         settle({device + "/device", Status::Skip, reason}, device);
@@ -56,7 +56,12 @@ class Planner {
   }
 
  private:
-  Job& unforced() { return plan_.jobs.front(); }
+  Job& job_for(const std::string& forced_level, Author author) {
+    for (auto& job : plan_.jobs) {
+      if (job.level == forced_level && job.author == author) return job;
+    }
+    return plan_.jobs.emplace_back(Job{forced_level, {}, author});
+  }
 
   static std::string at_level(const std::string& id, const std::string& level) {
     return level.empty() || suite_of(id) != "vec" ? id : "vec/" + level + id.substr(id.find('/'));
@@ -80,11 +85,16 @@ class Planner {
     plan_.settled.push_back(std::move(result));
   }
 
-  void add_suite(Job& job, const std::string& suite, const std::string& level = "") {
+  void add_suite(const std::string& forced_level, const std::string& suite, const std::string& level = "") {
     for (const auto& check : facts_.catalogue) {
       Result result{
           .id = at_level(check.id, level), .status = Status::Planned, .fix = check.fix, .isa = level};
       if (suite_of(check.id) != suite || !request_.selects(result.id)) continue;
+      if (check.disabled) {
+        settle({.id = result.id, .status = Status::Skip, .message = "its name says DISABLED_", .isa = level},
+               "");
+        continue;
+      }
       const auto lacking = std::find_if(check.needs.begin(), check.needs.end(),
                                         [&](const auto& need) { return !why_missing(need, facts_).empty(); });
       if (lacking != check.needs.end() && !is_one_of(*lacking, kNeeds) && !lacking->starts_with("engine-")) {
@@ -100,7 +110,7 @@ class Planner {
         continue;
       }
       for (const auto& other : check.relies_on) result.relies_on.push_back(at_level(other, level));
-      job.checks.push_back({check.id, std::move(result)});
+      job_for(forced_level, check.author).checks.push_back({check.id, std::move(result)});
     }
   }
 
@@ -117,8 +127,7 @@ class Planner {
       settle({.id = "vec/" + level, .status = Status::Skip, .message = reason, .isa = level}, level);
       return;
     }
-    add_suite(level == facts_.shared_level ? unforced() : plan_.jobs.emplace_back(Job{level, {}}), "vec",
-              level);
+    add_suite(level == facts_.shared_level ? "" : level, "vec", level);
   }
 
   const PlanFacts& facts_;

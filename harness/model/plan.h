@@ -7,12 +7,17 @@
 
 namespace vt {
 
+// The user's checks run in workers of their own.
+enum class Author { BuiltIn, User };
+
 // A check as the worker declares it.
 struct CheckSpec {
   std::string id;
   Strings needs{};
   Strings relies_on{};
   std::string fix{};
+  bool disabled = false;
+  Author author = Author::BuiltIn;
 };
 
 struct PlannedCheck {
@@ -23,6 +28,7 @@ struct PlannedCheck {
 struct Job {
   std::string level;  // "" lets libtorch choose
   std::vector<PlannedCheck> checks;
+  Author author = Author::BuiltIn;
 };
 
 struct Plan {

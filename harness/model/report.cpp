@@ -46,4 +46,10 @@ Result judged(const std::string& id, const Strings& findings, Status status, con
   return {id, status, join(lines, "\n"), fix};
 }
 
+Result notice(const std::string& id, const Strings& findings, const std::string& fix) {
+  Result result = judged(id, findings, Status::Warn, fix);
+  result.incidental = result.advisory = true;
+  return result;
+}
+
 }  // namespace vt

@@ -21,6 +21,7 @@ struct Result {
   std::string cause{};  // failures with equal causes are told once
   Strings relies_on{};
   bool incidental = false;  // reported though not selected, so no sign that the selection ran
+  bool advisory = false;    // about how this program was used, so --strict leaves it a warning
 };
 
 using Results = std::vector<Result>;
@@ -64,6 +65,9 @@ void append(Results& results, Results more);
 
 // The same result, with a lack of memory or processes to blame and not the build.
 Result blocked_by_machine(Result result);
+
+// Says that some of what the user gave had no effect.
+Result notice(const std::string& id, const Strings& findings, const std::string& fix);
 
 // The check passes with `otherwise` when there are no findings, and has `status` when there are.
 Result judged(const std::string& id, const Strings& findings, Status status, const std::string& fix,

@@ -92,11 +92,11 @@ void conclude(Report& report, const Request& request) {
   sort_by_suite(results);
   block_consequences(results);
   for (auto& result : results) {
-    if (request.strict && result.status == Status::Warn) result.status = Status::Fail;
+    if (request.strict && result.status == Status::Warn && !result.advisory) result.status = Status::Fail;
     if (result.status == Status::Pass || result.status == Status::Skip || result.status == Status::Planned) {
       result.fix.clear();
       result.cause.clear();
-    } else {
+    } else if (!result.advisory) {
       result.rerun = rerun_command(request, report.torch.path, result.id);
     }
   }

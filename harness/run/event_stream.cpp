@@ -9,7 +9,7 @@ namespace vt {
 namespace {
 
 constexpr std::size_t kLongestLine = std::size_t{1} << 20U;
-constexpr std::size_t kLargestCatalogue = 20000;
+constexpr std::size_t kLargestCatalogueBytes = std::size_t{64} << 20U;
 
 std::optional<Status> status_named(const std::string& name) {
   for (const Status status : {Status::Pass, Status::Warn, Status::Fail, Status::Skip, Status::Blocked}) {
@@ -50,8 +50,12 @@ void EventStream::take_line(const std::string& line) try {
     starved = true;
   } else if (name == "crash") {
     crash = {text("activity"), text("library"), text("offset"), text("symbol")};
-  } else if (name == "check" && !ready && catalogue.size() < kLargestCatalogue && line.size() < 4096) {
-    catalogue.push_back({text("id"), split(text("needs"), " "), split(text("relies_on"), " "), text("fix")});
+  } else if (name == "check" && !ready && (catalogue_bytes_ += line.size()) < kLargestCatalogueBytes) {
+    catalogue.push_back({.id = text("id"),
+                         .needs = split(text("needs"), " "),
+                         .relies_on = split(text("relies_on"), " "),
+                         .fix = text("fix"),
+                         .disabled = text("state") == "disabled"});
   } else if (name == "libraries") {
     runtime.loaded = event.at("loaded").get<Strings>();
     runtime.openmp_runtimes = event.at("openmp_runtimes").get<Strings>();
@@ -62,6 +66,8 @@ void EventStream::take_line(const std::string& line) try {
     runtime.dispatch = dispatch_level(runtime.config);
     runtime.header_version = text("header_version");
   } else if (name == "ready" && !ready) {
+    catalogue_is_whole = event.at("checks").get<double>() < static_cast<double>(catalogue.size()) + 0.5;
+    needs_without_a_test = event.at("needs_without_a_test").get<Strings>();
     runtime.features = event.at("features").get<std::set<std::string>>();
     runtime.threads = static_cast<int>(std::clamp(event.at("threads").get<double>() + 0.5, 0.0, 1e6));
     runtime.float_state = text("float_state");

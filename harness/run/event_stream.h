@@ -36,6 +36,8 @@ class EventStream {
   std::string load_error;
   Runtime runtime;
   std::vector<CheckSpec> catalogue;
+  bool catalogue_is_whole = false;
+  Strings needs_without_a_test;  // of VT_NEEDS
   Results results;
   std::optional<CrashSite> crash;
   std::optional<Timing> timing;
@@ -45,6 +47,7 @@ class EventStream {
 
   Strings expected_;
   std::string partial_;
+  std::size_t catalogue_bytes_ = 0;
 };
 
 }  // namespace vt

@@ -1,7 +1,9 @@
 #include "harness/run/loading.h"
 
 #include "harness/model/error.h"
+#include "harness/run/own_checks.h"
 #include "harness/system/machine.h"
+#include "harness/worker/channel.h"
 #include "probes/settings.h"
 
 namespace vt {
@@ -54,13 +56,20 @@ Launcher::Launcher(const Subject& subject, const WorkerFiles& files, fs::path ti
   if (!layout.front_library.empty()) libraries_.push_back(layout.front_library);
 }
 
-Command Launcher::command(const std::string& level) const {
+Command Launcher::command(const std::string& level, Author author) const {
   Strings argv{files_.loader()};
   argv.insert(argv.end(), libraries_.begin(), libraries_.end());
-  argv.push_back(files_.module());
+  argv.push_back(files_.module(author));
   if (!timer_.empty()) argv.push_back(timer_);
   Command command = subject_.target.command(argv);
   command.channels = true;
+  command.environment[channel::kOwnChecksVariable] = std::nullopt;
+  if (author == Author::User) {
+    Strings again = command.argv;
+    again[0] = find_program(again[0]);
+    command.environment[channel::kCommandVariable] = join(again, std::string(1, channel::kCommandSeparator));
+    command.environment[channel::kOwnChecksVariable] = "1";
+  }
   command.environment["VERIFY_TORCH_SEED"] = std::to_string(subject_.request.seed);
   // Left to itself, glibc's malloc gives large arrays fresh pages or not by a process's history.
   // Those page faults would slow the checks and scatter the timings.
@@ -108,6 +117,8 @@ Result Launcher::explain_failure(const EventStream& events, const Death& death) 
                      (subject_.target.foreign ? ". A foreign build may need --sysroot, or Rosetta" : ""));
   }
   require_fitting_version(events.runtime);
+  if (events.last_opened == printable(files_.module(Author::User).string()))
+    return explain_own_load_failure(error, death);
   if (!files_.versions_to_match.empty() && is_ours(events.last_opened) && events.runtime.config.empty())
     refuse_saved_worker("on this library it " +
                         (error.empty() ? death.exit.describe() : "does not load: " + error));

@@ -17,12 +17,12 @@ class Launcher {
   Launcher(const Subject& subject, const WorkerFiles& files, fs::path timer = {});
 
   // `level` is forced, unless it is empty.
-  [[nodiscard]] Command command(const std::string& level) const;
+  [[nodiscard]] Command command(const std::string& level, Author author) const;
 
   // After a failed load: changes what is loaded where this host is the cause. True if that is worth
   // another try.
   bool adapt_to(const EventStream& events);
-  // The `build/load` failure. Throws Unverified where the build is not to blame.
+  // The failure of `build/load`, or of `custom/load`. Throws Unverified where this host is to blame.
   [[nodiscard]] Result explain_failure(const EventStream& events, const Death& death) const;
   // Throws Unverified if a worker has loaded any other libtorch, or was compiled for another.
   void require_right_build(const Runtime& runtime) const;

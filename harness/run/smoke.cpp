@@ -4,6 +4,7 @@
 
 #include "harness/model/error.h"
 #include "harness/run/consumer.h"
+#include "harness/run/own_checks.h"
 #include "harness/run/supervisor.h"
 #include "harness/system/log.h"
 #include "probes/settings.h"
@@ -15,7 +16,11 @@ namespace {
 class SmokeRun {
  public:
   SmokeRun(const Subject& subject, const WorkerFiles& files, Results& results)
-      : subject_(subject), request_(subject.request), launcher_(subject, files), results_(results) {}
+      : subject_(subject),
+        request_(subject.request),
+        files_(files),
+        launcher_(subject, files),
+        results_(results) {}
 
   void run(const Expectations& expectations) {
     if (const auto failure = load()) {
@@ -29,6 +34,7 @@ class SmokeRun {
     facts_.host = subject_.target.host;
     facts_.features = runtime.features;
     facts_.catalogue = workers_.at("")->events().catalogue;
+    if (files_.has_own_checks()) load_own_checks();
     std::set<std::string> ids;
     for (const auto& check : facts_.catalogue) {
       if (!ids.insert(check.id).second) throw Unverified("two checks have the id " + check.id);
@@ -90,8 +96,27 @@ class SmokeRun {
     return std::nullopt;
   }
 
+  void load_own_checks() {
+    own_worker_ = std::make_unique<Worker>(launcher_.command("", Author::User));
+    const EventStream& events = own_worker_->events();
+    if (const auto death = own_worker_->wait_until_ready(subject_.target.timeout(request_, kLoadTimeout))) {
+      results_.push_back(explain_own_load_failure(events.load_error, *death));
+      return;
+    }
+    if (!events.catalogue_is_whole) {
+      throw Unverified("your own checks are too many, or their ids too long: only " +
+                       std::to_string(events.catalogue.size()) +
+                       " could be listed. Split them over several runs");
+    }
+    const auto own = own_checks_in(events.catalogue, facts_.catalogue);
+    facts_.catalogue.insert(facts_.catalogue.end(), own.begin(), own.end());
+    if (const auto unused = unused_own_code(request_, own, events.needs_without_a_test))
+      results_.push_back(*unused);
+  }
+
   void start(const std::string& level) {
-    if (!workers_[level]) workers_[level] = std::make_unique<Worker>(launcher_.command(level));
+    if (!workers_[level])
+      workers_[level] = std::make_unique<Worker>(launcher_.command(level, Author::BuiltIn));
   }
 
   void note_forced_level(const std::string& level, const std::string& used) {
@@ -115,11 +140,15 @@ class SmokeRun {
     for (auto& job : plan.jobs) {
       const auto worker = workers_.find(job.level);
       if (worker == workers_.end()) continue;
+      std::unique_ptr<Worker> ready;
+      if (job.author == Author::BuiltIn) ready = std::move(worker->second);
+      if (job.author == Author::User && job.level.empty()) ready = std::move(own_worker_);
       Supervisor& supervisor =
-          supervisors.emplace_back(subject_, launcher_, std::move(job), std::move(worker->second));
+          supervisors.emplace_back(subject_, launcher_, std::move(job), std::move(ready));
       tasks.emplace_back([&supervisor] { supervisor.run(); });
     }
     workers_.clear();
+    own_worker_.reset();
 
     std::list<Result> outside;
     for (const auto& checks : {python_checks(subject_), cxx_consumer_checks(subject_)}) {
@@ -152,10 +181,12 @@ class SmokeRun {
 
   const Subject& subject_;
   const Request& request_;
+  const WorkerFiles& files_;
   Launcher launcher_;
   Results& results_;
   PlanFacts facts_;
   std::map<std::string, std::unique_ptr<Worker>> workers_;  // by forced level
+  std::unique_ptr<Worker> own_worker_;
 };
 
 }  // namespace

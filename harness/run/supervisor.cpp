@@ -1,5 +1,6 @@
 #include "harness/run/supervisor.h"
 
+#include "harness/run/own_checks.h"
 #include "harness/system/log.h"
 
 namespace vt {
@@ -23,7 +24,6 @@ std::string usual_fix(const Result& result, const Build& build) {
            " gives wrong results, or is not the variant (LP64 or "
            "ILP64) that PyTorch was compiled for. Update or replace it, and rebuild.";
   }
-  if (suite == "custom") return "This is a check of your own: see its source.";
   if (suite == "openmp") {
     return "The OpenMP runtime is a stub or another than the compiler's, or part of libtorch was compiled "
            "without OpenMP. Rebuild from clean with one runtime.";
@@ -61,7 +61,7 @@ bool Supervisor::is_pending(const PlannedCheck& check) const {
 }
 
 bool Supervisor::start_worker() {
-  worker_ = std::make_unique<Worker>(launcher_.command(job_.level));
+  worker_ = std::make_unique<Worker>(launcher_.command(job_.level, job_.author));
   if (worker_->wait_until_ready(subject_.target.timeout(subject_.request, kLoadTimeout))) return false;
   launcher_.require_right_build(worker_->events().runtime);
   return true;
@@ -85,10 +85,17 @@ void Supervisor::run_pending() {
 
   // One orderly exit is enough to try the static destructors.
   if (!death && job_.level.empty()) death = worker_->wait_for_exit(timeout);
-  Result exit{.id = job_.level.empty() ? "build/exit" : "vec/" + job_.level + "/exit", .isa = job_.level};
-  if (death) exit = explain_death(*death, exit, "when the process ended, after the last check", {});
+  const bool is_own = job_.author == Author::User;
+  Result exit{.id = is_own ? "custom/exit" : "build/exit", .isa = job_.level};
+  if (!job_.level.empty()) exit.id = "vec/" + job_.level + (is_own ? "/own-exit" : "/exit");
+  if (death) exit = explain(*death, exit, "when the process ended, after the last check");
   exit.incidental = !subject_.request.selects(exit.id);
-  if (death || (job_.level.empty() && !exit.incidental)) exit_result_ = exit;
+  if (death || (exit.id == "build/exit" && !exit.incidental)) exit_result_ = exit;
+}
+
+Result Supervisor::explain(const Death& death, const Result& result, const std::string& when) const {
+  const Result explained = explain_death(death, result, when, subject_.target.overrides_obeyed);
+  return job_.author == Author::User ? with_advice_for_own_code(explained, death) : explained;
 }
 
 void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
@@ -102,20 +109,22 @@ void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
     result.message = suite_of(result.id) + " is required: " + result.message;
     result.fix = "Run on a host whose device works, or drop --require.";
   }
-  if (result.status == Status::Blocked)
-    result.cause = result.fix = outcome.fix.empty() ? "Run on a real CPU, or under qemu." : outcome.fix;
+  if (result.status == Status::Blocked) {
+    const std::string usual =
+        job_.author == Author::User ? kOwnCheckFix : "Run on a real CPU, or under qemu.";
+    result.cause = result.fix = outcome.fix.empty() ? usual : outcome.fix;
+  }
   // A thread that could not be had may be free again by the time that the worker looks.
   if (result.status == Status::Fail && contains(result.message, "Resource temporarily unavailable"))
     result = blocked_by_machine(result);
   if (result.status != Status::Fail) return;
-  if (result.fix.empty()) result.fix = usual_fix(result, subject_.build);
-  if (suite_of(result.id) != "custom") result.cause = result.fix;
+  const bool is_own = job_.author == Author::User;
+  if (result.fix.empty()) result.fix = is_own ? kOwnCheckFix : usual_fix(result, subject_.build);
+  result.cause = is_own ? result.message : result.fix;
 }
 
 void Supervisor::blame(PlannedCheck& check, const Death& death, bool had_begun) {
-  check.result =
-      explain_death(death, check.result, had_begun ? "during this check" : "just before this check",
-                    subject_.target.overrides_obeyed);
+  check.result = explain(death, check.result, had_begun ? "during this check" : "just before this check");
   log_debug(check.result.id + ": " + check.result.message);
   Deaths& deaths = deaths_[check.result.isa];
   ++(death.exit.timed_out ? deaths.hangs : deaths.crashes);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/model/plan.h"
 #include "harness/run/subject.h"
 
 namespace vt {
@@ -14,7 +15,11 @@ struct WorkerFiles {
 
   [[nodiscard]] fs::path loader() const { return lease.path / "verify-torch-loader"; }
   [[nodiscard]] fs::path probe() const { return lease.path / "verify-torch-probe"; }
-  [[nodiscard]] fs::path module() const { return lease.path / "verify-torch-checks.so"; }
+  // The user's module has the built-in checks and kernels too.
+  [[nodiscard]] fs::path module(Author author) const {
+    return lease.path / (author == Author::User ? "verify-torch-own-checks.so" : "verify-torch-checks.so");
+  }
+  [[nodiscard]] bool has_own_checks() const { return is_file(module(Author::User)); }
 };
 
 // From --worker, from the cache, or newly compiled.

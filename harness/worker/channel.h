@@ -13,7 +13,16 @@ inline constexpr int kCommands = 4;  // supervisor to worker: one check id a lin
 // The module keeps the operator call in progress in a buffer that the crash handler can read.
 inline constexpr std::size_t kActivitySize = 256;
 inline constexpr const char* kEntryPoint = "verify_torch_worker_main";
-using EntryPoint = int (*)(char* activity);
+// `flags` are the loader's arguments after the module, and end with a null pointer.
+using EntryPoint = int (*)(char* activity, char** flags);
+
+// GoogleTest starts the worker again for a thread-safe death test. This variable holds the command
+// for that, with any emulator, and the flag marks the new process, which has no supervisor.
+inline constexpr const char* kCommandVariable = "VERIFY_TORCH_WORKER_COMMAND";
+inline constexpr char kCommandSeparator = '\x1f';
+inline constexpr const char* kDeathTestFlag = "--gtest_internal_run_death_test";
+// Set in a worker that runs the user's checks, and none of ours.
+inline constexpr const char* kOwnChecksVariable = "VERIFY_TORCH_OWN_CHECKS";
 
 // The timer links Google Benchmark, whose C++ ABI may not be the build's. So it reaches the
 // module's kernels through plain C types alone.

@@ -3,19 +3,21 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <chrono>
 #include <map>
+#include <sstream>
 #include <utility>
 
 #include "harness/worker/array.h"
-#include "harness/worker/event.h"
+#include "harness/worker/channel.h"
+#include "harness/worker/plain_tests.h"
 #include "harness/worker/process_state.h"
-#include "harness/worker/starvation.h"
+#include "harness/worker/result_reporter.h"
 
 namespace vt {
 namespace {
 
-constexpr const char* kOwnSuite = "verify_torch";
+// With the space, no TEST can be in it.
+constexpr const char* kChecksSuite = "verify torch";
 
 struct RegisteredCheck {
   Check check;
@@ -27,17 +29,12 @@ std::vector<RegisteredCheck>& registered_checks() {
   return checks;
 }
 
-std::map<std::string, std::string>& declared_needs() {
-  static std::map<std::string, std::string> needs;
-  return needs;
-}
+bool is_death_test_child = false;
 
-std::string full_name(const testing::TestInfo& test) {
-  return std::string(test.test_suite_name()) + '.' + test.name();
-}
+bool runs_own_checks() { return std::getenv(channel::kOwnChecksVariable) != nullptr; }
 
 std::string id_of(const testing::TestInfo& test) {
-  return test.test_suite_name() == std::string(kOwnSuite) ? test.name() : "custom/" + full_name(test);
+  return test.test_suite_name() == std::string(kChecksSuite) ? test.name() : "custom/" + full_name(test);
 }
 
 // Not a std::exception, so that no check swallows it while expecting an error from libtorch.
@@ -78,21 +75,21 @@ class CheckTest : public testing::Test {
  private:
   void TestBody() override {
     seed_inputs(seed_, entry_.check.id);
-    libtorch::note_activity("the check's set-up");
+    libtorch::note_activity(runs_own_checks() ? "this check" : "the check's set-up");
     try {
       use_threads_for(entry_.check.id);
       entry_.body();
     } catch (const EarlyEnd& end) {
       if (end.status == "fail" && compares_doubles(entry_.check.id) && !references_are_exact()) {
-        RecordProperty("ending", "blocked");
+        RecordProperty(kStatusProperty, "blocked");
         GTEST_SKIP() << "this host's long double maths is too inexact for a reference. It saw: "
                      << end.message;
       }
       if (end.status == "fail") GTEST_FAIL() << end.message;
-      RecordProperty("ending", end.status);
+      RecordProperty(kStatusProperty, end.status);
       GTEST_SKIP() << end.message;
     } catch (const std::exception& error) {
-      if (predates_kernel(error.what()))
+      if (!runs_own_checks() && predates_kernel(error.what()))
         GTEST_SKIP() << "this PyTorch version has no such kernel: " << error.what();
       GTEST_FAIL() << libtorch::last_call() << " threw: " << error.what();
     }
@@ -108,39 +105,29 @@ class CheckTest : public testing::Test {
   std::uint64_t seed_;
 };
 
-class EventListener : public testing::EmptyTestEventListener {
-  using Clock = std::chrono::steady_clock;
-
-  void OnTestStart(const testing::TestInfo& test) override {
-    Event("start").add("id", id_of(test)).send();
-    started_ = Clock::now();
-  }
-
-  void OnTestEnd(const testing::TestInfo& test) override {
-    const testing::TestResult& result = *test.result();
-    std::string status = result.Failed() ? "fail" : result.Skipped() ? "skip" : "pass";
-    for (int i = 0; i < result.test_property_count() && status == "skip"; ++i) {
-      const auto& property = result.GetTestProperty(i);
-      if (property.key() == std::string("ending")) status = property.value();
+// Makes a test of each registered check among the ids, and has GoogleTest run just those ids.
+void select_tests(const std::vector<std::string>& ids, std::uint64_t seed) {
+  std::map<std::string, const RegisteredCheck*> by_id;
+  for (const auto& entry : registered_checks()) by_id[entry.check.id] = &entry;
+  std::string filter = std::string(kChecksSuite) + ".*";
+  for (const auto& id : ids) {
+    if (const RegisteredCheck* entry = by_id[id]) {
+      testing::RegisterTest(kChecksSuite, id.c_str(), nullptr, nullptr, __FILE__, __LINE__,
+                            [entry, seed]() -> testing::Test* { return new CheckTest(*entry, seed); });
+    } else {
+      std::string name = id.substr(id.find('/') + 1);
+      std::replace_if(
+          name.begin(), name.end(), [](char letter) { return letter == ':' || letter == '-'; }, '?');
+      filter += ':' + name;
     }
-    std::string message;
-    for (int i = 0; i < result.total_part_count() && message.size() < kLongestMessage; ++i) {
-      std::string part = result.GetTestPartResult(i).message();
-      if (part.rfind("Failed\n", 0) == 0) part.erase(0, part.find('\n') + 1);
-      message += (message.empty() ? "" : "\n") + part;
-    }
-    if (result.Failed() && is_starved()) Event("starved").send();
-    Event("result")
-        .add("id", id_of(test))
-        .add("status", status)
-        .add("message", message.substr(0, kLongestMessage))
-        .add("seconds", std::chrono::duration<double>(Clock::now() - started_).count())
-        .send();
   }
-
-  static constexpr std::size_t kLongestMessage = 2000;
-  Clock::time_point started_;
-};
+  testing::GTEST_FLAG(filter) = filter;
+  // A user's file may have set these, and each would lose results.
+  testing::GTEST_FLAG(shuffle) = false;
+  testing::GTEST_FLAG(repeat) = 1;
+  testing::GTEST_FLAG(fail_fast) = false;
+  testing::GTEST_FLAG(list_tests) = false;
+}
 
 }  // namespace
 
@@ -148,26 +135,33 @@ bool add_check(Check check, std::function<void()> body) {
   const auto in_suite = [&](const char* suite) { return check.id.starts_with(std::string(suite) + '/'); };
   const auto suites = {"tensor", "vec", "blas", "openmp", "mps", "cuda", "custom"};
   if (std::none_of(suites.begin(), suites.end(), in_suite)) check.id.insert(0, "custom/");
+  check.disabled = is_disabled(check.id);
   registered_checks().push_back({std::move(check), std::move(body)});
   return true;
 }
 
-bool declare_needs(const std::string& test, const std::string& needs) {
-  declared_needs()[test] = needs;
-  return true;
+bool is_disabled(const std::string& name) { return ('/' + name).find("/DISABLED_") != std::string::npos; }
+
+void start_googletest(char** flags) {
+  std::vector<std::string> words;
+  const char* command = std::getenv(channel::kCommandVariable);
+  std::istringstream stream(command != nullptr ? command : "worker");
+  for (std::string word; std::getline(stream, word, channel::kCommandSeparator);) words.push_back(word);
+  std::vector<char*> arguments;
+  arguments.reserve(words.size());
+  for (auto& word : words) arguments.push_back(word.data());
+  for (; *flags != nullptr; ++flags) {
+    arguments.push_back(*flags);
+    is_death_test_child =
+        is_death_test_child || std::string_view(*flags).starts_with(channel::kDeathTestFlag);
+  }
+  int count = static_cast<int>(arguments.size());
+  arguments.push_back(nullptr);
+  testing::InitGoogleTest(&count, arguments.data());
 }
 
 std::vector<Check> catalogue() {
-  testing::InitGoogleTest();
-  std::vector<Check> checks;
-  const auto& all = *testing::UnitTest::GetInstance();
-  for (int i = 0; i < all.total_test_suite_count(); ++i) {
-    for (int k = 0; k < all.GetTestSuite(i)->total_test_count(); ++k) {
-      const auto& test = *all.GetTestSuite(i)->GetTestInfo(k);
-      if (full_name(test).find("DISABLED_") == std::string::npos)
-        checks.push_back({id_of(test), declared_needs()[full_name(test)]});
-    }
-  }
+  std::vector<Check> checks = plain_tests();
   for (const auto& entry : registered_checks()) checks.push_back(entry.check);
   return checks;
 }
@@ -177,23 +171,21 @@ void skip(const std::string& reason) { throw EarlyEnd{"skip", reason}; }
 void warn(const std::string& message) { throw EarlyEnd{"warn", message}; }
 
 void run_checks(const std::vector<std::string>& ids, unsigned long long seed) {
-  std::map<std::string, const RegisteredCheck*> by_id;
-  for (const auto& entry : registered_checks()) by_id[entry.check.id] = &entry;
-  std::string filter = std::string(kOwnSuite) + ".*";
-  for (const auto& id : ids) {
-    const RegisteredCheck* entry = by_id[id];
-    if (entry == nullptr) {
-      filter += ':' + id.substr(id.find('/') + 1);
-      continue;
-    }
-    testing::RegisterTest(kOwnSuite, id.c_str(), nullptr, nullptr, __FILE__, __LINE__,
-                          [entry, seed]() -> testing::Test* { return new CheckTest(*entry, seed); });
-  }
-  testing::GTEST_FLAG(filter) = filter;
+  select_tests(ids, seed);
   auto& listeners = testing::UnitTest::GetInstance()->listeners();
   delete listeners.Release(listeners.default_result_printer());
-  listeners.Append(new EventListener);
-  [[maybe_unused]] const int failures = RUN_ALL_TESTS();  // the events have told of each
+  auto* reporter = new ResultReporter(id_of);  // the list owns it
+  listeners.Append(reporter);
+  [[maybe_unused]] const int failures = RUN_ALL_TESTS();  // the events tell of each
+  reporter->finish(ids);
+}
+
+std::optional<int> run_death_test_if_asked(unsigned long long seed) {
+  if (!is_death_test_child) return std::nullopt;
+  const std::string name = testing::GTEST_FLAG(filter);
+  const std::string ours = std::string(kChecksSuite) + '.';
+  select_tests({name.starts_with(ours) ? name.substr(ours.size()) : "custom/" + name}, seed);
+  return RUN_ALL_TESTS();
 }
 
 }  // namespace vt

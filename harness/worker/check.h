@@ -4,6 +4,7 @@
 // beside the comparators of compare.h.
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,14 +20,22 @@ struct Check {
   std::string relies_on{};
   // What to do about a failure, where the suite's own advice does not fit.
   std::string fix{};
+  bool disabled = false;
 };
 
 bool add_check(Check check, std::function<void()> body);
 
 // Gives a plain GoogleTest test, named Suite.Name, its needs.
 bool declare_needs(const std::string& test, const std::string& needs);
-// Starts GoogleTest, and returns its plain tests and then the registered checks.
+// GoogleTest's rule: a name, or a part of it after a slash, starts with DISABLED_.
+bool is_disabled(const std::string& name);
+
+// Call it once, before the functions below. `flags` end with a null pointer.
+void start_googletest(char** flags);
+// GoogleTest's plain tests, and then the registered checks.
 std::vector<Check> catalogue();
+// After catalogue(): the names given to declare_needs() that no test has.
+std::vector<std::string> needs_without_a_test();
 
 // Each ends the running check.
 [[noreturn]] void fail(const std::string& message);
@@ -35,6 +44,8 @@ std::vector<Check> catalogue();
 
 // Runs the named checks in that order, and sends an event before and after each.
 void run_checks(const std::vector<std::string>& ids, unsigned long long seed);
+// In the process that GoogleTest started for a death test, runs that test and returns the exit status.
+std::optional<int> run_death_test_if_asked(unsigned long long seed);
 
 }  // namespace vt
 

@@ -1,4 +1,5 @@
-// The worker's process: `loader LIBRARY... MODULE` loads each by its full path and runs the module.
+// The worker's process: `loader LIBRARY... MODULE [--FLAG...]` loads each by its full path and runs the
+// module.
 //
 // It uses no C++ runtime, so a libtorch that brings its own libstdc++ gets it. Its signal handlers
 // are in place before any static initialiser of the build runs.
@@ -10,6 +11,7 @@
 #include <sys/ucontext.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdint>
@@ -23,6 +25,10 @@
 namespace {
 
 std::array<char, vt::channel::kActivitySize> activity;
+pid_t supervised_process = 0;
+
+// False in the child of a death test, whose death is no news to the supervisor.
+bool is_supervised() { return getpid() == supervised_process; }
 
 class FixedEvent {
  public:
@@ -42,6 +48,7 @@ class FixedEvent {
   }
 
   void send() {
+    if (!is_supervised()) return;
     append("}\n");
     [[maybe_unused]] const auto written = write(vt::channel::kEvents, line_.data(), size_);
   }
@@ -91,7 +98,7 @@ void* blamed_address(void* counter) {
 }
 
 void report_starvation() {
-  if (vt::is_starved()) FixedEvent("starved").send();
+  if (is_supervised() && vt::is_starved()) FixedEvent("starved").send();
 }
 
 // qemu 7 enters a handler with a misaligned stack.
@@ -132,6 +139,10 @@ void install_handlers() {
   }
 }
 
+bool starts_with(const char* text, const char* start) {
+  return std::strncmp(text, start, std::strlen(start)) == 0;
+}
+
 void announce(const char* path) {
   FixedEvent event("opening");
   event.text("library", path);
@@ -150,20 +161,26 @@ int refuse() {
 int main(int argc, char** argv) {
   const rlimit no_core_file{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_file);
-  fcntl(vt::channel::kEvents, F_SETFD, FD_CLOEXEC);
-  fcntl(vt::channel::kCommands, F_SETFD, FD_CLOEXEC);
-  install_handlers();
-  std::atexit(report_starvation);
-  FixedEvent("started").send();
+  char** const end = argv + argc;
+  char** const flags = std::find_if(argv, end, [](const char* word) { return starts_with(word, "--"); });
+  if (std::none_of(flags, end,
+                   [](const char* flag) { return starts_with(flag, vt::channel::kDeathTestFlag); })) {
+    supervised_process = getpid();
+    fcntl(vt::channel::kEvents, F_SETFD, FD_CLOEXEC);
+    fcntl(vt::channel::kCommands, F_SETFD, FD_CLOEXEC);
+    install_handlers();
+    std::atexit(report_starvation);
+    FixedEvent("started").send();
+  }
 
   void* module = nullptr;
-  for (int i = 1; i < argc; ++i) {
-    const bool is_module = i == argc - 1;
-    announce(argv[i]);
-    module = dlopen(argv[i], is_module ? RTLD_NOW | RTLD_LOCAL : RTLD_LAZY | RTLD_GLOBAL);
+  for (char** file = argv + 1; file != flags; ++file) {
+    const bool is_module = file + 1 == flags;
+    announce(*file);
+    module = dlopen(*file, is_module ? RTLD_NOW | RTLD_LOCAL : RTLD_LAZY | RTLD_GLOBAL);
     if (module == nullptr) return refuse();
   }
   void* entry = dlsym(module, vt::channel::kEntryPoint);
   if (entry == nullptr) return refuse();
-  return reinterpret_cast<vt::channel::EntryPoint>(entry)(activity.data());
+  return reinterpret_cast<vt::channel::EntryPoint>(entry)(activity.data(), flags);
 }

@@ -63,10 +63,13 @@ void introduce(const std::vector<Check>& checks) {
         .add("needs", check.needs)
         .add("relies_on", check.relies_on)
         .add("fix", check.fix)
+        .add("state", check.disabled ? "disabled" : "enabled")
         .send();
   }
   send_libraries();
   Event("ready")
+      .add("checks", static_cast<double>(checks.size()))
+      .add("needs_without_a_test", needs_without_a_test())
       .add("features", features())
       .add("threads", libtorch::thread_count())
       .add("float_state", float_state)
@@ -76,13 +79,16 @@ void introduce(const std::vector<Check>& checks) {
 }  // namespace
 }  // namespace vt
 
-extern "C" [[gnu::visibility("default")]] int verify_torch_worker_main(char* activity) {
+extern "C" [[gnu::visibility("default")]] int verify_torch_worker_main(char* activity, char** flags) {
   vt::libtorch::record_calls_in(activity);
+  const char* seed_text = std::getenv("VERIFY_TORCH_SEED");
+  const auto seed = seed_text != nullptr ? std::strtoull(seed_text, nullptr, 10) : 0;
+  vt::start_googletest(flags);
+  if (const auto status = vt::run_death_test_if_asked(seed)) return *status;
   vt::introduce(vt::catalogue());
   std::vector<std::string> ids;
   for (std::string line; vt::read_command(line);) ids.push_back(line);
-  const char* seed = std::getenv("VERIFY_TORCH_SEED");
-  vt::run_checks(ids, seed != nullptr ? std::strtoull(seed, nullptr, 10) : 0);
+  vt::run_checks(ids, seed);
   vt::send_libraries();  // MKL loads its kernels on first use
   vt::Event("done").send();
   return 0;

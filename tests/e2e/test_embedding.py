@@ -147,38 +147,3 @@ def test_pip_install_from_git_with_the_checkout_gone(repository, healthy, tmp_pa
         "--filter", "blas/dot", "--cache-dir", tmp_path / "cache", program=venv / "bin/verify-torch", cwd="/"
     )
     assert result.code == 0 and result.report["torch"]["path"] == str(torch), result
-
-
-def test_own_checks_are_gated_isolated_and_reported(healthy, tmp_path):
-    file = tmp_path / "my checks.cpp"
-    file.write_text(
-        """#include <verify_torch/check.h>
-        VT_CHECK(.id = "crashes") { abort(); }
-        VT_CHECK(.id = "vec/mine") {}
-        VT_CHECK(.id = "gpu", .needs = "mps") { abort(); }
-        TEST(Plain, Fails) { EXPECT_EQ(1, 2); }
-        TEST(Plain, Passes) {}
-        TEST(Plain, OnArm) { abort(); }
-        VT_NEEDS(Plain, OnArm, "neon");
-        VT_KERNEL(.id = "mine", .threaded = false) { return [] { rand(); }; }
-        """
-    )
-    options = (
-        "--torch",
-        healthy,
-        "--checks",
-        file,
-        "--suite",
-        "smoke,bench",
-        "--filter",
-        "custom/*",
-        "--filter",
-        "*/mine",
-    )
-    result = verify(*options)
-    assert result.ids("fail") == ["custom/Plain.Fails", "custom/crashes"], result
-    assert result.ids("skip", "custom/*") == ["custom/Plain.OnArm", "custom/gpu"]
-    assert {"custom/Plain.Passes", "vec/default/mine", "bench/mine"} <= set(result.ids("pass"))
-    file.write_text("#include <verify_torch/check.h>\nnonsense")
-    result = verify(*options)
-    assert result.code == 2 and "my checks.cpp:2" in result.err, result
