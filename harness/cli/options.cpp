@@ -1,9 +1,10 @@
 #include "harness/cli/options.h"
 
 #include <CLI/CLI.hpp>
+#include <set>
 
+#include "harness/cli/output_files.h"
 #include "harness/model/error.h"
-#include "harness/system/files.h"
 
 namespace vt {
 namespace {
@@ -27,37 +28,6 @@ void choose_suites(Request& request, const Strings& given) {
     return !request.all_that_apply && !is_one_of(suite, names) &&
            !(is_one_of("smoke", names) && (is_one_of(suite, kSmokeSuites) || suite == "custom"));
   });
-}
-
-// What this run writes must not take the place of another file that it reads or writes.
-void refuse_shared_files(const Options& options) {
-  const Request& request = options.request;
-  StringMap outputs = options.reports;
-  outputs.insert({{"history", request.history},
-                  {"save-baseline", request.save_baseline},
-                  {"save-worker", request.save_worker}});
-  std::multimap<std::string, std::string> files(outputs.begin(), outputs.end());
-  files.insert({{"torch", request.torch}, {"baseline", request.baseline}, {"worker", request.worker}});
-  for (const auto& file : request.expect_from) files.emplace("expect-from", file);
-  for (const auto& file : request.checks) files.emplace("checks", file);
-  for (const auto& file : options.saved) files.emplace("report", file);
-  const auto real = [](const std::string& file) {
-    std::error_code error;
-    const fs::path path = fs::weakly_canonical(fs::absolute(file), error);
-    return error || file == "-" ? fs::path(file) : path;
-  };
-  std::error_code ignored;
-  for (const auto& [option, file] : outputs) {
-    for (const auto& [other, other_file] : files) {
-      // --save-baseline may renew the --baseline, and --save-worker the --worker.
-      if (file.empty() || other_file.empty() || option == other || option == "save-" + other) continue;
-      const bool is_device = fs::is_character_file(file, ignored) || fs::is_fifo(file, ignored);
-      if (is_device || real(file) != real(other_file)) continue;
-      throw Unverified(join({"--" + option, file + ':', other == "report" ? other : "--" + other,
-                             "already uses", file == "-" ? "standard output" : "that file"},
-                            " "));
-    }
-  }
 }
 
 class Parser {
@@ -92,8 +62,8 @@ class Parser {
     value("--save-baseline", "FILE", request.save_baseline, "Save this build's times");
     value("--threshold", "PERCENT", request.threshold, "The least slowdown that fails (default: 5)");
     value("--history", "FILE", request.history, "Append this run's times");
-    value("--benchmark-json", "FILE", options_.reports["benchmark-json"],
-          "Write the times in Google Benchmark's format");
+    repeated("--benchmark-json", "FILE", report_files_["benchmark-json"],
+             "Write the times in Google Benchmark's format");
     group_ = "How to run";
     value("--timeout", "SECONDS", request.timeout, "For each check");
     value("--seed", "N", seed_, "Chooses other inputs");
@@ -106,10 +76,10 @@ class Parser {
     value("--cache-dir", "DIR", request.cache_dir, "Where workers and unpacked archives are kept");
     flag("--clear-cache", options_.clear_cache, "Empty the cache, and do nothing else");
     group_ = "Output (- is standard output)";
-    value("--json", "FILE", options_.reports["json"], "Write the report as JSON");
-    value("--junit", "FILE", options_.reports["junit"], "... as JUnit XML");
-    value("--markdown", "FILE", options_.reports["markdown"], "... as Markdown");
-    value("--html", "FILE", options_.reports["html"], "... as one self-contained page");
+    repeated("--json", "FILE", report_files_["json"], "Write the report as JSON");
+    repeated("--junit", "FILE", report_files_["junit"], "... as JUnit XML");
+    repeated("--markdown", "FILE", report_files_["markdown"], "... as Markdown");
+    repeated("--html", "FILE", report_files_["html"], "... as one self-contained page");
     flag("-v,--verbose", options_.verbose, "Show every finding and binary, and log each step");
     flag("-q,--quiet", options_.quiet, "Show only failures and the verdict");
   }
@@ -127,6 +97,7 @@ class Parser {
     }
     take_extras();
     validate();
+    refuse_harmful_outputs(options_, arguments);
     return std::move(options_);
   }
 
@@ -189,13 +160,15 @@ class Parser {
     if (app_.count("--jobs") > 0 && request.jobs < 1) throw Unverified("--jobs must be 1 or more");
     if (seed_ < 0) throw Unverified("--seed must be 0 or more");
     request.seed = static_cast<std::uint64_t>(seed_);
-    std::erase_if(options_.reports, [](const auto& report) { return report.second.empty(); });
-    refuse_shared_files(options_);
+    for (const auto& [format, files] : report_files_) {
+      for (const auto& file : std::set(files.begin(), files.end())) options_.reports.emplace(format, file);
+    }
   }
 
   CLI::App app_{"Did I build PyTorch properly?", "verify-torch"};
   Options options_;
   Strings suites_;
+  std::map<std::string, Strings> report_files_;
   std::int64_t seed_ = 0;
   Strings names_;
   std::string group_;

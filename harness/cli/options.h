@@ -4,9 +4,11 @@
 
 namespace vt {
 
+using FilesByOption = std::multimap<std::string, std::string>;
+
 struct Options {
   Request request;
-  StringMap reports;  // a format, and its file or "-"
+  FilesByOption reports;  // a format, and its file or "-"
   bool verbose = false;
   bool quiet = false;
   bool clear_cache = false;
