@@ -58,6 +58,11 @@ bool write_reports(const Document& document, const Options& options) {
 int run(const Options& options) {
   if (!options.answer.empty()) return print(stdout, options.answer) ? 0 : kNoAnswer;
   set_verbosity(options.verbose ? Verbosity::Verbose : options.quiet ? Verbosity::Quiet : Verbosity::Normal);
+  // These two make no report to say it in.
+  if (options.clear_cache || options.renders_saved) {
+    for (const auto& sentence : options.request.idle_options)
+      print(stderr, "verify-torch: " + printable(sentence) + '\n');
+  }
   if (options.clear_cache) {
     Cache cache(options.request.cache_dir);
     print(stdout,

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <set>
 
+#include "harness/cli/idle_options.h"
 #include "harness/cli/output_files.h"
 #include "harness/model/error.h"
 
@@ -12,7 +13,6 @@ namespace {
 Strings comma_separated(const Strings& values) { return split(lower(join(values, ",")), ", "); }
 
 void choose_suites(Request& request, const Strings& given) {
-  if (given.empty()) return choose_suites(request, {"smoke"});
   Strings choices = kSuites;
   choices.insert(choices.end(), {"smoke", "all"});
   const Strings names = comma_separated(given);
@@ -55,8 +55,8 @@ class Parser {
     repeated("--require", "NAME", request.require, "Fail instead of skipping: " + join(kRequirable, ", "));
     repeated("--waive", "GLOB", request.waivers, "Report these failures without failing on them");
     flag("--strict", request.strict, "Fail on warnings too");
-    value("--tests", "DIR", request.tests, "Where the ctest suite finds PyTorch's C++ tests");
-    repeated("--checks", "FILE", request.checks, "A C++ file with checks or kernels of your own");
+    value("--tests", "DIR", request.tests, "Also run the C++ tests in this folder (suite ctest)");
+    repeated("--checks", "FILE", request.checks, "Also run the checks in this C++ file (suite custom)");
     group_ = "Benchmarks (each implies --suite bench)";
     value("--baseline", "PATH", request.baseline, "Another libtorch, or a saved baseline, to compare with");
     value("--save-baseline", "FILE", request.save_baseline, "Save this build's times");
@@ -98,6 +98,11 @@ class Parser {
     take_extras();
     validate();
     refuse_harmful_outputs(options_, arguments);
+    GivenOptions given;
+    for (const auto& name : names_) {
+      if (app_.count(name) > 0) given[name] = app_.get_option(name)->results();
+    }
+    options_.request.idle_options = idle_options(options_, given);
     return std::move(options_);
   }
 
@@ -146,6 +151,9 @@ class Parser {
     for (const char* option : {"--baseline", "--save-baseline", "--history", "--benchmark-json"}) {
       if (app_.count(option) > 0) suites_.emplace_back("bench");
     }
+    if (suites_.empty()) suites_.emplace_back("smoke");
+    if (!request.tests.empty()) suites_.emplace_back("ctest");
+    if (!request.checks.empty()) suites_.emplace_back("custom");
     choose_suites(request, suites_);
     if (!(request.threshold > 0 && request.threshold < 1e6))
       throw Unverified("--threshold must be more than 0 percent");

@@ -47,9 +47,11 @@ class Planner {
       const std::string reason = why_missing(device, facts_);
       if (reason.empty()) {
         add_suite("", device);
-      } else if (request_.selects(device + "/device") || selects_any(device, "") ||
-                 is_one_of(device, request_.require)) {
-        settle({device + "/device", Status::Skip, reason}, device);
+      } else if (const Strings selected = selected_in(device, ""); !selected.empty() ||
+                                                                   request_.selects(device + "/device") ||
+                                                                   is_one_of(device, request_.require)) {
+        settle({.id = device + "/device", .status = Status::Skip, .message = reason, .stands_for = selected},
+               device);
       }
     }
     return std::move(plan_);
@@ -67,10 +69,13 @@ class Planner {
     return level.empty() || suite_of(id) != "vec" ? id : "vec/" + level + id.substr(id.find('/'));
   }
 
-  [[nodiscard]] bool selects_any(const std::string& suite, const std::string& level) const {
-    return std::any_of(facts_.catalogue.begin(), facts_.catalogue.end(), [&](const CheckSpec& check) {
-      return suite_of(check.id) == suite && request_.selects(at_level(check.id, level));
-    });
+  [[nodiscard]] Strings selected_in(const std::string& suite, const std::string& level) const {
+    Strings ids;
+    for (const auto& check : facts_.catalogue) {
+      if (suite_of(check.id) == suite && request_.selects(at_level(check.id, level)))
+        ids.push_back(at_level(check.id, level));
+    }
+    return ids;
   }
 
   void settle(Result result, const std::string& lacking) {
@@ -115,7 +120,8 @@ class Planner {
   }
 
   void add_level(const std::string& level) {
-    if (!selects_any("vec", level) && !is_one_of(level, request_.require)) return;
+    const Strings selected = selected_in("vec", level);
+    if (selected.empty() && !is_one_of(level, request_.require)) return;
     std::string reason = why_host_lacks(level, facts_.host);
     const auto forced = facts_.dispatch_when_forced.find(level);
     if (reason.empty() && forced != facts_.dispatch_when_forced.end() && level != lowest_level(facts_.host) &&
@@ -124,7 +130,12 @@ class Planner {
           level == "sve" ? "this build has no SVE kernels for this CPU" : "this build has no such kernels";
     }
     if (!reason.empty()) {
-      settle({.id = "vec/" + level, .status = Status::Skip, .message = reason, .isa = level}, level);
+      settle({.id = "vec/" + level,
+              .status = Status::Skip,
+              .message = reason,
+              .isa = level,
+              .stands_for = selected},
+             level);
       return;
     }
     add_suite(level == facts_.shared_level ? "" : level, "vec", level);

@@ -20,6 +20,7 @@ struct Result {
   // Not reported:
   std::string cause{};  // failures with equal causes are told once
   Strings relies_on{};
+  Strings stands_for{};  // the selected checks that this one result covers, as the skip of a whole level does
   bool incidental = false;  // reported though not selected, so no sign that the selection ran
   bool advisory = false;    // about how this program was used, so --strict leaves it a warning
 };

@@ -37,8 +37,12 @@ struct Request {
   std::string save_baseline;
   double threshold = 5;  // percent
   std::string history;
+  Strings idle_options;  // a sentence for each that has no effect
 
   [[nodiscard]] bool wants(const std::string& suite) const { return is_one_of(suite, suites); }
+  [[nodiscard]] bool runs_the_build() const {
+    return suites != Strings{"audit"} || !require.empty() || !save_worker.empty();
+  }
   // A filter also takes everything below it: blas/dot takes blas/dot/float32.
   [[nodiscard]] bool selects(const std::string& id) const;
   // Whether some id that starts with this one could be selected.

@@ -24,6 +24,29 @@ void apply_waivers(Results& results, const Request& request, bool everything_ran
   }
 }
 
+void warn_of_idle_filters(Results& results, const Request& request) {
+  const std::set filters(request.filters.begin(), request.filters.end());
+  Results warnings;
+  for (const auto& filter : filters) {
+    const auto matches = [&](const std::string& id) { return id_matches(filter, id); };
+    const auto answers = [&](const Result& result) {
+      return matches(result.id) || std::any_of(result.stands_for.begin(), result.stands_for.end(), matches);
+    };
+    if (std::any_of(results.begin(), results.end(), answers)) continue;
+    const std::string suite = suite_of(filter);
+    warnings.push_back(
+        {.id = "build/filter/" + filter,
+         .status = Status::Warn,
+         .message = "--filter " + filter + " matches no check",
+         .fix = is_one_of(suite, kSuites) && !request.wants(suite)
+                    ? "Add --suite " + suite + ": a filter only chooses among the suites that run."
+                    : "Remove the filter, or correct it: --list shows the ids.",
+         .incidental = true});
+  }
+  // Where none matches, there is no verdict, and that is said instead.
+  if (warnings.size() < filters.size()) append(results, std::move(warnings));
+}
+
 // A failure that rests on another failure is that one's doing. A waived failure excuses nothing.
 void block_consequences(Results& results) {
   Strings failed;
@@ -88,6 +111,15 @@ std::string why_no_answer(const Results& results, const Request& request) {
 void conclude(Report& report, const Request& request) {
   Results& results = report.checks;
   for (auto& result : results) excuse_known_bug(result, report.torch.version);
+  // After a death, the checks that a filter meant may never have been listed.
+  const bool all_were_listed =
+      report.problem.empty() && std::none_of(results.begin(), results.end(), [](const Result& result) {
+        return result.status == Status::Blocked ||
+               (result.status == Status::Fail && result.id.ends_with("/load"));
+      });
+  if (all_were_listed) warn_of_idle_filters(results, request);
+  if (!request.idle_options.empty() && !results.empty())
+    results.push_back(notice("build/options", request.idle_options, "Remove it, or add what it needs."));
   apply_waivers(results, request, report.problem.empty() && !request.list);
   sort_by_suite(results);
   block_consequences(results);
@@ -96,7 +128,7 @@ void conclude(Report& report, const Request& request) {
     if (result.status == Status::Pass || result.status == Status::Skip || result.status == Status::Planned) {
       result.fix.clear();
       result.cause.clear();
-    } else if (!result.advisory) {
+    } else if (!result.advisory && !result.id.starts_with("build/filter/")) {
       result.rerun = rerun_command(request, report.torch.path, result.id);
     }
   }

@@ -56,7 +56,7 @@ class Verification {
 
     const bool audits = request_.wants("audit");
     if (audits || needs_inventory(expectations_)) take_inventory(source.path);
-    if (request_.suites != Strings{"audit"} || !request_.require.empty() || !request_.save_worker.empty()) {
+    if (request_.runs_the_build()) {
       try {
         run_build(source.path);
       } catch (const BrokenBuild& error) {

@@ -44,3 +44,50 @@ def test_outputs_replace_their_own_kind_and_may_be_repeated(healthy, tmp_path):
     )
     assert [verify("--torch", healthy, *QUICK, *outputs).code for _ in range(2)] == [0, 0]
     assert (tmp_path / "a.json").read_text() == (tmp_path / "b.json").read_text()
+
+
+def test_tests_and_checks_add_their_suites(healthy):
+    run = verify("--torch", healthy, "--tests", CASES / "ctest/benchname")
+    assert run.ids("pass", "ctest/*") == ["ctest/ok"] and run.ids("pass", "blas/*"), run
+    run = verify("--torch", healthy, "--suite", "blas", "--checks", CASES / "checks/suite_setup.cpp")
+    assert run.ids("fail") == ["custom/Model.Runs"] and not run.ids("pass", "tensor/*"), run
+
+
+@pytest.mark.parametrize("option", ["--torch", "--python", "--cpu", "--tests", "--baseline"])
+def test_a_second_thing_to_check_is_refused(option):
+    run = verify(option, "first", option, "second")
+    assert run.code == 2 and f"{option} is given as both first and second" in run.err, run
+
+
+def test_the_same_build_may_be_named_twice(healthy):
+    assert verify("--torch", healthy, "--torch", f"{healthy}/", *QUICK, "--strict").code == 0
+
+
+@pytest.mark.parametrize(
+    "options, words",
+    [
+        ((*QUICK, "--threshold", "3"), "--threshold has no effect without --baseline"),
+        ((*QUICK, "--seed", "1", "--seed", "2"), "--seed is given as both 1 and 2"),
+        (
+            ("--suite", "audit", "--filter", "audit/integrity", "--cpu", "Nehalem"),
+            "--cpu has no effect on an audit",
+        ),
+    ],
+)
+def test_an_option_without_effect_is_named(healthy, options, words):
+    run = verify("--torch", healthy, *options, "--strict")
+    assert run.code == 0 and words in run.check("build/options")["message"] and words in run.out, run
+
+
+def test_an_option_without_effect_on_saved_reports():
+    run = verify("report", CASES / "formats/report-1.json", "--strict")
+    assert run.code == 0 and "--strict has no effect" in run.err, run
+
+
+def test_one_filter_of_several_that_matches_nothing(healthy):
+    filters = ("blas/dott", "bench/gemm", "vec/avx512/add/float32", "mps/matmul")
+    options = ("--torch", healthy, *QUICK, *(f"--filter={text}" for text in filters))
+    run = verify(*options)
+    assert run.ids("warn") == ["build/filter/bench/gemm", "build/filter/blas/dott"], run
+    assert "--suite bench" in run.check("build/filter/bench/gemm")["fix"]
+    assert verify(*options, "--strict").code == 1
