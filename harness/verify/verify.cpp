@@ -6,12 +6,12 @@
 #include "harness/bench/bench.h"
 #include "harness/model/error.h"
 #include "harness/model/verdict.h"
-#include "harness/run/ctest.h"
 #include "harness/run/smoke.h"
 #include "harness/system/log.h"
 #include "probes/archive.h"
 #include "probes/host.h"
 #include "probes/package.h"
+#include "suites/ctest/ctest.h"
 #include "suites/package/audit.h"
 
 namespace vt {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "harness/run/googletest_output.h"
+#include "suites/ctest/googletest_output.h"
 #include "tests/unit/support.h"
 
 namespace vt {

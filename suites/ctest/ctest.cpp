@@ -1,13 +1,13 @@
-#include "harness/run/ctest.h"
+#include "suites/ctest/ctest.h"
 
 #include "harness/model/error.h"
 #include "harness/model/plan.h"
-#include "harness/run/googletest_output.h"
 #include "harness/run/loading.h"
-#include "harness/run/test_programs.h"
 #include "harness/system/interrupt.h"
 #include "harness/system/log.h"
 #include "harness/system/machine.h"
+#include "suites/ctest/googletest_output.h"
+#include "suites/ctest/test_programs.h"
 
 namespace vt {
 namespace {

@@ -1,4 +1,4 @@
-#include "harness/run/googletest_output.h"
+#include "suites/ctest/googletest_output.h"
 
 namespace vt {
 namespace {

@@ -1,4 +1,4 @@
-#include "harness/run/test_programs.h"
+#include "suites/ctest/test_programs.h"
 
 #include <nlohmann/json.hpp>
 
