@@ -106,6 +106,7 @@ Result explain_death(const Death& death, Result result, const std::string& when,
   result.status = Status::Fail;
   result.message = (death.exit.timed_out ? "hung for " + fixed(death.waited, death.waited < 10 ? 1 : 0) + " s"
                                          : death.exit.describe());
+  if (!death.account.empty()) result.message = death.account;
   if (death.site) result.message += place_of(*death.site);
   result.message += ", " + (death.site && !death.site->activity.empty() && when == "during this check"
                                 ? "during " + death.site->activity

@@ -12,6 +12,7 @@ struct Death {
   std::optional<CrashSite> site;
   std::string output;
   bool starved = false;
+  std::string account{};  // said in place of `exit`, where another program saw the death
 };
 
 // One worker process. It loads the build, introduces itself, and then runs one list of checks.

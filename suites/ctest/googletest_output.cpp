@@ -25,6 +25,8 @@ void GoogleTestOutput::take_line(const std::string& line) {
   if (running.empty()) {
     running = cases.size() < kMostCases ? trim(between(line, "[ RUN      ] ", "\n")) : "";
     recognised = recognised || !running.empty() || contains(line, "[==========] Running");
+    if (contains(line, "[==========] Running"))
+      announced += std::strtoull(between(line, "] Running ", " ").c_str(), nullptr, 10);
     finished = finished || glob_matches("*[==========] * ran.*", line);
     said_.clear();
     return;

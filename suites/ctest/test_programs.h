@@ -6,16 +6,22 @@ namespace vt {
 
 struct TestProgram {
   std::string name;
-  Strings argv;
-  fs::path folder{};
-  Environment environment{};
-  bool disabled = false;
-  bool will_fail = false;
-  int skip_status = -1;
+  Strings argv;  // empty for a test that CTest lists and that was never built
+  std::string why_skipped{};
+  // From its CTest properties:
+  Strings environment{};
+  double timeout = 0;
+  bool has_own_pass_rule = false;  // WILL_FAIL or PASS_REGULAR_EXPRESSION
 };
 
-// From CTest's list in a build folder, or else from a folder of programs. Benchmarks are left out.
-// Throws Unverified if --tests names no folder.
-std::vector<TestProgram> find_test_programs(const Subject& subject);
+struct TestList {
+  std::vector<TestProgram> programs;
+  fs::path ctest_folder{};  // where CTest listed them; empty for a plain folder of programs
+  Strings notices{};
+};
+
+// From CTest's list in a build folder, or else from a folder of programs. Throws Unverified if
+// --tests names no folder.
+TestList find_tests(const Subject& subject);
 
 }  // namespace vt

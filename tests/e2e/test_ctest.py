@@ -2,10 +2,11 @@
 
 import shutil
 import subprocess
+from xml.etree import ElementTree
 
 import pytest
 
-from harness import CACHE, exclusively, published, verify
+from harness import CACHE, CASES, exclusively, published, verify
 
 # One program plays every part, by the name that it is run under.
 ACTOR = r"""
@@ -29,6 +30,8 @@ int main(int argc, char** argv) {
     add("Basic", "Hangs", [] { pause(); });
     add("Basic", "Last", [] {});
   }
+  if (name == "failing") add("Basic", "Fails", [] { FAIL(); });
+  if (name == "slow") for (const char* each : {"A", "B", "C", "D", "E"}) add("Slow", each, [] { sleep(1); });
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS();
 }
@@ -73,9 +76,14 @@ def test_a_host_without_avx_gives_two_skips_and_one_explained_failure(healthy, a
     assert "no CUDA device" in run.check("ctest/basic/Basic.TestCUDA")["message"]
 
 
-def test_deaths_are_named_case_by_case_and_benchmarks_are_no_tests(healthy, actor, tmp_path):
+@pytest.mark.parametrize("by_ctest", [False, True])
+def test_deaths_are_named_case_by_case_and_benchmarks_are_no_tests(healthy, actor, tmp_path, by_ctest):
     for name in ("dying", "plain_failure", "intrusive_ptr_benchmark"):
         shutil.copy(actor, tmp_path / name)
+    if by_ctest:
+        (tmp_path / "CTestTestfile.cmake").write_text(
+            "add_test(dying dying)\nadd_test(plain_failure plain_failure)"
+        )
     options = ("--torch", healthy, "--suite", "ctest", "--tests", tmp_path, "--timeout", "3")
     run = verify(*options)
     assert run.ids("pass") == ["ctest/dying/Basic.First", "ctest/dying/Basic.Last"]
@@ -83,6 +91,7 @@ def test_deaths_are_named_case_by_case_and_benchmarks_are_no_tests(healthy, acto
         *(f"ctest/dying/Basic.{name}" for name in ("Crashes", "Exits", "Hangs")),
         "ctest/plain_failure",
     ]
+    assert run.ids("skip") == ([] if by_ctest else ["ctest/intrusive_ptr_benchmark"])
     run = verify(*options, "--filter", "ctest/dying/Basic.Last")
     assert run.code == 0 and len(run.report["checks"]) == 1
 
@@ -95,4 +104,82 @@ def test_no_tests_is_no_answer(healthy):
 def test_debians_own_tests_have_no_false_failure():
     run = verify("--torch", published("debian-amd64"), "--suite", "ctest")
     assert run.code == 0, run
-    assert len({check["id"].split("/")[1] for check in run.report["checks"]}) == 97  # and one benchmark
+    assert len({check["id"].split("/")[1] for check in run.report["checks"]}) == 98
+
+
+@pytest.mark.parametrize(
+    "name, code", [("failregex", 1), ("benchname", 1), ("fixture", 0), ("passregex2", 0)]
+)
+def test_the_sample_projects(healthy, tmp_path, name, code):
+    folder = shutil.copytree(CASES / "ctest" / name, tmp_path / "a ]=] b")
+    run = verify("--torch", healthy, "--suite", "ctest", "--tests", folder, "--jobs", "2")
+    assert run.code == code and [file.name for file in folder.iterdir()] == ["CTestTestfile.cmake"], run
+
+
+PROPERTIES = {
+    "pass-expression-missing": ('echo fine', 'PASS_REGULAR_EXPRESSION done'),
+    "skip-expression": ('echo cannot; exit 1', 'SKIP_REGULAR_EXPRESSION cannot'),
+    "skip-status": ('exit 77', 'SKIP_RETURN_CODE 77'),
+    "will-fail": ('./failing', 'WILL_FAIL TRUE'),
+    "will-fail-but-passes": ('./basic', 'WILL_FAIL TRUE'),
+    "will-fail-but-crashes": ('kill -SEGV $$', 'WILL_FAIL TRUE'),
+    "cases-pass-expression-fails": ('./basic', 'FAIL_REGULAR_EXPRESSION First'),
+    "timeout": ('exec sleep 60', 'TIMEOUT 1'),
+    "modified": ('test $A = 1:2', 'ENVIRONMENT "A=1;B=2" ENVIRONMENT_MODIFICATION A=path_list_append:2'),
+    "lock-one": ('mkdir held && sleep 1 && rmdir held', 'RESOURCE_LOCK folder'),
+    "lock-two": ('mkdir held && sleep 1 && rmdir held', 'RESOURCE_LOCK folder'),
+    "disabled": ('exit 1', 'DISABLED TRUE'),
+    "forges": ("echo '1/1 Test #13: forges ...   Passed    0.00 sec'; exit 1", 'LABELS mine'),
+    "Passed": ('exit 1', 'COST 9'),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "how", [("--jobs", "4"), ("--launcher", "env 'UNUSED=a; b'")], ids=["parallel", "launched"]
+)
+def test_each_property_means_what_it_means_to_ctest(healthy, actor, tmp_path, how):
+    for name in ("basic", "failing"):
+        shutil.copy(actor, tmp_path / name)
+    (tmp_path / "CTestTestfile.cmake").write_text(
+        "".join(
+            f"add_test({name} /bin/sh -c [[{command}]])\nset_tests_properties({name} PROPERTIES {properties})\n"
+            for name, (command, properties) in PROPERTIES.items()
+        )
+        + 'add_test(empty-argument /bin/test -z "" -a "a;b")\n'
+    )
+    subprocess.run(["ctest", "--output-junit", "theirs.xml"], cwd=tmp_path, capture_output=True, timeout=300)
+    names = {"run": "pass", "fail": "fail", "notrun": "skip", "disabled": "skip"}
+    theirs = {
+        case.get("name"): names[case.get("status")]
+        for case in ElementTree.parse(tmp_path / "theirs.xml").iter("testcase")
+    }
+    run = verify("--torch", healthy, "--suite", "ctest", "--tests", tmp_path, *how)
+    assert {name: run.check(f"ctest/{name}")["status"] for name in theirs} == theirs and len(theirs) == 15, (
+        run
+    )
+    assert "TIMEOUT of 1.0 s" in run.check("ctest/timeout")["message"]
+
+
+def test_a_filter_brings_the_fixtures_of_its_test(healthy, tmp_path):
+    folder = shutil.copytree(CASES / "ctest/fixture", tmp_path / "tests")
+    options = ("--torch", healthy, "--tests", folder, "--filter", "ctest/use")
+    assert verify(*options).ids("pass") == ["ctest/use"]
+    script = folder / "CTestTestfile.cmake"
+    script.write_text(script.read_text().replace("touch made", "false"))
+    run = verify(*options)
+    assert (
+        run.ids("fail") == ["ctest/setup"] and "dependencies: setup" in run.check("ctest/use")["message"]
+    ), run
+
+
+def test_the_time_limit_is_for_each_case(healthy, actor, tmp_path):
+    shutil.copy(actor, tmp_path / "slow")
+    (tmp_path / "CTestTestfile.cmake").write_text("add_test(slow slow)\nadd_test(never-built absent)")
+    run = verify("--torch", healthy, "--suite", "ctest", "--tests", tmp_path, "--timeout", "3.5")
+    assert len(run.ids("pass")) == 6 and run.ids("blocked") == ["ctest/never-built"] and run.code == 2, run
+
+
+def test_a_list_that_ctest_cannot_read_whole_is_no_answer(healthy, tmp_path):
+    (tmp_path / "CTestTestfile.cmake").write_text("add_test(fine /bin/true)\ninclude(absent.cmake)")
+    run = verify("--torch", healthy, "--suite", "ctest", "--tests", tmp_path)
+    assert run.code == 2 and "absent.cmake" in run.err, run

@@ -1,0 +1,103 @@
+#include "suites/ctest/ctest_output.h"
+
+#include <csignal>
+
+namespace vt {
+namespace {
+
+constexpr std::size_t kKeptOfALine = 8192;
+
+bool is_number(const std::string& text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
+}
+
+int signal_in(const std::string& status) {
+  static const std::map<std::string, int> names{
+      {"SegFault", SIGSEGV}, {"Illegal", SIGILL},  {"Numerical", SIGFPE}, {"Interrupt", SIGINT},
+      {"Bus error", SIGBUS}, {"aborted", SIGABRT}, {"killed", SIGKILL},   {"terminated", SIGTERM},
+      {"SIGTRAP", SIGTRAP},  {"SIGHUP", SIGHUP}};
+  for (const auto& [name, signal] : names) {
+    if (contains(status, name)) return signal;
+  }
+  return 0;
+}
+
+}  // namespace
+
+void CTestOutput::feed(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto end = bytes.find('\n');
+    partial_ += bytes.substr(0, end);
+    // A line's start says whose it is, and its end may hold one of GoogleTest's markers.
+    if (partial_.size() > 2 * kKeptOfALine) partial_.erase(kKeptOfALine, partial_.size() - 2 * kKeptOfALine);
+    if (end == std::string_view::npos) return;
+    take_line(std::exchange(partial_, ""));
+    bytes.remove_prefix(end + 1);
+  }
+}
+
+// "    Start 3: name", then "3: output", then "1/7 Test #3: name ......***Failed    0.01 sec".
+void CTestOutput::take_line(const std::string& line) {
+  const auto colon = line.find(": ");
+  const Strings lead = split(line.substr(0, colon), " #");
+  if (colon == std::string::npos || lead.empty() || !is_number(lead.back())) {
+    if (!line.starts_with("test ")) remarks_ = last_lines(remarks_ + '\n' + line, 2);
+    return;
+  }
+  const std::string rest = line.substr(colon + 2);
+  if (lead.size() == 2 && lead[0] == "Start") {
+    running_[lead.back()] = {rest};
+    remarks_.clear();
+    return;
+  }
+  const auto test = running_.find(lead.back());
+  if (test == running_.end()) return;
+  if (lead.size() == 1) return take_output(test->second, rest);
+  if (lead.size() != 3 || lead[1] != "Test" || !rest.starts_with(test->second.name)) return;
+  const auto status_start = rest.find_first_not_of(" .", test->second.name.size());
+  take_status(test->second, rest.substr(std::min(status_start, rest.size())));
+  running_.erase(test);
+}
+
+void CTestOutput::take_output(Running& test, const std::string& text) {
+  if (!test.past_preamble) {
+    test.past_preamble = text.starts_with("Test timeout computed to be");
+    return;
+  }
+  test.attempt.output.feed(text + '\n');
+  std::string& tail = test.attempt.death.output;
+  tail += text + '\n';
+  if (tail.size() > 4 * kKeptOfALine) tail.erase(0, tail.size() - kKeptOfALine);
+}
+
+void CTestOutput::take_status(Running& test, const std::string& status) {
+  Attempt& attempt = test.attempt;
+  Death& death = attempt.death;
+  Strings words = split(replace_all(status, "***", " "), " ");
+  if (words.size() > 2 && words.back() == "sec") {
+    attempt.seconds = std::strtod(words[words.size() - 2].c_str(), nullptr);
+    words.resize(words.size() - 2);
+  }
+  const std::string said = join(words, " ");
+  attempt.ctest_status = Status::Fail;
+  death.account = "CTest says: " + said;
+  if (status.starts_with("Passed")) {
+    attempt.ctest_status = Status::Pass;
+    death.account = "ended its process";
+  } else if (said.starts_with("Skipped") || said.starts_with("Not Run (Disabled)")) {
+    attempt.ctest_status = Status::Skip;
+  } else if (said.starts_with("Not Run")) {
+    attempt.ctest_status = Status::Blocked;
+    death.account += ". " + replace_all(remarks_, "\n", " ");
+  } else if (said.starts_with("Timeout")) {
+    death = {.exit = {.timed_out = true}, .waited = attempt.seconds, .output = death.output};
+  } else if (const int signal = said.starts_with("Failed") ? 0 : signal_in(said); signal != 0) {
+    death = {.exit = {.signal = signal}, .output = death.output};
+  } else {
+    death.exit.code = 1;
+    attempt.failed_as_a_whole = said != "Failed";
+  }
+  on_test_end_(test.name, std::move(attempt));
+}
+
+}  // namespace vt

@@ -1,0 +1,56 @@
+#include "suites/ctest/test_needs.h"
+
+#include "harness/model/plan.h"
+#include "harness/run/loading.h"
+
+namespace vt {
+namespace {
+
+Strings words_in(const std::string& name) { return split(lower(name), "_-./"); }
+
+// Upstream compiles vec_test_all_types_AVX2 and its like for that level, and runs them unasked.
+std::string level_of(const std::string& program) {
+  for (const auto& word : words_in(program)) {
+    if (word.starts_with("avx512")) return "avx512";
+    if (is_one_of(word, {"avx", "avx2"})) return "avx2";
+    if (is_one_of(word, {"sve", "sve128", "sve256"})) return "sve";
+    if (word == "neon") return "neon";
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string why_cpu_lacks(const std::string& program, const Host& host) {
+  const std::string level = level_of(program);
+  if (level.empty()) return "";
+  const Strings words = words_in(program);
+  if (is_one_of("avx", words) && host.isa.contains("avx")) return "";
+  std::string reason = why_host_lacks(level, host);
+  for (const std::string width : {"sve128", "sve256"}) {
+    if (reason.empty() && is_one_of(width, words) && !host.isa.contains(width))
+      reason = "this CPU's SVE vectors have another width";
+  }
+  return reason.empty() ? "" : "needs " + level + ": " + reason;
+}
+
+std::string device_of(const std::string& program, const std::string& test_case) {
+  const Strings words = words_in(program + '_' + test_case);
+  const bool about_types = program.starts_with("c10_") &&
+                           !is_one_of("cuda", words_in(program));  // "CUDA" there is an enum's value
+  if (about_types) return "";
+  if (is_one_of("mps", words) || contains(test_case, "MPS")) return "mps";
+  const bool named = is_one_of("cuda", words) || is_one_of("cudnn", words) || contains(test_case, "CUDA") ||
+                     contains(test_case, "Cuda");
+  return named || contains(program, "NCCL") ? "cuda" : "";
+}
+
+bool says_no_device(const std::string& message) {
+  return misses_gpu_library(message) ||
+         any_glob_matches({"*No CUDA GPUs*", "*no NVIDIA driver*", "*driver version is insufficient*",
+                           "*no CUDA-capable device*", "*not linked with support for*", "*without ATen_cuda*",
+                           "*MPS backend out of memory*"},
+                          message);
+}
+
+}  // namespace vt

@@ -1,0 +1,171 @@
+#include "suites/ctest/test_record.h"
+
+#include "harness/model/error.h"
+#include "harness/system/machine.h"
+#include "suites/ctest/test_needs.h"
+
+namespace vt {
+namespace {
+
+constexpr int kMostDeaths = 10;
+
+std::string advice_for_test(const std::string& absent_device) {
+  if (absent_device.empty())
+    return "Run it alone, and compare with a published build of this version: some of upstream's tests fail "
+           "there too.";
+  return "This " + upper(absent_device) +
+         " case fails, and no such device is usable here. If the build is not meant for one, rebuild with "
+         "USE_" +
+         upper(absent_device) + "=0.";
+}
+
+}  // namespace
+
+TestRecord::TestRecord(const Subject& subject, TestProgram program)
+    : subject_(subject), program_(std::move(program)), id_("ctest/" + program_.name) {
+  const Host& host = subject_.target.host;
+  std::string lack = why_cpu_lacks(program_.name, host);
+  if (lack.empty() && !program_.argv.empty()) lack = why_cpu_lacks(file_name(program_.argv[0]), host);
+  if (!lack.empty()) program_.why_skipped = lack;
+  settled_ = is_skipped() || subject_.request.list;
+  if (is_skipped()) {
+    add({id_, lack.empty() || host.probe_error.empty() ? Status::Skip : Status::Blocked,
+         program_.why_skipped});
+  } else if (subject_.request.list) {
+    add({id_, Status::Planned});
+  }
+}
+
+bool TestRecord::is_selected() const { return subject_.request.may_select_below(id_); }
+
+// The user's filters, where each of them names cases of this program.
+std::string TestRecord::case_filter() const {
+  Strings wanted;
+  for (const auto& filter : subject_.request.filters) {
+    wanted.push_back(filter.starts_with(id_ + '/') && !id_matches(filter, id_)
+                         ? filter.substr(id_.size() + 1) + '*'
+                         : "*");
+  }
+  return (wanted.empty() ? "*" : join(wanted, ":")) +
+         (done_.empty() ? "" : '-' + join({done_.begin(), done_.end()}, ":"));
+}
+
+StringMap TestRecord::environment() const {
+  // Shipped tests often have the build machine's search paths.
+  const std::string variable = subject_.target.host.os == "macos" ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH";
+  const std::string inherited = environment_variable(variable);
+  return {{variable, subject_.layout.library_folder.string() + (inherited.empty() ? "" : ':' + inherited)},
+          {"GTEST_COLOR", "no"},
+          {"GTEST_FILTER", case_filter()}};
+}
+
+// Where a test's properties say what its output means, its cases are not ours to judge.
+bool TestRecord::ctest_has_the_last_word(const Attempt& attempt) const {
+  if (attempt.ctest_status == Status::Skip || attempt.ctest_status == Status::Blocked) return true;
+  const GoogleTestOutput& output = attempt.output;
+  const bool cases_agree = output.finished && count(output.cases, Status::Fail) == 0;
+  return attempt.ctest_status == Status::Pass && program_.has_own_pass_rule && !cases_agree;
+}
+
+void TestRecord::take(const Attempt& attempt) {
+  if (std::exchange(settled_, true)) return;  // a fixture, run again for another test
+  if (ctest_has_the_last_word(attempt)) {
+    const Status status = attempt.ctest_status.value_or(Status::Blocked);
+    return add({.id = id_,
+                .status = status,
+                .message = status == Status::Pass ? "" : attempt.death.account,
+                .seconds = attempt.seconds});
+  }
+  const std::size_t done_before = done_.size();
+  for (auto result : attempt.output.cases) {
+    const std::string name = std::exchange(result.id, id_ + '/' + result.id);
+    if (result.status == Status::Fail && attempt.ctest_status == Status::Pass) {
+      result.status = Status::Warn;
+      result.fix =
+          "CTest passes this test all the same. Its program should return the result of RUN_ALL_TESTS().";
+    }
+    // With --gtest_repeat, a later round may be the one that fails.
+    if (done_.contains(name) && result.status != Status::Fail) continue;
+    if (done_.contains(name))
+      std::erase_if(results_, [&](const Result& earlier) { return earlier.id == result.id; });
+    add(result, name);
+  }
+  if (attempt.output.running.empty()) return judge_exit(attempt);
+  take_unfinished(attempt, done_.size() > done_before);
+}
+
+void TestRecord::take_unfinished(const Attempt& attempt, bool made_progress) {
+  const GoogleTestOutput& output = attempt.output;
+  // A filter of the test's own outranks ours, and another run would only repeat this one.
+  const bool can_resume = !contains(join(program_.argv, " "), "--gtest_filter") &&
+                          !contains(join(program_.environment, " "), "GTEST_FILTER=") &&
+                          !done_.contains(output.running);
+  if (attempt.shared_one_timeout && made_progress && can_resume) {
+    settled_ = false;
+    return;
+  }
+  const std::string id = id_ + '/' + output.running;
+  std::erase_if(results_, [&](const Result& earlier) { return earlier.id == id; });
+  add(explain_death(attempt.death, {id}, "in this case", {}), output.running);
+  if (output.cases.size() + 1 == output.announced) return;
+  settled_ = false;
+  if (!can_resume) return give_up("its other cases were not run");
+  if (++deaths_ == kMostDeaths) give_up("its other cases were not run, as it kept dying");
+}
+
+void TestRecord::judge_exit(const Attempt& attempt) {
+  const GoogleTestOutput& output = attempt.output;
+  const Exit& exit = attempt.death.exit;
+  const bool cases_explain_it = output.finished && exit.code == 1 && count(output.cases, Status::Fail) > 0 &&
+                                !attempt.failed_as_a_whole;
+  if (!cases_explain_it && (!exit.ok() || (output.recognised && !output.finished))) {
+    const bool in_no_case = output.recognised && !attempt.failed_as_a_whole;
+    Result result = explain_death(attempt.death, {id_}, in_no_case ? "outside any case" : "as a whole", {});
+    if (result.status == Status::Fail && exit.code != 0) result.fix.clear();
+    add(result);
+  } else if (!output.recognised) {
+    add({.id = id_, .seconds = attempt.seconds});
+  } else if (done_.empty() && subject_.request.selects(id_)) {
+    add({id_, Status::Skip, "it has no case to run in this build"});
+  }
+}
+
+void TestRecord::give_up(const std::string& reason) {
+  if (!std::exchange(settled_, true)) add({id_, Status::Blocked, reason});
+}
+
+void TestRecord::add(Result result, const std::string& test_case) {
+  if (!test_case.empty()) done_.insert(test_case);
+  const std::string device = device_of(program_.name, test_case);
+  const auto& runtime = subject_.build.runtime;
+  const bool absent = !device.empty() && !(runtime && runtime->features.contains(device));
+  if ((absent && result.status == Status::Pass) ||
+      (!device.empty() && result.status == Status::Fail && says_no_device(result.message))) {
+    result = {result.id, Status::Skip, "there is no " + upper(device) + " device, so this proves nothing"};
+  }
+  if (result.status == Status::Skip && result.message.empty()) result.message = "the case skipped itself";
+  if (result.status == Status::Fail) {
+    try {
+      require_room_in(subject_.cache.scratch());
+    } catch (const Unverified& error) {
+      result = {result.id, Status::Blocked, error.what()};
+    }
+  }
+  if (result.status == Status::Fail && result.fix.empty()) {
+    result.fix = advice_for_test(absent ? device : "");
+    result.cause = id_;
+  }
+  // What befalls a whole program is told even where a filter chose only some of its cases, and so
+  // is the failure of a fixture that a chosen test needs.
+  for (const auto& filter : subject_.request.filters) {
+    if (test_case.empty() && filter.starts_with(id_ + '/')) result.stands_for.push_back(filter);
+  }
+  const bool is_planned = result.status == Status::Planned && is_selected();
+  result.incidental = !subject_.request.selects(result.id) && !is_planned;
+  if (is_planned) result.stands_for = subject_.request.filters;  // its cases are not known yet
+  const bool is_failed_fixture = !is_selected() && result.status == Status::Fail;
+  if (!result.incidental || !result.stands_for.empty() || is_failed_fixture)
+    results_.push_back(std::move(result));
+}
+
+}  // namespace vt
