@@ -63,8 +63,8 @@ std::optional<Timing> Contender::time(const std::string& kernel, int turn) {
   if (!death && timing.error.empty() && timing.fastest > 0) return timing;
   Result failure{"bench/" + kernel, Status::Fail, "it threw: " + timing.error,
                  "Run --suite smoke, which tells more."};
-  if (death) failure = explain_death(*death, failure, "while it was timed", {});
-  if (tells_of_starvation(timing.error)) failure = blocked_by_machine(failure);
+  if (death) failure = explain_death(*death, failure, "while it was timed", subject_.target);
+  if (shows_starvation(timing.error)) failure = blocked_by_machine(failure);
   if (calibrates_) throw Unverified("the calibration failed: " + failure.message);
   failures[kernel] = failure;
   if (death) start(level_);

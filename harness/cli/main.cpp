@@ -15,6 +15,7 @@ namespace vt {
 namespace {
 
 constexpr int kNoAnswer = static_cast<int>(Verdict::Unverified);
+constexpr std::uint64_t kLeastStack = std::uint64_t{256} << 10U;
 
 bool print(std::FILE* stream, const std::string& text) {
   return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
@@ -98,6 +99,8 @@ int main(int argc, char** argv) {
   try {
     vt::guard_standard_streams();
     vt::catch_interrupts();
+    if (vt::stack_limit() < vt::kLeastStack)
+      throw vt::Unverified("ulimit -s leaves too little stack: raise it to 8192");
     status = vt::run(vt::parse_options({argv + 1, argv + argc}));
   } catch (const std::exception& error) {
     vt::complain(error);

@@ -2,9 +2,9 @@
 
 #include "harness/model/error.h"
 #include "harness/run/consumer.h"
+#include "harness/run/death.h"
 #include "harness/run/headers.h"
 #include "harness/run/plain_paths.h"
-#include "harness/run/worker.h"
 #include "harness/system/input_record.h"
 #include "harness/system/interrupt.h"
 #include "harness/system/machine.h"

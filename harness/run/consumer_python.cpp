@@ -1,5 +1,5 @@
 #include "harness/run/consumer.h"
-#include "harness/run/worker.h"
+#include "harness/run/death.h"
 #include "harness/system/machine.h"
 
 namespace vt {
@@ -19,7 +19,7 @@ Result check_import(const Subject& subject, const std::string& id, const std::st
   });
   if (answer.empty() || !outcome.exit.ok()) {
     Result result = explain_death({outcome.exit, timeout, std::nullopt, outcome.output}, {id},
-                                  "in Python, importing " + order, {});
+                                  "in Python, importing " + order, subject.target);
     if (result.status == Status::Fail && outcome.exit.code != 0) {
       result.fix =
           "The Python package does not fit this interpreter or its libraries. Rebuild with this Python, and "

@@ -49,7 +49,7 @@ void EventStream::take_line(const std::string& line) try {
   } else if (name == "starved") {
     starved = true;
   } else if (name == "crash") {
-    crash = {text("activity"), text("library"), text("offset"), text("symbol")};
+    crash = {text("activity"), text("library"), text("address"), text("symbol")};
   } else if (name == "check" && !ready && (catalogue_bytes_ += line.size()) < kLargestCatalogueBytes) {
     catalogue.push_back({.id = text("id"),
                          .needs = split(text("needs"), " "),

@@ -7,7 +7,7 @@ namespace vt {
 struct CrashSite {
   std::string activity;  // the operator call in progress
   std::string library;
-  std::string offset;
+  std::string address;  // as the file's own headers count, which is what objdump takes
   std::string symbol;
 };
 

@@ -118,13 +118,12 @@ Result Launcher::explain_failure(const EventStream& events, const Death& death) 
   }
   require_fitting_version(events.runtime);
   if (events.last_opened == printable(files_.module(Author::User).string()))
-    return explain_own_load_failure(error, death);
+    return explain_own_load_failure(error, death, subject_.target);
   if (!files_.versions_to_match.empty() && is_ours(events.last_opened) && events.runtime.config.empty())
     refuse_saved_worker("on this library it " +
                         (error.empty() ? death.exit.describe() : "does not load: " + error));
   if (error.empty())
-    return explain_death(death, {"build/load"}, "while libtorch was loading",
-                         subject_.target.overrides_obeyed);
+    return explain_death(death, {"build/load"}, "while libtorch was loading", subject_.target);
   if (is_ours(events.last_opened)) {
     throw Unverified(
         "libtorch loads, but the worker that was compiled from its headers does not fit it: " + error +
@@ -135,8 +134,9 @@ Result Launcher::explain_failure(const EventStream& events, const Death& death) 
                         "*version `CXXABI_*not found*", "*built for macOS * which is newer*"},
                        error) &&
       !error.starts_with(subject_.layout.library_folder.string() + "/libstdc++");
-  const bool host_refuses =
-      any_glob_matches({"*failed to map segment*", "*Cannot allocate memory*", "*Permission denied*"}, error);
+  const bool host_refuses = any_glob_matches(
+      {"*failed to map segment*", "*Cannot allocate memory*", "*Permission denied*", "*Too many open files*"},
+      error);
   if (misses_gpu_library(error) || host_too_old || host_refuses) {
     throw Unverified("this host cannot run this libtorch: " + error + ". " +
                      (host_too_old   ? "It needs a newer system"

@@ -48,10 +48,10 @@ Result with_advice_for_own_code(Result result, const Death& death) {
   return result;
 }
 
-Result explain_own_load_failure(const std::string& error, const Death& death) {
+Result explain_own_load_failure(const std::string& error, const Death& death, const Target& target) {
   if (error.empty()) {
     return with_advice_for_own_code(
-        explain_death(death, {"custom/load"}, "in a static initialiser of your own checks", {}), death);
+        explain_death(death, {"custom/load"}, "in a static initialiser of your own checks", target), death);
   }
   return {
       "custom/load", Status::Blocked, "libtorch loads, but your own checks do not: " + error,

@@ -2,7 +2,7 @@
 
 // What is particular to the checks that a user gave with --checks.
 
-#include "harness/run/worker.h"
+#include "harness/run/death.h"
 
 namespace vt {
 
@@ -19,6 +19,6 @@ std::optional<Result> unused_own_code(const Request& request, const std::vector<
 // A death in the user's code says nothing of the libraries, so it gets none of the advice about them.
 Result with_advice_for_own_code(Result result, const Death& death);
 // `error` is the dynamic loader's, or "" if the module crashed.
-Result explain_own_load_failure(const std::string& error, const Death& death);
+Result explain_own_load_failure(const std::string& error, const Death& death, const Target& target);
 
 }  // namespace vt

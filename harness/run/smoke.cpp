@@ -77,7 +77,7 @@ class SmokeRun {
       }
       if (death) {
         results_.push_back(explain_death(*death, {.id = "vec/" + level + "/load", .isa = level},
-                                         "while libtorch was loading at this level", {}));
+                                         "while libtorch was loading at this level", subject_.target));
         workers_.erase(level);
       } else {
         launcher_.require_right_build(events.runtime);
@@ -100,7 +100,7 @@ class SmokeRun {
     own_worker_ = std::make_unique<Worker>(launcher_.command("", Author::User));
     const EventStream& events = own_worker_->events();
     if (const auto death = own_worker_->wait_until_ready(subject_.target.timeout(request_, kLoadTimeout))) {
-      results_.push_back(explain_own_load_failure(events.load_error, *death));
+      results_.push_back(explain_own_load_failure(events.load_error, *death, subject_.target));
       return;
     }
     if (!events.catalogue_is_whole) {

@@ -94,7 +94,7 @@ void Supervisor::run_pending() {
 }
 
 Result Supervisor::explain(const Death& death, const Result& result, const std::string& when) const {
-  const Result explained = explain_death(death, result, when, subject_.target.overrides_obeyed);
+  const Result explained = explain_death(death, result, when, subject_.target);
   return job_.author == Author::User ? with_advice_for_own_code(explained, death) : explained;
 }
 

@@ -1,19 +1,8 @@
 #pragma once
 
-#include "harness/run/event_stream.h"
-#include "harness/system/process.h"
+#include "harness/run/death.h"
 
 namespace vt {
-
-// How a worker ended before its work did.
-struct Death {
-  Exit exit;
-  double waited = 0;  // for a hang
-  std::optional<CrashSite> site;
-  std::string output;
-  bool starved = false;
-  std::string account{};  // said in place of `exit`, where another program saw the death
-};
 
 // One worker process. It loads the build, introduces itself, and then runs one list of checks.
 class Worker {
@@ -38,11 +27,5 @@ class Worker {
   Process process_;
   EventStream events_;
 };
-
-// Whether a library's or a tool's words say that memory or threads ran out.
-bool tells_of_starvation(const std::string& text);
-
-// A failed check whose message names the cause and the place. `when` ends the sentence.
-Result explain_death(const Death& death, Result result, const std::string& when, const Strings& overrides);
 
 }  // namespace vt

@@ -1,6 +1,7 @@
 #include "harness/system/machine.h"
 
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
@@ -77,6 +78,19 @@ std::optional<int> cgroup_core_limit(const fs::path& root, const std::string& me
     }
   }
   return limit;
+}
+
+std::uint64_t stack_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_STACK, &limit);
+  return limit.rlim_cur;
+}
+
+bool allocations_are_limited() {
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) return true;
+  }
+  return trim(read_if_present("/proc/sys/vm/overcommit_memory")) == "2";
 }
 
 int usable_cores() {

@@ -14,6 +14,10 @@ fs::path own_executable();
 // TMPDIR, or /tmp.
 fs::path temporary_root();
 int usable_cores();
+// In bytes, for this process and its children.
+std::uint64_t stack_limit();
+// Whether an allocation of a reasonable size can fail. A cgroup's limit kills instead.
+bool allocations_are_limited();
 // The limit that the cgroup files below `root` set, in cores, for a process whose
 // /proc/self/cgroup reads `membership`.
 std::optional<int> cgroup_core_limit(const fs::path& root, const std::string& membership);

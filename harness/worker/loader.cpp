@@ -10,6 +10,9 @@
 #include <sys/resource.h>
 #include <sys/ucontext.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <link.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -97,6 +100,18 @@ void* blamed_address(void* counter) {
   return counter;
 }
 
+// The address that the file's own headers give. An ELF file need not start at 0, and one that
+// patchelf has rewritten often does not.
+std::ptrdiff_t address_in_file(void* address, [[maybe_unused]] const Dl_info& place) {
+#ifdef __GLIBC__
+  Dl_info again{};
+  if (link_map* image = nullptr;
+      dladdr1(address, &again, reinterpret_cast<void**>(&image), RTLD_DL_LINKMAP) != 0)
+    return static_cast<std::ptrdiff_t>(reinterpret_cast<std::uintptr_t>(address) - image->l_addr);
+#endif
+  return static_cast<char*>(address) - static_cast<char*>(place.dli_fbase);
+}
+
 void report_starvation() {
   if (is_supervised() && vt::is_starved()) FixedEvent("starved").send();
 }
@@ -112,11 +127,10 @@ void report_crash(int signal, siginfo_t* /*info*/, void* context) {
   FixedEvent event("crash");
   event.text("activity", activity.data());
   if (Dl_info place{}; dladdr(address, &place) != 0) {
-    std::array<char, 24> offset{};
-    std::snprintf(offset.data(), offset.size(), "0x%tx",
-                  static_cast<char*>(address) - static_cast<char*>(place.dli_fbase));
+    std::array<char, 24> text{};
+    std::snprintf(text.data(), text.size(), "0x%tx", address_in_file(address, place));
     event.text("library", place.dli_fname);
-    event.text("offset", offset.data());
+    event.text("address", text.data());
     event.text("symbol", place.dli_sname);
   }
   event.send();

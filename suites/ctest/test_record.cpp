@@ -106,7 +106,7 @@ void TestRecord::take_unfinished(const Attempt& attempt, bool made_progress) {
   }
   const std::string id = id_ + '/' + output.running;
   std::erase_if(results_, [&](const Result& earlier) { return earlier.id == id; });
-  add(explain_death(attempt.death, {id}, "in this case", {}), output.running);
+  add(explain_death(attempt.death, {id}, "in this case", subject_.target), output.running);
   if (output.cases.size() + 1 == output.announced) return;
   settled_ = false;
   if (!can_resume) return give_up("its other cases were not run");
@@ -120,7 +120,8 @@ void TestRecord::judge_exit(const Attempt& attempt) {
                                 !attempt.failed_as_a_whole;
   if (!cases_explain_it && (!exit.ok() || (output.recognised && !output.finished))) {
     const bool in_no_case = output.recognised && !attempt.failed_as_a_whole;
-    Result result = explain_death(attempt.death, {id_}, in_no_case ? "outside any case" : "as a whole", {});
+    Result result =
+        explain_death(attempt.death, {id_}, in_no_case ? "outside any case" : "as a whole", subject_.target);
     if (result.status == Status::Fail && exit.code != 0) result.fix.clear();
     add(result);
   } else if (!output.recognised) {

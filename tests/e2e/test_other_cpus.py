@@ -1,5 +1,8 @@
 """Old x86 and arm64, emulated by qemu."""
 
+import re
+import subprocess
+
 import pytest
 from faults.copies import compile_fault
 
@@ -84,9 +87,21 @@ def test_that_wheel_really_cannot_load_on_a_plain_armv8():
     run = verify(
         "--torch", published(ARM_WHEEL), "--sysroot", published("debian-arm64"), "--cpu", "cortex-a53"
     )
-    assert run.code == 1 and all(
-        word in run.check("build/load")["message"] for word in ("SIGILL", "libc10.so")
-    )
+    check = run.check("build/load")
+    assert run.code == 1 and all(word in check["message"] for word in ("SIGILL", "libc10.so"))
+    assert "armv8-a" in check["fix"] and "avx" not in check["fix"]
+    assert re.search(r"\t(ldadd|cas|swp)", first_instruction_shown_by(check["fix"]))
+
+
+def first_instruction_shown_by(fix):
+    listing = subprocess.check_output(fix.split("To see it: ")[1], shell=True, text=True)
+    return re.search(r"^ +[0-9a-f]+:.*", listing, re.MULTILINE)[0]
+
+
+def test_the_address_of_an_illegal_instruction_in_a_file_that_does_not_start_at_0(copy):
+    copy.inject("AT_LOAD { __builtin_trap(); }", "-Wl,-Ttext-segment=0x400000")
+    fix = verify("--torch", copy.path).check("build/load")["fix"]
+    assert "-mavx" in fix and "ud2" in first_instruction_shown_by(fix)
 
 
 @pytest.mark.parametrize("where", ["build/load", "blas/gemm/float64"])
