@@ -3,6 +3,7 @@
 #include <random>
 
 #include "harness/model/error.h"
+#include "harness/run/library_path.h"
 #include "harness/run/supervisor.h"
 #include "probes/settings.h"
 
@@ -47,7 +48,7 @@ void Contender::wait_until_loaded() {
     if (!launcher_.adapt_to(worker_->events())) {
       const Result failure = launcher_.explain_failure(worker_->events(), *death);
       if (failure.status != Status::Fail || failure.id != "build/load") throw Unverified(failure.message);
-      throw BrokenBuild(failure.message, failure.fix);
+      throw BrokenBuild(failure.message, library_path_advice(subject_) + failure.fix);
     }
     launch();
   }

@@ -1,6 +1,7 @@
 #include "harness/run/loading.h"
 
 #include "harness/model/error.h"
+#include "harness/run/library_path.h"
 #include "harness/run/own_checks.h"
 #include "harness/system/machine.h"
 #include "harness/worker/channel.h"
@@ -126,8 +127,9 @@ Result Launcher::explain_failure(const EventStream& events, const Death& death) 
     return explain_death(death, {"build/load"}, "while libtorch was loading", subject_.target);
   if (is_ours(events.last_opened)) {
     throw Unverified(
-        "libtorch loads, but the worker that was compiled from its headers does not fit it: " + error +
-        "\nThe headers may be of another version than the libraries, or CXX too unlike the build's compiler");
+        "libtorch loads, but the worker that was compiled from its headers does not fit it: " + error + '\n' +
+        library_path_advice(subject_) +
+        "The headers may be of another version than the libraries, or CXX too unlike the build's compiler");
   }
   const bool host_too_old =
       any_glob_matches({"*version `GLIBC_*not found*", "*version `GLIBCXX_*not found*",
@@ -138,7 +140,7 @@ Result Launcher::explain_failure(const EventStream& events, const Death& death) 
       {"*failed to map segment*", "*Cannot allocate memory*", "*Permission denied*", "*Too many open files*"},
       error);
   if (misses_gpu_library(error) || host_too_old || host_refuses) {
-    throw Unverified("this host cannot run this libtorch: " + error + ". " +
+    throw Unverified("this host cannot run this libtorch: " + error + ". " + library_path_advice(subject_) +
                      (host_too_old   ? "It needs a newer system"
                       : host_refuses ? "The system refused"
                                      : "Install the GPU libraries that it depends on (pip install does)") +

@@ -5,6 +5,7 @@
 #include "harness/model/error.h"
 #include "harness/run/consumer.h"
 #include "harness/run/own_checks.h"
+#include "harness/run/second_opinion.h"
 #include "harness/run/supervisor.h"
 #include "harness/system/log.h"
 #include "probes/settings.h"
@@ -195,6 +196,12 @@ void run_smoke(const Subject& subject, const WorkerFiles& files, const Expectati
                Results& results) {
   subject.cache.scratch();  // made before several threads want it
   SmokeRun(subject, files, results).run(expectations);
+  const auto run_again = [&](const Subject& changed) {
+    Results again;
+    SmokeRun(changed, files, again).run(expectations);
+    return again;
+  };
+  if (!subject.request.list || !subject.build.runtime) rule_out_environment(subject, run_again, results);
 }
 
 Results blocked_by_load(const Request& request) {

@@ -19,6 +19,9 @@ const Strings kAlwaysDropped{"ATEN_CPU_CAPABILITY",
                              "OMP_THREAD_LIMIT",
                              "OMP_DYNAMIC",
                              "OMP_MAX_ACTIVE_LEVELS",
+                             "OMP_STACKSIZE",
+                             "GOMP_STACKSIZE",
+                             "KMP_STACKSIZE",
                              "KMP_LIBRARY",
                              "KMP_ALL_THREADS",
                              "KMP_DEVICE_THREAD_LIMIT",
@@ -59,17 +62,18 @@ void settle_environment(Target& target) {
 }
 
 // A root of the host's own architecture needs no emulator: its dynamic loader runs its libraries.
-Strings loader_in(const fs::path& root, const std::string& triple) {
-  Strings folders = split(environment_variable("LD_LIBRARY_PATH"), ":");
+void start_through_root(Target& target, const fs::path& root, const std::string& triple) {
   fs::path loader;
   for (const std::string& name :
        {"usr/lib/" + triple, "lib/" + triple, std::string("usr/lib64"), std::string("usr/lib")}) {
-    folders.push_back(root / name);
+    target.root_folders.push_back(root / name);
     if (const auto found = expand(root / name, "ld-linux*.so.*"); loader.empty() && !found.empty())
       loader = found[0];
   }
-  if (loader.empty()) return {"env", "LD_LIBRARY_PATH=" + join(folders, ":")};
-  return {loader, "--library-path", join(folders, ":")};
+  const Strings words =
+      loader.empty() ? Strings{"env", "LD_LIBRARY_PATH="} : Strings{loader, "--library-path", ""};
+  target.prefix.insert(target.prefix.end(), words.begin(), words.end());
+  target.set_library_path(split(environment_variable(target.library_path_variable()), ":"));
 }
 
 Strings emulator_command(const Request& request, const Target& target, const fs::path& sysroot) {
@@ -99,10 +103,20 @@ Strings emulator_command(const Request& request, const Target& target, const fs:
 
 }  // namespace
 
+const Strings& kernel_override_variables() { return kKernelOverrides; }
+
 Command Target::command(const Strings& argv) const {
   Command command{prefix, environment};
   command.argv.insert(command.argv.end(), argv.begin(), argv.end());
   return command;
+}
+
+void Target::set_library_path(Strings folders) {
+  environment[library_path_variable()] = folders.empty() ? std::nullopt : std::optional(join(folders, ":"));
+  if (root_folders.empty()) return;
+  folders.insert(folders.end(), root_folders.begin(), root_folders.end());
+  prefix.back() =
+      (prefix.back().starts_with("LD_LIBRARY_PATH=") ? "LD_LIBRARY_PATH=" : "") + join(folders, ":");
 }
 
 Target choose_target(const Request& request, const Build& build, const Layout& layout, const Host& machine) {
@@ -136,8 +150,7 @@ Target choose_target(const Request& request, const Build& build, const Layout& l
   }
   const std::string triple = gnu_arch(build.arch) + "-linux-gnu";
   fs::path sysroot = request.sysroot.empty() ? layout.system_root : absolute_path(request.sysroot);
-  const Strings loader = target.foreign || sysroot.empty() ? Strings() : loader_in(sysroot, triple);
-  if (!target.foreign) sysroot.clear();
+  const fs::path native_root = target.foreign ? fs::path() : std::exchange(sysroot, {});
   if (emulated) {
     if (target.foreign && sysroot.empty() && is_folder("/usr/" + triple)) sysroot = "/usr/" + triple;
     const Strings emulator = emulator_command(request, target, sysroot);
@@ -148,7 +161,7 @@ Target choose_target(const Request& request, const Build& build, const Layout& l
     target.prefix.insert(target.prefix.end(), emulator.begin(), emulator.end());
     target.host.cpu = request.cpu.empty() ? "max" : request.cpu;
   }
-  target.prefix.insert(target.prefix.end(), loader.begin(), loader.end());
+  if (!native_root.empty()) start_through_root(target, native_root, triple);
   if (target.foreign && !mac && request.worker.empty() && environment_variable("VERIFY_TORCH_CXX").empty() &&
       find_program(triple + "-g++").empty()) {
     refuse("Install g++-" + replace_all(triple, "_", "-") + ", or give --worker, to run it emulated; ");

@@ -13,12 +13,17 @@ struct Target {
   Host host;             // still to be probed, where `foreign` or `prefix` is set
   bool foreign = false;  // not this program's own architecture
   Strings prefix;        // the launcher and the emulator
+  Strings root_folders;  // of a root whose loader ends the prefix
   Environment environment;
   Strings overrides_obeyed;  // NAME=VALUE
   Strings overrides_dropped;
   double slowdown = 1;  // for the default timeouts
 
   [[nodiscard]] Command command(const Strings& argv) const;
+  [[nodiscard]] std::string library_path_variable() const {
+    return host.os == "macos" ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH";
+  }
+  void set_library_path(Strings folders);
   [[nodiscard]] double timeout(const Request& request, double usual) const {
     return request.timeout > 0 ? request.timeout : usual * slowdown;
   }
@@ -28,6 +33,9 @@ struct Target {
 struct CannotRunHere : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+// The variables that choose a library's kernels without asking the CPU.
+const Strings& kernel_override_variables();
 
 Target choose_target(const Request& request, const Build& build, const Layout& layout, const Host& machine);
 

@@ -52,7 +52,7 @@ std::string TestRecord::case_filter() const {
 
 StringMap TestRecord::environment() const {
   // Shipped tests often have the build machine's search paths.
-  const std::string variable = subject_.target.host.os == "macos" ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH";
+  const std::string variable = subject_.target.library_path_variable();
   const std::string inherited = environment_variable(variable);
   return {{variable, subject_.layout.library_folder.string() + (inherited.empty() ? "" : ':' + inherited)},
           {"GTEST_COLOR", "no"},

@@ -1,5 +1,7 @@
 #include "suites/package/build_rules.h"
 
+#include <functional>
+
 #include "harness/model/plan.h"
 
 namespace vt {
@@ -206,8 +208,16 @@ class BuildRules {
     const Strings& runtimes = runtime_.openmp_runtimes;
     if (runtimes.empty()) return {"openmp/one-runtime", Status::Skip, "no OpenMP runtime is loaded"};
     if (runtimes.size() == 1) return {"openmp/one-runtime", Status::Pass, runtimes[0]};
-    return {"openmp/one-runtime", Status::Fail,
-            std::to_string(runtimes.size()) + " OpenMP runtimes are loaded: " + join(runtimes, ", "),
+    const std::string found =
+        std::to_string(runtimes.size()) + " OpenMP runtimes are loaded: " + join(runtimes, ", ");
+    // Intel recommends preloading its runtime, which then takes the other's calls.
+    const auto is_preloaded = [&](const std::string& file) {
+      return contains(join(facts_.overrides_obeyed, " "), file_name(file));
+    };
+    if (std::count_if(runtimes.begin(), runtimes.end(), std::not_fn(is_preloaded)) < 2)
+      return {"openmp/one-runtime", Status::Warn, found + ", as one is preloaded",
+              "Unset LD_PRELOAD to see what the build's users get."};
+    return {"openmp/one-runtime", Status::Fail, found,
             "Each starts its own threads, and they may deadlock or abort. Link libtorch, its BLAS and oneDNN "
             "to the same one."};
   }
