@@ -29,7 +29,8 @@ std::string usual_fix(const Result& result, const Build& build) {
            "without OpenMP. Rebuild from clean with one runtime.";
   }
   if (suite == "mps" || suite == "cuda")
-    return "The device's kernels disagree with the CPU's. Rebuild for this device (TORCH_CUDA_ARCH_LIST, the "
+    return "The device's kernels are missing, or disagree with the CPU's. Rebuild for this device "
+           "(TORCH_CUDA_ARCH_LIST, the "
            "macOS SDK), and update its driver.";
   return "A core operator is wrong or missing. Likely causes: stale objects, unsafe compiler flags, or a "
          "static link without --whole-archive. Rebuild from clean.";

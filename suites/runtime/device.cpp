@@ -16,6 +16,7 @@ struct DeviceCase {
   Ints shape;
   bool whole_numbers;
   Tensor (*compute)(const Tensor&);
+  bool needs_mps_of_2_0 = false;  // CUDA has always had all of these, and MPS the others
 };
 
 Tensor gradient_of_square(const Tensor& input) {
@@ -35,14 +36,14 @@ const std::vector<DeviceCase> kDeviceCases{
     {"broadcast", {37, 1}, false, VT_OF_TENSOR(op("mul.Tensor", x, op("t", x)))},
     {"sum", {37, 129}, true, VT_OF_TENSOR(op("sum.dim_IntList", x, Ints{1}))},
     {"indexing", {37, 29}, false, VT_OF_TENSOR(op("index_select", x, 1, op("argmax", x, 1)))},
-    {"sort", {257}, false, VT_OF_TENSOR(op("sort", x))},
+    {"sort", {257}, false, VT_OF_TENSOR(op("sort", x)), true},
     {"softmax", {7, 129}, false, VT_OF_TENSOR(op("softmax.int", x, 1))},
     {"layer-norm", {7, 129}, false, VT_OF_TENSOR(op("layer_norm", x, Ints{129}))},
     {"matmul", {67, 45}, true, VT_OF_TENSOR(op("mm", x, op("t", x)))},
     {"convolution", {4, 3, 2, 2}, true, VT_OF_TENSOR(op("conv2d", op("repeat", x, Ints{1, 1, 4, 3}), x))},
     {"gradient", {129}, false, gradient_of_square},
     {"zero-dim", {}, false, VT_OF_TENSOR(op("sum", op("mul.Tensor", x, x)))},
-    {"empty", {0, 3}, false, VT_OF_TENSOR(op("sum.dim_IntList", op("neg", x), Ints{0}))},
+    {"empty", {0, 3}, false, VT_OF_TENSOR(op("sum.dim_IntList", op("neg", x), Ints{0})), true},
 };
 #undef VT_OF_TENSOR
 
@@ -50,31 +51,45 @@ Tensor copied_to(const Tensor& tensor, const std::string& device) {
   return op("_to_copy", tensor, named("device", device.c_str()));
 }
 
-// Hosted Mac runners report an MPS device that cannot give 256 bytes. That is no fault of the build.
-void skip_unless_it_allocates(const std::string& device) {
-  try {
-    op("empty.memory_format", Ints{64}, named("device", device.c_str()));
-  } catch (const std::exception& error) {
-    const std::string cause = error.what();
-    skip("the device claims to be there but cannot allocate: " + cause.substr(0, cause.find('\n')));
-  }
+bool is_missing_operator(const std::exception& error) {
+  const auto* torch_error = dynamic_cast<const TorchError*>(&error);
+  return torch_error != nullptr && torch_error->kind == TorchError::Kind::NotImplemented;
+}
+
+// These cases need a few kilobytes, so the device is broken, or taken by another process.
+bool is_out_of_memory(const std::string& error) {
+  const auto phrases = {"MPS backend out of memory", "CUDA out of memory", "CUDA error: out of memory",
+                        "_STATUS_ALLOC_FAILED", "busy or unavailable"};
+  return std::any_of(phrases.begin(), phrases.end(),
+                     [&](const char* phrase) { return error.find(phrase) != std::string::npos; });
 }
 
 void check_on_device(const DeviceCase& row, const std::string& device) {
-  skip_unless_it_allocates(device);
-  const Array values =
-      row.whole_numbers ? random_integers(row.shape, -4, 4) : random_array(row.shape, Float32);
-  const Tensor input = to_tensor(values, Float32);
-  const Tensor expected = row.compute(input);
+  if (device == "mps" && row.needs_mps_of_2_0 && libtorch::header_version().starts_with("1."))
+    skip("MPS does this only from PyTorch 2.0 on");
+  bool has_allocated = false;
   try {
+    op("empty.memory_format", Ints{64}, named("device", device.c_str()));
+    has_allocated = true;
+    const Array values =
+        row.whole_numbers ? random_integers(row.shape, -4, 4) : random_array(row.shape, Float32);
+    const Tensor input = to_tensor(values, Float32);
+    const Tensor expected = row.compute(input);
     const Tensor actual = row.compute(copied_to(input, device));
     const std::string computed_by = libtorch::last_call();
     expect_that(actual.device() == device, computed_by + " left its result on " + actual.device());
     expect_close(copied_to(actual, "cpu"), expected.dtype(), to_array(expected), kDeviceTolerance,
                  "after " + computed_by + " on " + device);
-  } catch (const TorchError& error) {
-    if (error.kind != TorchError::Kind::NotImplemented) throw;
-    skip("not implemented on " + device + ": " + libtorch::last_call());
+  } catch (const std::exception& error) {
+    const std::string cause = error.what();
+    const std::string summary = cause.substr(0, cause.find('\n'));
+    if (is_missing_operator(error))
+      fail(libtorch::last_call() + " is missing on " + device +
+           ", though every build of this version has it: " + summary);
+    // Hosted Mac runners report an MPS device that cannot give 256 bytes, or gives them only once.
+    if (!has_allocated || is_out_of_memory(cause))
+      skip("the device claims to be there but cannot allocate: " + summary);
+    fail(libtorch::last_call() + " threw: " + cause);
   }
 }
 

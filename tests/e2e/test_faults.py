@@ -91,7 +91,9 @@ def test_a_waived_load_failure_verifies_nothing(copy):
     [
         ("none", "wrong", "pass", ""),
         ("aten::_to_copy", "wrong", "fail", "on cpu"),
-        ("aten::_to_copy", "unimplemented", "skip", "not implemented on cpu: _to_copy"),
+        ("aten::_to_copy", "unimplemented", "fail", "is missing on cpu"),
+        ("aten::empty", "unimplemented", "fail", "is missing on cpu"),
+        ("aten::_to_copy", "out-of-memory", "skip", "cannot allocate"),
     ],
 )
 def test_the_device_checks_pointed_at_the_cpu(sabotaged, operators, how, status, words):

@@ -1,5 +1,5 @@
 // Spoils operators from inside libtorch's dispatcher. SABOTAGE_OPERATORS is a glob of their names,
-// and SABOTAGE says how: wrong, unimplemented, error or abort.
+// and SABOTAGE says how: wrong, unimplemented, error, out-of-memory or abort.
 
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <fnmatch.h>
@@ -25,6 +25,7 @@ void intercept(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   const std::string how = chosen ? std::getenv("SABOTAGE") : "";
   TORCH_CHECK_NOT_IMPLEMENTED(how != "unimplemented", "The operator is not implemented for this device");
   TORCH_CHECK(how != "error", name, ": ATen was compiled without support for this");
+  TORCH_CHECK(how != "out-of-memory", "MPS backend out of memory (MPS allocated: 0 bytes)");
   if (how == "abort") std::abort();
   op.callBoxed(stack);
   // These only prepare inputs.
