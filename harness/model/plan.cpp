@@ -189,6 +189,23 @@ std::string why_missing(const std::string& need, const PlanFacts& facts) {
   return "not built with " + need;
 }
 
+void mark_failures_at_forced_levels(Results& results, const Host& host, const std::string& chosen) {
+  static const Strings lowest_first{"default", "neon", "sve", "avx2", "avx512"};
+  const std::string usual = chosen == "default" ? lowest_level(host) : chosen;
+  const auto rank = [](const std::string& level) {
+    return std::find(lowest_first.begin(), lowest_first.end(), level);
+  };
+  for (auto& result : results) {
+    if (result.status != Status::Fail || result.isa.empty() || result.isa == usual ||
+        !why_host_lacks(result.isa, host).empty())
+      continue;
+    result.message += "\nlibtorch would not choose this level by itself here: it chooses " + usual + ". " +
+                      (rank(result.isa) < rank(usual)
+                           ? "CPUs that lack " + usual + " get these kernels."
+                           : "These kernels run only under ATEN_CPU_CAPABILITY=" + result.isa + '.');
+  }
+}
+
 Strings levels_to_force(const Host& host, const Request& request) {
   Strings levels = reported_levels(host, request);
   std::erase_if(levels, [&](const std::string& level) {

@@ -55,6 +55,8 @@ std::string best_level(const Host& host);
 std::string why_host_lacks(const std::string& level, const Host& host);
 // Why a check's need is not met, or "" if it is.
 std::string why_missing(const std::string& need, const PlanFacts& facts);
+// Adds to each failure at another level than `chosen` who would ever meet it.
+void mark_failures_at_forced_levels(Results& results, const Host& host, const std::string& chosen);
 // The levels worth a worker of their own.
 Strings levels_to_force(const Host& host, const Request& request);
 Plan make_plan(const PlanFacts& facts, const Request& request);

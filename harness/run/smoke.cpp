@@ -41,6 +41,7 @@ class SmokeRun {
       if (!ids.insert(check.id).second) throw Unverified("two checks have the id " + check.id);
     }
     execute(make_plan(facts_, request_));
+    mark_failures_at_forced_levels(results_, facts_.host, runtime.dispatch);
 
     const Target& target = subject_.target;
     Results rules = judge_loaded_build({target.host, subject_.build, facts_.dispatch_when_forced,

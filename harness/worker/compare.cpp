@@ -47,6 +47,18 @@ std::string inputs_text(const std::vector<Array>& inputs, std::size_t index, DTy
   return text.empty() ? text : text + ": ";
 }
 
+// Whether a NaN input could share an AVX-512 vector of floats with this element.
+bool is_near_nan(const std::vector<Array>& inputs, std::int64_t index) {
+  constexpr std::int64_t kLanes = 16;
+  for (const auto& input : inputs) {
+    for (auto i = std::max<std::int64_t>(index - kLanes + 1, 0); i < std::min(index + kLanes, input.size());
+         ++i) {
+      if (std::isnan(input.real(i))) return true;
+    }
+  }
+  return false;
+}
+
 std::string heading(const std::string& what) {
   return libtorch::last_call() + (what.empty() ? "" : ", " + what) + ": ";
 }
@@ -82,7 +94,9 @@ void expect_close(const Tensor& actual, DType dtype, const Array& expected, cons
   std::int64_t wrong = 0;
   std::string examples;
   Real largest_error = 0;
+  bool all_near_nan = true;
   const auto note_mismatch = [&](std::int64_t i, const Number& have, Real ulps) {
+    all_near_nan = all_near_nan && is_near_nan(inputs, i);
     if (++wrong > kShown) return;
     examples += "\n[" + std::to_string(i) + "] " + inputs_text(inputs, i, dtype) + "expected " +
                 number_text(expected[i], dtype) + ", got " + number_text(have, dtype);
@@ -108,7 +122,7 @@ void expect_close(const Tensor& actual, DType dtype, const Array& expected, cons
        (tolerance.signed_zero && limit > 0 && largest_error <= limit * format.epsilon
             ? ", but none by that many ULP of 1"
             : "") +
-       examples);
+       (all_near_nan ? ", each at or near a NaN input" : "") + examples);
 }
 
 void expect_exact(const Tensor& actual, DType dtype, const Array& expected, const std::string& what) {

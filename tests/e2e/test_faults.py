@@ -57,6 +57,13 @@ def test_the_printed_rerun_command_works_as_it_stands(copy):
     assert verify("-c", printed + ' "$@"', "sh", program="sh").ids("fail") == ["blas/dot/complex64"]
 
 
+@pytest.mark.skipif(not HAS_AVX2, reason="with one level, none is forced")
+def test_a_failure_at_a_forced_level_says_so(copy):
+    named("scalar-kernel-wrong").apply(copy)
+    run = verify("--torch", copy.path, "--filter", "vec/default/tan/float32")
+    assert "would not choose this level by itself" in run.check("vec/default/tan/float32")["message"], run
+
+
 def test_one_cause_is_told_once(copy):
     named("gemm-ten-mantissa-bits").apply(copy)
     run = verify("--torch", copy.path, "--suite", "tensor,blas")

@@ -178,7 +178,11 @@ FAULTS = [
         "double-at-float-precision", "vec/avx2/sin/float64", "ULP", "Sleef_sind4_u10", "y[i] = (float)y[i]"
     ),
     sleef(
-        "nan-lost", "vec/avx2/tanh/float32", "expected nan", "Sleef_tanhf8_u10", "if (x[i] != x[i]) y[i] = 1"
+        "nan-lost",
+        "vec/avx2/tanh/float32",
+        "each at or near a NaN input",
+        "Sleef_tanhf8_u10",
+        "if (x[i] != x[i]) y[i] = 1",
     ),
     sleef("infinity-lost", "vec/avx2/log/float64", "inf", "Sleef_logd4_u10", "if (y[i] > 1e300) y[i] = 709"),
     sleef("signed-zero-lost", "vec/avx2/asin/float32", "expected -0", "Sleef_asinf8_u10", "y[i] += 0.0f"),

@@ -114,5 +114,17 @@ TEST(Plan, AFilterStartsOnlyTheLevelsThatItCanMatch) {
   EXPECT_THAT(levels_to_force(kHaswell, {.filters = {"*/exp/*"}}), ElementsAre("default", "avx2"));
 }
 
+TEST(Plan, AFailureAtAForcedLevelSaysWhoMeetsIt) {
+  Host host = kHaswell;
+  host.isa.insert({"avx512f", "avx512vl", "avx512bw", "avx512dq"});
+  Results results;
+  for (const char* level : {"default", "avx2", "avx512"})
+    results.push_back({.status = Status::Fail, .isa = level});
+  mark_failures_at_forced_levels(results, host, "avx2");
+  EXPECT_THAT(results[0].message, HasSubstr("CPUs that lack avx2"));
+  EXPECT_EQ(results[1].message, "");
+  EXPECT_THAT(results[2].message, HasSubstr("only under ATEN_CPU_CAPABILITY=avx512"));
+}
+
 }  // namespace
 }  // namespace vt

@@ -46,6 +46,21 @@ TEST(Verdict, SvesTanhIsExcusedOnlyWhileAllItsErrorsAreSmall) {
   EXPECT_EQ(verdict(""), Verdict::Failed);
 }
 
+TEST(Verdict, Avx512sNanBugsAreExcusedOnlyNearNanAndBefore21) {
+  const auto status = [](const std::string& id, const std::string& message, const char* version) {
+    return concluded({{id, Status::Fail, message}}, {}, version).checks[0].status;
+  };
+  const std::string near =
+      "(bfloat16[1556], bfloat16[1556]): 41 of 1556 wrong, each at or near a NaN input\n[0]";
+  EXPECT_EQ(status("vec/avx512/compare/bfloat16", "ne.Tensor_out" + near, "1.13.0"), Status::Warn);
+  EXPECT_EQ(status("vec/avx512/maximum/bfloat16", "maximum" + near, "1.13.0"), Status::Warn);
+  EXPECT_EQ(status("vec/avx512/compare/bfloat16", "eq.Tensor_out" + near, "1.13.0"), Status::Fail);
+  EXPECT_EQ(status("vec/avx2/maximum/bfloat16", "maximum" + near, "1.13.0"), Status::Fail);
+  EXPECT_EQ(status("vec/avx512/maximum/bfloat16", "maximum" + near, "2.1.0"), Status::Fail);
+  EXPECT_EQ(status("vec/avx512/maximum/bfloat16", "maximum(): 9 of 1556 wrong\n[900]", "1.13.0"),
+            Status::Fail);
+}
+
 TEST(Verdict, AKnownBugIsExcusedOnlyInItsVersionsAndWithItsSymptom) {
   const Result bug{"blas/dot/bfloat16", Status::Fail, "[0] expected 1000, got 256 (186 ULP)"};
   EXPECT_EQ(concluded({bug}, {}, "1.13.1").checks[0].status, Status::Warn);

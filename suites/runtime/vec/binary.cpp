@@ -52,10 +52,11 @@ const std::vector<Binary> kRemainders{
     {"remainder", ".Tensor", with_divisor_sign, kRounded, {}, {}, 0, false},
 };
 
+// `ne` is last, since a check ends at its first failure and this one has a known bug.
 const std::vector<Binary> kComparisons{
-    {"eq", ".Tensor", VT_OF_XY(x == y), 0}, {"ne", ".Tensor", VT_OF_XY(x != y), 0},
-    {"lt", ".Tensor", VT_OF_XY(x < y), 0},  {"le", ".Tensor", VT_OF_XY(x <= y), 0},
-    {"gt", ".Tensor", VT_OF_XY(x > y), 0},  {"ge", ".Tensor", VT_OF_XY(x >= y), 0},
+    {"eq", ".Tensor", VT_OF_XY(x == y), 0}, {"lt", ".Tensor", VT_OF_XY(x < y), 0},
+    {"le", ".Tensor", VT_OF_XY(x <= y), 0}, {"gt", ".Tensor", VT_OF_XY(x > y), 0},
+    {"ge", ".Tensor", VT_OF_XY(x >= y), 0}, {"ne", ".Tensor", VT_OF_XY(x != y), 0},
 };
 #undef VT_OF_XY
 
