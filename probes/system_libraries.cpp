@@ -40,4 +40,11 @@ bool is_system_library(const std::string& name, const std::string& format) {
   return any_glob_matches(on_windows, small.ends_with(".dll") ? small.substr(0, small.size() - 4) : small);
 }
 
+bool is_gpu_library(const std::string& name) {
+  // NVPL is NVIDIA's BLAS for Arm CPUs.
+  return any_glob_matches({"libcu*", "libnv*", "libnccl*", "libamdhip*", "libhip*", "libroc*", "libsycl*"},
+                          name) &&
+         !any_glob_matches({"libcurl*", "libnvpl*", "librocksdb*"}, name);
+}
+
 }  // namespace vt

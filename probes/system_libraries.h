@@ -8,4 +8,7 @@ namespace vt {
 // are fixed, so that no answer depends on the host.
 bool is_system_library(const std::string& name, const std::string& format);
 
+// CUDA's, ROCm's and oneAPI's, which a build may take from the machine's toolkit.
+bool is_gpu_library(const std::string& name);
+
 }  // namespace vt

@@ -6,6 +6,7 @@
 #include "harness/system/machine.h"
 #include "harness/worker/channel.h"
 #include "probes/settings.h"
+#include "probes/system_libraries.h"
 
 namespace vt {
 namespace {
@@ -29,11 +30,7 @@ bool misses_gpu_library(const std::string& error) {
   const auto at = error.find(": cannot open shared");
   if (at == std::string::npos) return false;
   const auto start = error.find_last_of(" \n", at) + 1;
-  const std::string name = error.substr(start, at - start);
-  // NVPL is NVIDIA's BLAS for Arm CPUs.
-  return any_glob_matches({"libcu*", "libnv*", "libnccl*", "libamdhip*", "libhip*", "libroc*", "libsycl*"},
-                          name) &&
-         !any_glob_matches({"libcurl*", "libnvpl*", "librocksdb*"}, name);
+  return is_gpu_library(error.substr(start, at - start));
 }
 
 Launcher::Launcher(const Subject& subject, const WorkerFiles& files, fs::path timer)

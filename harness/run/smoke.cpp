@@ -10,6 +10,7 @@
 #include "harness/system/log.h"
 #include "probes/settings.h"
 #include "suites/package/build_rules.h"
+#include "suites/package/self_contained.h"
 
 namespace vt {
 namespace {
@@ -49,6 +50,7 @@ class SmokeRun {
     rules.insert(rules.begin(),
                  judged("build/load", launcher_.notes(), Status::Warn,
                         "This is the host's doing, not the build's.", subject_.layout.cpu_library));
+    if (request_.selects(kSelfContained)) rules.push_back(judge_origin_of_libraries());
     for (auto& result : rules) {
       if (request_.list) result = {result.id, Status::Planned};
       if (request_.selects(result.id)) results_.push_back(std::move(result));
@@ -172,6 +174,12 @@ class SmokeRun {
       results_.insert(results_.end(), outside.begin(), outside.end());
     });
     note_late_libraries(supervisors.front().last_runtime);
+  }
+
+  [[nodiscard]] Result judge_origin_of_libraries() const {
+    if (!request_.sysroot.empty())
+      return {kSelfContained, Status::Skip, "--sysroot supplies its other libraries"};
+    return judge_borrowing(find_borrowing(subject_.layout, subject_.build.runtime.value().loaded));
   }
 
   void note_late_libraries(const std::optional<Runtime>& last) {

@@ -42,6 +42,16 @@ def truncated(copy):
         (copy.lib / "libtorch_cpu.so").write_bytes(whole.read(1 << 20))
 
 
+def needs_a_library_that_no_host_has(copy):
+    copy.load_first("libnowhere.so.3")
+
+
+def borrows_libarchive(copy):
+    """verify-torch itself links libarchive, so every host of these tests has it."""
+    copy.load_first("libarchive.so.13")
+    (copy.lib / "libarchive.so.13").symlink_to("libarchive.so.13.6.2")
+
+
 def second_openmp(copy):
     libgomp = subprocess.check_output(["g++", "-print-file-name=libgomp.so.1"], text=True).strip()
     subprocess.run(
@@ -69,12 +79,8 @@ FAULTS = [
     code("segfault-at-load", "build/load", "SIGSEGV", "AT_LOAD { *(volatile int*)0 = 1; }"),
     code("exit-0-at-load", "build/load", "exited with status 0", "AT_LOAD { exit(0); }"),
     code("abort-at-exit", "build/exit", "SIGABRT", "[[gnu::destructor]] static void end() { abort(); }"),
-    Fault(
-        "library-not-shipped",
-        "build/load",
-        "libsleef.so.3",
-        lambda copy: (copy.lib / "libsleef.so.3").unlink(),
-    ),
+    Fault("library-not-shipped", "build/load", "libnowhere.so.3", needs_a_library_that_no_host_has),
+    Fault("library-borrowed-from-the-host", "build/self-contained", "libarchive.so.13", borrows_libarchive),
     Fault("library-truncated", "build/load", "damaged", truncated),
     code("undefined-symbol", "build/load", "undefined symbol", "extern int absent; int* p = &absent;"),
     code(
