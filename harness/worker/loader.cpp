@@ -121,6 +121,7 @@ void report_starvation() {
 [[gnu::force_align_arg_pointer]]
 #endif
 void report_crash(int signal, siginfo_t* /*info*/, void* context) {
+  std::signal(signal, SIG_DFL);  // macOS ignores SA_RESETHAND for SIGILL and SIGTRAP
   if (signal != SIGILL) report_starvation();
   void* address = program_counter(context);
   if (signal != SIGILL) address = blamed_address(address);
@@ -134,7 +135,7 @@ void report_crash(int signal, siginfo_t* /*info*/, void* context) {
     event.text("symbol", place.dli_sname);
   }
   event.send();
-  raise(signal);  // the handler is reset by now, so the supervisor sees the real signal
+  raise(signal);  // so that the supervisor sees the real signal
 }
 
 void install_handlers() {
