@@ -11,3 +11,6 @@ if(NOT TARGET GTest::gmock_main)
 endif()
 target_link_libraries(unit-tests PRIVATE verify_torch_cli GTest::gmock_main)
 add_test(NAME unit COMMAND unit-tests)
+
+add_executable(print-bound-blas tools/print_bound_blas.cpp)
+target_link_libraries(print-bound-blas PRIVATE verify_torch_probes)

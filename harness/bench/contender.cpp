@@ -5,7 +5,6 @@
 #include "harness/model/error.h"
 #include "harness/run/library_path.h"
 #include "harness/run/supervisor.h"
-#include "probes/settings.h"
 
 namespace vt {
 
@@ -39,7 +38,7 @@ void Contender::start(const std::string& level) {
   worker_->pause();
   launcher_.require_right_build(worker_->events().runtime);
   catalogue_ = worker_->events().catalogue;
-  if (!subject_.build.runtime) add_runtime(subject_.build, worker_->events().runtime);
+  if (!subject_.build.runtime) subject_.note_runtime(worker_->events().runtime);
 }
 
 void Contender::wait_until_loaded() {

@@ -8,7 +8,6 @@
 #include "harness/run/second_opinion.h"
 #include "harness/run/supervisor.h"
 #include "harness/system/log.h"
-#include "probes/settings.h"
 #include "suites/package/build_rules.h"
 #include "suites/package/self_contained.h"
 
@@ -32,7 +31,7 @@ class SmokeRun {
     }
     Runtime runtime = workers_.at("")->events().runtime;
     if (launcher_.lacks_cuda_libraries()) runtime.features.insert("cuda-unloadable");
-    add_runtime(subject_.build, runtime);
+    subject_.note_runtime(runtime);
     facts_.host = subject_.target.host;
     facts_.features = runtime.features;
     facts_.catalogue = workers_.at("")->events().catalogue;
@@ -52,8 +51,8 @@ class SmokeRun {
                         "This is the host's doing, not the build's.", subject_.layout.cpu_library));
     if (request_.selects(kSelfContained)) rules.push_back(judge_origin_of_libraries());
     for (auto& result : rules) {
-      if (request_.list) result = {result.id, Status::Planned};
-      if (request_.selects(result.id)) results_.push_back(std::move(result));
+      if (request_.list && !result.advisory) result = {result.id, Status::Planned};
+      if (request_.selects(result.id) || result.advisory) results_.push_back(std::move(result));
     }
     if (request_.list && request_.selects("build/exit")) results_.push_back({"build/exit", Status::Planned});
   }

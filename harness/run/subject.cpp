@@ -2,9 +2,15 @@
 
 #include "harness/system/log.h"
 #include "probes/archive.h"
+#include "probes/bound_blas.h"
 #include "probes/settings.h"
 
 namespace vt {
+
+void Subject::note_runtime(Runtime runtime) const {
+  correct_blas_provider(runtime, layout.cpu_library, build.arch);
+  add_runtime(build, std::move(runtime));
+}
 
 Subject open_build(const Request& request, const Installation& installation, Cache& cache,
                    const fs::path& path, Build& build, const Host& machine) {

@@ -17,6 +17,8 @@ struct Subject {
   Target target;
 
   [[nodiscard]] int jobs() const { return request.jobs > 0 ? request.jobs : target.host.cores; }
+  // Gives `build` what a worker saw.
+  void note_runtime(Runtime runtime) const;
 };
 
 // Finds the libtorch at `path`, unpacking an archive, and describes it in `build`. Throws

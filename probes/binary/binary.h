@@ -17,6 +17,10 @@ std::vector<Binary> read_binary(const Bytes& bytes);
 Binary read_elf(const Bytes& file);
 bool is_macho(std::string_view head);
 Binary read_macho(const Bytes& file);
+// Where a thin file takes a symbol such as _sgemm_ from: a library's install name, kAnyLoadedLibrary,
+// or "" if it defines the symbol itself. Nothing if it has no such symbol.
+std::optional<std::string> macho_symbol_source(const Bytes& file, const std::string& symbol);
+inline const std::string kAnyLoadedLibrary = "*";
 bool is_fat_macho(std::string_view head);
 std::vector<Bytes> fat_slices(const Bytes& file);
 // Nothing if this is only a DOS program, or text that starts with "MZ".

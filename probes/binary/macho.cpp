@@ -1,3 +1,5 @@
+#include <functional>
+
 #include "probes/binary/binary.h"
 
 namespace vt {
@@ -13,6 +15,8 @@ enum LoadCommand : std::uint32_t {
   MinMacOS = 0x24,
   MinIOS = 0x25,
   BuildVersion = 0x32,
+  LazyLoadDylib = 0x20,
+  LoadWeakDylib = 0x80000018,
   SearchPath = 0x8000001c,
   ReexportDylib = 0x8000001f,
   LoadUpwardDylib = 0x80000023,
@@ -58,6 +62,25 @@ void read_command(Binary& binary, const Bytes& file, const Bytes& command) {
   }
 }
 
+void for_each_command(const Bytes& file, const std::function<void(const Bytes&)>& visit) {
+  const Bytes commands =
+      file.window(file.number(0, 1) == 0xcf ? 32 : 28, file.number(20, 4), "its load command table");
+  for (std::uint64_t left = file.number(16, 4), at = 0; left > 0; --left) {
+    const Bytes command = commands.window(at, commands.number(at + 4, 4), "a load command");
+    if (command.size() < 8) throw Corrupt("a load command has no size");
+    visit(command);
+    at += command.size();
+  }
+}
+
+// Where the name is in a string table. Linkers may let it share the tail of a longer one.
+std::set<std::uint64_t> offsets_of(const Bytes& names, const std::string& name) {
+  std::set<std::uint64_t> offsets;
+  for (auto at = names.find(name + '\0'); at && offsets.size() < 64; at = names.find(name + '\0', *at + 1))
+    offsets.insert(*at);
+  return offsets;
+}
+
 }  // namespace
 
 bool is_macho(std::string_view head) {
@@ -75,20 +98,42 @@ Binary read_macho(const Bytes& file) {
                 : type == kDylib || type == kBundle ? Binary::Kind::Library
                                                     : Binary::Kind::Object;
 
-  const Bytes commands =
-      file.window(file.number(0, 1) == 0xcf ? 32 : 28, file.number(20, 4), "its load command table");
   std::optional<Bytes> symbol_names;
-  for (std::uint64_t left = file.number(16, 4), at = 0; left > 0; --left) {
-    const Bytes command = commands.window(at, commands.number(at + 4, 4), "a load command");
-    if (command.size() < 8) throw Corrupt("a load command has no size");
+  for_each_command(file, [&](const Bytes& command) {
     if (command.number(0, 4) == SymbolTable)
       symbol_names = file.window(command.number(16, 4), command.number(20, 4), "its string table");
     read_command(binary, file, command);
-    at += command.size();
-  }
+  });
   binary.python_module = binary.kind == Binary::Kind::Library && symbol_names &&
                          (symbol_names->find("_PyInit_") || symbol_names->find("_PyModExport_"));
   return binary;
+}
+
+std::optional<std::string> macho_symbol_source(const Bytes& file, const std::string& symbol) {
+  constexpr std::uint64_t kEntrySize = 16;  // of nlist_64
+  Strings libraries;                        // an import names one by its place among these
+  std::optional<Bytes> table;
+  for_each_command(file, [&](const Bytes& command) {
+    const auto kind = command.number(0, 4);
+    if (kind == SymbolTable) table = command;
+    if (kind == LoadDylib || kind == LoadWeakDylib || kind == ReexportDylib || kind == LazyLoadDylib ||
+        kind == LoadUpwardDylib)
+      add_bounded(libraries, command.c_string(command.number(8, 4)));
+  });
+  if (!table || file.number(0, 1) != 0xcf) return std::nullopt;
+  const Bytes entries =
+      file.window(table->number(8, 4), table->number(12, 4) * kEntrySize, "its symbol table");
+  const auto offsets =
+      offsets_of(file.window(table->number(16, 4), table->number(20, 4), "its string table"), symbol);
+  for (std::uint64_t at = 0; !offsets.empty() && at < entries.size(); at += kEntrySize) {
+    if (!offsets.contains(entries.number(at, 4))) continue;
+    const auto type = entries.number(at + 4, 1);
+    if ((type & 0xe0U) != 0) continue;  // for a debugger
+    if ((type & 0x0eU) != 0) return "";
+    const auto ordinal = entries.number(at + 7, 1);
+    return ordinal >= 1 && ordinal <= libraries.size() ? libraries[ordinal - 1] : kAnyLoadedLibrary;
+  }
+  return std::nullopt;
 }
 
 // A Java class has the same magic number, and then a version of 45 or more.

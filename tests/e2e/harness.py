@@ -18,6 +18,10 @@ CASES = ROOT / "tests/cases"
 PROGRAM = os.environ.get("VERIFY_TORCH_PROGRAM", str(BUILD / "bin/verify-torch"))
 CACHE = BUILD / "test-cache"
 HEALTHY = "conda-2.13.0-generic"
+MAC_WHEELS = {
+    "x86_64": "wheel:torch==2.2.2:macosx_10_9_x86_64",
+    "arm64": "wheel:torch==2.16.0:macosx_14_0_arm64",
+}
 QUICK = ("--filter", "blas/dot/float32")
 HAS_AVX2 = " avx2 " in Path("/proc/cpuinfo").read_text()
 CONVENTIONS = ("LIBTORCH", "Torch_DIR", "CMAKE_PREFIX_PATH", "VIRTUAL_ENV", "CONDA_PREFIX", "CXX")

@@ -13,6 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     if (reader == "elf") vt::read_elf(bytes);
     if (reader == "macho" && vt::is_fat_macho(input)) vt::read_binary(bytes);
     if (reader == "macho") vt::read_macho(bytes);
+    if (reader == "macho") vt::macho_symbol_source(bytes, "_sgemm_");
     if (reader == "pe") vt::read_pe(bytes);
     if (reader == "ar") vt::read_static_archive(bytes);
   } catch (const vt::Corrupt&) {
