@@ -12,6 +12,8 @@
 #include <cfloat>
 #include <cmath>
 
+#include "harness/worker/libtorch.h"
+
 namespace vt {
 namespace {
 
@@ -97,6 +99,31 @@ std::vector<std::string> openmp_runtimes() {
     }
   }
   return runtimes;
+}
+
+bool dgelsd_hides_its_workspace() {
+  void* routine = dlsym(RTLD_DEFAULT, "dgelsd_");
+  // Metal loads Accelerate into builds that do not use it.
+  const std::string config = libtorch::config();
+  const bool wants_accelerate = config.find("LAPACK_INFO=accelerate") != std::string::npos ||
+                                config.find("LAPACK_INFO=veclib") != std::string::npos;
+  if (routine == nullptr ||
+      (file_of(routine).find("/Accelerate.framework/") != std::string::npos && !wants_accelerate))
+    return false;
+  // On a little-endian CPU these serve a LAPACK with 32-bit integers too.
+  std::int64_t size = 41;
+  std::int64_t one = 1;
+  std::int64_t query = -1;
+  std::int64_t rank = 0;
+  std::int64_t integer_workspace = 0;
+  std::int64_t info = 0;
+  double unread = 0;
+  double workspace = 0;
+  using Routine = void (*)(void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*,
+                           void*, void*);
+  reinterpret_cast<Routine>(routine)(&size, &size, &one, &unread, &size, &unread, &size, &unread, &unread,
+                                     &rank, &workspace, &query, &integer_workspace, &info);
+  return info == 0 && workspace > 0 && integer_workspace == 0;
 }
 
 std::string openblas_threading() {

@@ -22,5 +22,7 @@ std::string library_defining(const char* symbol);
 std::vector<std::string> openmp_runtimes();
 // "serial", "pthreads" or "openmp" for a loaded OpenBLAS, else "".
 std::string openblas_threading();
+// LAPACK before 3.2.2 leaves iwork unset in a workspace query of dgelsd, and PyTorch trusts the answer.
+bool dgelsd_hides_its_workspace();
 
 }  // namespace vt

@@ -2,6 +2,7 @@
 // the scaled residual. A double computed as a float scores millions, and a float with 10 mantissa
 // bits hundreds.
 
+#include "harness/worker/process_state.h"
 #include "suites/runtime/suite.h"
 
 namespace vt {
@@ -194,10 +195,22 @@ void check_least_squares(const Problem& p) {
   const Array a = p.well_conditioned(p.size + 5);
   const Array b = p.general(p.size + 5, 3);
   const Real scale = frobenius_norm(a) * frobenius_norm(b) / std::sqrt(static_cast<Real>(p.size));
+  // Up to this size dgelsd does not divide and conquer, and so needs next to no integer workspace.
+  constexpr int64_t kLargestUndivided = 25;
+  const bool gelsd_overruns =
+      p.dtype == Float64 && p.size > kLargestUndivided && dgelsd_hides_its_workspace();
   for (const char* driver : {"gels", "gelsy", "gelsd", "gelss"}) {
+    if (gelsd_overruns && driver == std::string("gelsd")) continue;
     const Array x = to_array(op("linalg_lstsq", p.tensor(a), p.tensor(b), named("driver", driver)));
     expect_same_product({adjoint(a), a, x}, {adjoint(a), b}, p.dtype, scale, kIterative,
                         std::string("A^H A X = A^H B (") + driver + ")");
+  }
+  if (gelsd_overruns) {
+    warn(
+        "a bug in this LAPACK, not in the build: dgelsd does not report the size of its integer workspace, "
+        "as in "
+        "Accelerate's legacy interface. So lstsq with that driver can corrupt the heap past 25 columns, and "
+        "was not run");
   }
 }
 
