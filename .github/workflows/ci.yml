@@ -22,21 +22,25 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - {name: Linux x86-64, os: ubuntu-24.04, python: x64, torch: torch numpy, arch: x86_64, require: avx2}
-          - {name: Linux arm64, os: ubuntu-24.04-arm, python: arm64, torch: torch numpy, arch: arm64, require: neon}
-          - {name: macOS arm64, os: macos-15, python: arm64, torch: torch numpy, arch: arm64, require: neon}
-          - {name: Rosetta, os: macos-15, python: x64, torch: torch==2.2.2 numpy==1.26.4, arch: x86_64, require: ""}
+          - {name: Linux x86-64, os: ubuntu-24.04, python: python, torch: torch numpy, arch: x86_64, require: avx2}
+          - {name: Linux arm64, os: ubuntu-24.04-arm, python: python, torch: torch numpy, arch: arm64, require: neon}
+          - {name: macOS arm64, os: macos-15, python: python, torch: torch numpy, arch: arm64, require: neon}
+          # The runner's Python is universal, and starts as arm64 under any other name.
+          - {name: Rosetta, os: macos-15, python: python3.12-intel64, torch: torch==2.2.2 numpy==1.26.4, arch: x86_64, require: ""}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-          architecture: ${{ matrix.python }}
-      - run: echo "$PACKAGES" | xargs python -m pip install
+      - run: |
+          "$PYTHON" -c 'import platform, sys; sys.exit(platform.machine().replace("aarch64", "arm64") != sys.argv[1])' "$ARCH"
+          echo "$PACKAGES" | xargs "$PYTHON" -m pip install
         env:
+          PYTHON: ${{ matrix.python }}
+          ARCH: ${{ matrix.arch }}
           PACKAGES: ${{ matrix.torch }}
       - uses: ./
         with:
-          python: python
+          python: ${{ matrix.python }}
           expect: arch=${{ matrix.arch }}
           args: ${{ matrix.require && format('--require={0}', matrix.require) || '' }}

@@ -10,7 +10,8 @@ constexpr double kImportTimeout = 120;  // with no .pyc files and a cold disk
 Result check_import(const Subject& subject, const std::string& id, const std::string& order) {
   const fs::path script = subject.installation.sources() / "suites/python/import_check.py";
   const fs::path python = find_program(subject.request.python);
-  const Command command = subject.target.command({python, script, order, subject.layout.cpu_library});
+  const Command command =
+      subject.target.command_in_own_arch({python, script, order, subject.layout.cpu_library});
   const double timeout = subject.target.timeout(subject.request, kImportTimeout);
   // A library may print on and on, after the answer too.
   std::string answer;

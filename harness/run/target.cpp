@@ -111,6 +111,11 @@ Command Target::command(const Strings& argv) const {
   return command;
 }
 
+Command Target::command_in_own_arch(Strings argv) const {
+  if (foreign && host.os == "macos") argv.insert(argv.begin(), {"/usr/bin/arch", '-' + host.arch});
+  return command(argv);
+}
+
 void Target::set_library_path(Strings folders) {
   environment[library_path_variable()] = folders.empty() ? std::nullopt : std::optional(join(folders, ":"));
   if (root_folders.empty()) return;

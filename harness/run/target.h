@@ -20,6 +20,8 @@ struct Target {
   double slowdown = 1;  // for the default timeouts
 
   [[nodiscard]] Command command(const Strings& argv) const;
+  // For a program of the user's, which may be universal and would then start in our own architecture.
+  [[nodiscard]] Command command_in_own_arch(Strings argv) const;
   [[nodiscard]] std::string library_path_variable() const {
     return host.os == "macos" ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH";
   }

@@ -13,9 +13,19 @@ class BuildRules {
       : facts_(facts), build_(facts.build), runtime_(facts.build.runtime.value()) {}
 
   [[nodiscard]] Results all() const {
-    return {version(),   dispatch(),    environment(),       float_state(),       openmp(),
-            lapack(),    blas(),        blas_threads(),      optimised(),         portable(),
-            fast_math(), distributed(), quantised_engines(), one_openmp_runtime()};
+    Results results{version(),   dispatch(),    environment(),       float_state(),       openmp(),
+                    lapack(),    blas(),        blas_threads(),      optimised(),         portable(),
+                    fast_math(), distributed(), quantised_engines(), one_openmp_runtime()};
+    const Host& host = facts_.host;
+    if (host.translated && std::is_gteq(compare_versions(host.os_version, "15")) &&
+        !host.isa.contains("avx2")) {
+      results.push_back(notice(
+          "build/rosetta",
+          {"from macOS 15 on, Rosetta executes AVX2 without advertising it, so a pass here says nothing "
+           "about CPUs without AVX"},
+          "To try those, run on macOS 14 or earlier, or on such a Mac."));
+    }
+    return results;
   }
 
  private:

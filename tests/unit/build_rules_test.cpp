@@ -1,5 +1,6 @@
 #include "suites/package/build_rules.h"
 
+#include "harness/run/target.h"
 #include "probes/settings.h"
 #include "tests/unit/support.h"
 
@@ -114,6 +115,23 @@ TEST_F(BuildRules, TheAbiIsJudgedByTheSymbols) {
       Status::Fail);
   EXPECT_EQ(judge_expectations(gather_expectations({.expect = {"abi=pre-cxx11"}}), old, {})[0].status,
             Status::Pass);
+}
+
+TEST_F(BuildRules, APassUnderTheRosettaOfMacOs15ProvesNothingOfOldCpus) {
+  host = {.os = "macos", .os_version = "15.1", .arch = "x86_64", .translated = true};
+  EXPECT_THAT(result_named(judge_all(), "build/rosetta").message, HasSubstr("without AVX"));
+  host.os_version = "14.7";
+  EXPECT_THROW(status_of("build/rosetta"), std::out_of_range);
+}
+
+TEST(Target, AUniversalPythonStartsInTheBuildsArchitecture) {
+  const auto python_for = [](const std::string& arch) {
+    return choose_target({}, {.os = "macos", .arch = arch}, {}, {.os = "macos", .arch = "arm64"})
+        .command_in_own_arch({"python"})
+        .argv;
+  };
+  EXPECT_THAT(python_for("x86_64"), ElementsAre("/usr/bin/arch", "-x86_64", "python"));
+  EXPECT_THAT(python_for("arm64"), ElementsAre("python"));
 }
 
 }  // namespace
