@@ -2,11 +2,11 @@
 
 #include "harness/model/error.h"
 #include "harness/run/library_path.h"
+#include "harness/run/load_errors.h"
 #include "harness/run/own_checks.h"
 #include "harness/system/machine.h"
 #include "harness/worker/channel.h"
 #include "probes/settings.h"
-#include "probes/system_libraries.h"
 
 namespace vt {
 namespace {
@@ -25,13 +25,6 @@ bool finds_its_neighbours(const fs::path& library) {
 bool is_ours(const std::string& file) { return file_name(file).starts_with("verify-torch-"); }
 
 }  // namespace
-
-bool misses_gpu_library(const std::string& error) {
-  const auto at = error.find(": cannot open shared");
-  if (at == std::string::npos) return false;
-  const auto start = error.find_last_of(" \n", at) + 1;
-  return is_gpu_library(error.substr(start, at - start));
-}
 
 Launcher::Launcher(const Subject& subject, const WorkerFiles& files, fs::path timer)
     : subject_(subject), files_(files), timer_(std::move(timer)) {
@@ -128,33 +121,17 @@ Result Launcher::explain_failure(const EventStream& events, const Death& death) 
         library_path_advice(subject_) +
         "The headers may be of another version than the libraries, or CXX too unlike the build's compiler");
   }
-  const bool host_too_old =
-      any_glob_matches({"*version `GLIBC_*not found*", "*version `GLIBCXX_*not found*",
-                        "*version `CXXABI_*not found*", "*built for macOS * which is newer*"},
-                       error) &&
-      !error.starts_with(subject_.layout.library_folder.string() + "/libstdc++");
-  const bool host_refuses = any_glob_matches(
-      {"*failed to map segment*", "*Cannot allocate memory*", "*Permission denied*", "*Too many open files*"},
-      error);
-  if (misses_gpu_library(error) || host_too_old || host_refuses) {
+  if (const std::string remedy = remedy_on_this_host(error, subject_.layout); !remedy.empty()) {
     throw Unverified("this host cannot run this libtorch: " + error + ". " + library_path_advice(subject_) +
-                     (host_too_old   ? "It needs a newer system"
-                      : host_refuses ? "The system refused"
-                                     : "Install the GPU libraries that it depends on (pip install does)") +
-                     "; --suite audit checks it without running it");
+                     remedy + "; --suite audit checks it without running it");
   }
-  const bool missing = contains(error, "cannot open shared object") || contains(error, "Library not loaded");
-  if (missing && subject_.target.foreign && subject_.request.sysroot.empty() &&
+  if (misses_library(error) && subject_.target.foreign && subject_.request.sysroot.empty() &&
       subject_.layout.system_root.empty() && subject_.build.os == "linux") {
     throw Unverified(
         "this foreign libtorch needs a library that is not beside it: " + error +
         ". Give the target's root with --sysroot; --suite audit says whether it should have been shipped");
   }
-  return {"build/load", Status::Fail, "libtorch does not load: " + error,
-          missing ? "Ship that library beside libtorch, with $ORIGIN (@loader_path on macOS) on the search "
-                    "path, or depend on its package."
-                  : "The libraries do not fit together, or one is damaged. Rebuild from clean, and install "
-                    "them all from that one build."};
+  return {"build/load", Status::Fail, "libtorch does not load: " + error, remedy_in_the_build(error)};
 }
 
 void Launcher::refuse_saved_worker(const std::string& evidence) const {

@@ -8,9 +8,6 @@
 
 namespace vt {
 
-// Whether the dynamic loader's complaint is of a GPU vendor's library.
-bool misses_gpu_library(const std::string& error);
-
 class Launcher {
  public:
   // With a timer, the worker times kernels instead of running checks.
