@@ -113,7 +113,7 @@ std::uint64_t random_bits() {
 
 Real random_real(Real low, Real high) {
   const auto draw = static_cast<std::int64_t>(random_bits() >> 1U);
-  return low + (high - low) * (static_cast<Real>(draw) * 0x1p-63L);
+  return low + (high - low) * (static_cast<Real>(draw) * 0x1p-63);
 }
 
 Array random_array(const Ints& shape, DType dtype, Real low, Real high) {

@@ -67,7 +67,7 @@ std::string heading(const std::string& what) {
 
 std::string to_text(Real value, int digits) {
   std::array<char, 48> text{};
-  std::snprintf(text.data(), text.size(), "%.*Lg", digits, value);
+  std::snprintf(text.data(), text.size(), "%.*Lg", digits, static_cast<long double>(value));
   return text.data();
 }
 

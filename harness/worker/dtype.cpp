@@ -37,8 +37,8 @@ DType real_part(DType dtype) {
 }
 
 const FloatFormat& format_of(DType dtype) {
-  static constexpr FloatFormat kFloat16{0x1p-10L, 0x1p-14L, 65504};
-  static constexpr FloatFormat kBFloat16{0x1p-7L, FLT_MIN, 0x1.fep127L};
+  static constexpr FloatFormat kFloat16{0x1p-10, 0x1p-14, 65504};
+  static constexpr FloatFormat kBFloat16{0x1p-7, FLT_MIN, 0x1.fep127};
   static constexpr FloatFormat kFloat32{FLT_EPSILON, FLT_MIN, FLT_MAX};
   static constexpr FloatFormat kFloat64{DBL_EPSILON, DBL_MIN, DBL_MAX};
   if (is_reduced(dtype)) return dtype == DType::Float16 ? kFloat16 : kBFloat16;

@@ -10,8 +10,12 @@
 namespace vt {
 
 // The references' precision: 64 bits of mantissa on x86-64, 113 on arm64 Linux, and no more than a
-// double's 53 on arm64 macOS.
+// double's 53 on arm64 macOS. The macro lets other machines try that case.
+#ifdef VT_NARROW_REFERENCES
+using Real = double;
+#else
 using Real = long double;
+#endif
 
 std::string name_of(DType dtype);
 std::string to_text(const Ints& shape);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "harness/worker/check.h"
 #include "harness/worker/compare.h"

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from faults.copies import compile_fault
 
-from harness import BUILD, MAC_WHEELS, QUICK, published, verify
+from harness import BUILD, HEALTHY, MAC_WHEELS, QUICK, published, verify
 
 
 @pytest.mark.parametrize("instruction, name", [("ud2", "SIGILL"), ("int3", "SIGTRAP")])
@@ -93,3 +93,11 @@ def test_what_dyld_says_of_signatures(copy, complaint, code, words):
     copy.load_first(complaint)
     run = verify("--torch", copy.path, *QUICK)
     assert run.code == code and words in run.text, run
+
+
+@pytest.mark.parametrize("name", [HEALTHY, "conda-2.6.0-mkl"])
+def test_references_no_wider_than_a_double_raise_no_false_alarm(name):
+    """On Apple silicon, long double is a double."""
+    for seed in range(3):
+        run = verify("--torch", published(name), "--seed", seed, env={"CXX": "g++ -DVT_NARROW_REFERENCES"})
+        assert run.code == 0 and len(run.ids("pass", "vec/default/*")) > 300, run

@@ -7,8 +7,8 @@ namespace {
 
 // Central differences with this step err by step^2 from truncation and by epsilon / step from
 // rounding: under 1e-9 even where long double is a double. That is 2^22 ULP of 1.
-constexpr Real kStep = 0x1p-17L;
-constexpr Tolerance kDifferenceTolerance{.ulps = 0x1p22L, .floor = 1};
+constexpr Real kStep = 0x1p-17;
+constexpr Tolerance kDifferenceTolerance{.ulps = 0x1p22, .floor = 1};
 
 using Reference = std::function<Array(const Array&)>;
 

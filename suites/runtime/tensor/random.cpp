@@ -10,7 +10,7 @@ namespace {
 VT_CHECK(.id = "tensor/random/sequence") {
   const Array published({4}, {3499211612, 581869302, 3890346734, 3586334585});
   const Array expected =
-      transformed(published, [](Number bits) { return std::fmod(bits.real(), 0x1p24L) / 0x1p24L; });
+      transformed(published, [](Number bits) { return std::fmod(bits.real(), 0x1p24) / 0x1p24; });
   for (int repeat = 0; repeat < 2; ++repeat) {
     libtorch::seed(5489);
     expect_exact(op("rand", Ints{4}), Float32, expected, "after seeding");
@@ -37,7 +37,7 @@ void expect_moments(const Tensor& sample, Real mean, Real variance) {
 VT_CHECK(.id = "tensor/random/distributions") {
   const Ints shape{8191};
   libtorch::seed(1);
-  expect_moments(op("rand", shape, named("dtype", Float64)), 0.5, 1.0L / 12);
+  expect_moments(op("rand", shape, named("dtype", Float64)), 0.5, Real{1} / 12);
   expect_moments(op("randn", shape), 0, 1);
   expect_moments(op("randn", shape, named("dtype", Float64)), 0, 1);
   expect_moments(op("randint", 10, shape), 4.5, 8.25);

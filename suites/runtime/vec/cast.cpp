@@ -44,7 +44,7 @@ void check_integer_casts(DType dtype) {
   const Array integers = random_array({kVectorLength}, dtype, low, high);
   for (const DType real : kWideFloatTypes) {
     expect_cast(dtype, real, integers);
-    expect_cast(real, dtype, random_array({kVectorLength}, real, low * 0.99L, high * 0.99L));
+    expect_cast(real, dtype, random_array({kVectorLength}, real, low * 0.99, high * 0.99));
   }
   expect_cast(dtype, dtype == Int64 ? Bool : Int64, integers);
 }

@@ -27,12 +27,12 @@ Real bounded(Real x, Real low, Real high) { return x < low ? low : x > high ? hi
 Real inverse_erf(Real y) {
   if (!(std::fabs(y) < 1)) return std::fabs(y) == 1 ? y * kInfinity : kNaN;
   const Real tail = 1 - std::fabs(y);
-  Real x = std::sqrt(-std::log1p(-y * y)) * 0.9L;
+  Real x = std::sqrt(-std::log1p(-y * y)) * 0.9;
   for (int step = 0; step < 6; ++step) {
-    const Real miss = tail < 0.5L ? tail - std::erfc(x) : std::erf(x) - std::fabs(y);
-    const Real newton = miss / (1.12837916709551257390L * std::exp(-x * x));
+    const Real miss = tail < 0.5 ? tail - std::erfc(x) : std::erf(x) - std::fabs(y);
+    const Real newton = miss / (2 * std::numbers::inv_sqrtpi_v<Real> * std::exp(-x * x));
     x -= newton / (1 + x * newton);
-    if (std::fabs(newton) <= 1e-8L * x) break;  // Halley's step has tripled those digits
+    if (std::fabs(newton) <= 1e-8 * x) break;  // Halley's step has tripled those digits
   }
   return std::copysign(x, y);
 }
@@ -90,7 +90,7 @@ const std::vector<Unary> kUnary{
     // 1 / (1 + exp(-x)) is zero once exp overflows, where the true value is subnormal.
     {"sigmoid", logistic, 4, {-20, 20, 80}},
     {"logit", VT_OF_X(std::log(x / (1 - x))), 4, {0, 1}, 1, false},
-    {"sinc", VT_OF_X(x == 0 ? 1 : std::sin(x * 3.14159265358979323846L) / (x * 3.14159265358979323846L)), 4,
+    {"sinc", VT_OF_X(x == 0 ? 1 : std::sin(x * std::numbers::pi_v<Real>) / (x * std::numbers::pi_v<Real>)), 4,
      kActivation, 1, false},
     {"silu", VT_OF_X(x* logistic(x)), 6, kActivation},
     {"mish", VT_OF_X(x* std::tanh(soft_plus(x))), 8, kActivation},
