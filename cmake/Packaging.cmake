@@ -5,13 +5,10 @@ if(SKBUILD)
   set(top "${SKBUILD_DATA_DIR}/") # pip puts this at the top of the environment
 endif()
 
-if(NOT APPLE)
-  set_target_properties(verify-torch PROPERTIES INSTALL_RPATH "$ORIGIN/../libexec/verify-torch/lib")
-  set_target_properties(verify-torch-probe verify-torch-timer PROPERTIES INSTALL_RPATH "$ORIGIN/lib")
-  foreach(target verify-torch verify-torch-probe verify-torch-timer)
-    target_link_options(${target} PRIVATE LINKER:--disable-new-dtags) # so that it serves their dependencies too
-  endforeach()
-endif()
+include("${CMAKE_CURRENT_LIST_DIR}/InstalledSearchPath.cmake")
+verify_torch_search_when_installed(verify-torch ../libexec/verify-torch/lib)
+verify_torch_search_when_installed(verify-torch-probe lib)
+verify_torch_search_when_installed(verify-torch-timer lib)
 
 install(TARGETS verify-torch-probe verify-torch-timer DESTINATION "${top}libexec/verify-torch")
 install(DIRECTORY "${verify_torch_share}" DESTINATION "${top}share")

@@ -1,21 +1,17 @@
 """Code for platforms that cannot run here is at least compiled and linked."""
 
+import json
 import subprocess
 import sys
 import zipfile
 
 import pytest
 
-from harness import BUILD, ROOT, published, verify
-
-WHEELS = {
-    "x86_64": "wheel:torch==2.2.2:macosx_10_9_x86_64",
-    "aarch64": "wheel:torch==2.16.0:macosx_14_0_arm64",
-}
+from harness import BUILD, MAC_WHEELS, ROOT, published, verify
 
 
 def zig_wrapper(folder, arch):
-    script = folder / "zig-c++"
+    script, arch = folder / "zig-c++", arch.replace("arm64", "aarch64")
     script.write_text(
         f'#!/bin/sh\nexec "{sys.executable}" -m ziglang c++ -target {arch}-macos -O0 -g0 -fno-sanitize=all "$@"\n'
     )
@@ -26,48 +22,107 @@ def zig_wrapper(folder, arch):
 def run(*command):
     done = subprocess.run([str(word) for word in command], capture_output=True, text=True, timeout=1500)
     assert done.returncode == 0, (done.stdout + done.stderr)[-5000:]
+    return done.stdout
 
 
-@pytest.mark.parametrize("arch", WHEELS)
-def test_the_supervisors_macos_code_compiles(arch, tmp_path):
-    for name in ("archive.h", "archive_entry.h", "cpuinfo.h", "benchmark"):
+@pytest.mark.parametrize("arch", MAC_WHEELS)
+def test_all_of_the_supervisor_compiles_for_macos(arch, tmp_path):
+    for name in [
+        "archive.h",
+        "archive_entry.h",
+        "cpuinfo.h",
+        "benchmark",
+        "CLI",
+        "nlohmann",
+        "spdlog",
+        "fmt",
+        "pugixml.hpp",
+        "pugiconfig.hpp",
+    ]:
         (tmp_path / name).symlink_to(f"/usr/include/{name}")
-    files = [
-        file
-        for folder in ("harness", "probes")
-        for file in (ROOT / folder).rglob("*.cpp")
-        if "worker" not in file.parts[-3:]
+    units = [
+        entry["file"]
+        for entry in json.loads((BUILD / "compile_commands.json").read_text())
+        if "/tests/" not in entry["file"]
     ]
-    with_own_paths = [
-        file
-        for file in files
-        if any(mark in file.read_text() for mark in ("__APPLE__", "__linux__", "__x86_64__"))
-    ]
-    assert len(with_own_paths) >= 8
-    (tmp_path / "all.cpp").write_text("".join(f'#include "{file}"\n' for file in with_own_paths))
-    flags = ["-std=c++20", "-Wall", "-Werror", "-DVT_HAVE_CPUINFO", "-I", ROOT, "-isystem", tmp_path]
-    run(zig_wrapper(tmp_path, arch), *flags, "-c", tmp_path / "all.cpp", "-o", tmp_path / "all.o")
+    assert len(units) > 12
+    flags = ["-std=c++20", "-Wall", "-Werror", "-I", ROOT, "-I", ROOT / "include", "-isystem", tmp_path]
+    macros = ["-DVT_HAVE_CPUINFO", '-DVT_VERSION="0"', "-DSPDLOG_COMPILED_LIB", "-DSPDLOG_FMT_EXTERNAL"]
+    for unit in units:
+        run(zig_wrapper(tmp_path, arch), *flags, *macros, "-c", unit, "-o", tmp_path / "unit.o")
 
 
-@pytest.mark.parametrize("arch", WHEELS)
+def symbols(file, *options):
+    return run("llvm-nm", *options, file).splitlines()
+
+
+def unresolved(module, libraries):
+    """The link leaves these to be found at run time, so it cannot fail for them."""
+    looked_up = {line.split()[2] for line in symbols(module, "-m", "-u") if "(from " not in line}
+    return looked_up - {name for library in libraries for name in symbols(library, "-jg", "--defined-only")}
+
+
+@pytest.mark.parametrize("arch", MAC_WHEELS)
 def test_the_worker_links_against_a_real_macos_wheel(arch, tmp_path):
-    with zipfile.ZipFile(published(WHEELS[arch])) as archive:
+    with zipfile.ZipFile(published(MAC_WHEELS[arch])) as archive:
         archive.extractall(
             tmp_path,
             [name for name in archive.namelist() if name.startswith(("torch/include/", "torch/lib/"))],
         )
     torch, build = tmp_path / "torch", tmp_path / "build"
+    (tmp_path / "own.cpp").write_text('extern "C" int absent(); static int planted = absent();')
     run(
         "cmake", "-S", BUILD / "share/verify-torch/cmake/worker", "-B", build, "-G", "Ninja", "-DCMAKE_SYSTEM_NAME=Darwin",
         f"-DCMAKE_CXX_COMPILER={zig_wrapper(tmp_path, arch)}", "-DCMAKE_CXX_COMPILER_LAUNCHER=", "-DCMAKE_INSTALL_NAME_TOOL=true", "-DTORCH_ABI=libc++",
         f"-DTORCH_INCLUDE_FLAGS=-isystem{torch}/include", f"-DTORCH_CXX_STANDARD={17 if arch == 'x86_64' else 20}",
-        f"-DTORCH_LIBRARIES={torch}/lib/libtorch_cpu.dylib;{torch}/lib/libc10.dylib",
+        f"-DTORCH_LIBRARIES={torch}/lib/libtorch_cpu.dylib;{torch}/lib/libc10.dylib", f"-DOWN_CHECKS={tmp_path}/own.cpp",
     )  # fmt: skip
     run("cmake", "--build", build, "--parallel", "2")
     for name in ("checks.so", "loader", "probe"):
         (binary,) = verify("--suite", "audit", "--torch", build / f"verify-torch-{name}").report["binaries"]
-        assert (binary["format"], binary["arch"]) == ("macho", arch.replace("aarch64", "arm64"))
+        assert (binary["format"], binary["arch"]) == ("macho", arch)
         assert name != "checks.so" or "@rpath/libtorch_cpu.dylib" in binary["needed"]
+    libraries = [torch / "lib/libtorch_cpu.dylib", torch / "lib/libc10.dylib"]
+    assert unresolved(build / "verify-torch-checks.so", libraries) == set()
+    assert unresolved(build / "verify-torch-own-checks.so", libraries) == {"_absent"}
+
+
+def test_a_program_installed_on_macos_finds_its_libraries(tmp_path):
+    """As with conda's libraries, whose install names start with @rpath."""
+    zig = zig_wrapper(tmp_path, "arm64")
+    (tmp_path / "source").mkdir()
+    (tmp_path / "source/main.cpp").write_text("int needed(); int main() { return needed(); }")
+    (tmp_path / "needed.cpp").write_text("int needed() { return 0; }")
+    run(
+        zig,
+        "-shared",
+        tmp_path / "needed.cpp",
+        "-install_name",
+        "@rpath/libneeded.dylib",
+        "-o",
+        tmp_path / "libneeded.dylib",
+    )
+    (tmp_path / "source/CMakeLists.txt").write_text(
+        f"""cmake_minimum_required(VERSION 3.22)
+        project(Installed CXX)
+        # CMake sets these two only on a real Mac.
+        set(CMAKE_SHARED_LIBRARY_RUNTIME_C_FLAG -Wl,-rpath,)
+        set(CMAKE_EXECUTABLE_RUNTIME_CXX_FLAG -Wl,-rpath,)
+        add_library(needed SHARED IMPORTED)
+        set_target_properties(needed PROPERTIES IMPORTED_LOCATION {tmp_path}/libneeded.dylib IMPORTED_SONAME @rpath/libneeded.dylib)
+        set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+        include({ROOT}/cmake/InstalledSearchPath.cmake)
+        add_executable(program main.cpp)
+        target_link_libraries(program needed)
+        verify_torch_search_when_installed(program lib)"""
+    )
+    run(
+        "cmake", "-S", tmp_path / "source", "-B", tmp_path / "build", "-G", "Ninja", "-DCMAKE_SYSTEM_NAME=Darwin",
+        f"-DCMAKE_CXX_COMPILER={zig}", "-DCMAKE_CXX_COMPILER_LAUNCHER=", "-DCMAKE_INSTALL_NAME_TOOL=true",
+    )  # fmt: skip
+    run("cmake", "--build", tmp_path / "build")
+    (binary,) = verify("--suite", "audit", "--torch", tmp_path / "build/program").report["binaries"]
+    assert binary["search_paths"] == ["@loader_path/lib", str(tmp_path)]
 
 
 def test_the_whole_project_builds_for_arm64_and_audits(tmp_path):
