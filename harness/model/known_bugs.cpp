@@ -17,9 +17,9 @@ constexpr const char* kSveTanh = "SVE's tanh is (exp(2x) - 1) / (exp(2x) + 1), w
 const std::vector<KnownBug> kKnownBugs{
     {"blas/dot/bfloat16", "*expected 1000, got 256 *", "1.0", "2.8",
      "a bfloat16 dot product is summed in bfloat16", "pytorch/pytorch#152676"},
-    {"vec/avx512/compare/*", "ne.Tensor*each at or near a NaN input*", "1.10", "2.1",
+    {"vec/avx512/compare/*", "ne.Tensor*each within 15 places of a NaN input*", "1.10", "2.1",
      "AVX-512's != is false where an input is NaN", "pytorch/pytorch#97466"},
-    {"vec/avx512/maximum/bfloat16", "*each at or near a NaN input*", "1.10", "2.1",
+    {"vec/avx512/maximum/bfloat16", "*each within 15 places of a NaN input*", "1.10", "2.1",
      "AVX-512's bfloat16 maximum loses NaN, and rounds up the lanes beside it",
      "ATen/cpu/vec/vec512/vec512_bfloat16.h"},
     {"vec/sve/tanh/*float16", "*none by that many ULP of 1*expected -0, got 0*", "2.7", "", kSveTanh,

@@ -111,8 +111,7 @@ void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
     result.fix = "Run on a host whose device works, or drop --require.";
   }
   if (result.status == Status::Blocked) {
-    const std::string usual =
-        job_.author == Author::User ? kOwnCheckFix : "Run on a real CPU, or under qemu.";
+    const std::string usual = job_.author == Author::User ? kOwnCheckFix : "Run on a real CPU.";
     result.cause = result.fix = outcome.fix.empty() ? usual : outcome.fix;
   }
   // A thread that could not be had may be free again by the time that the worker looks.

@@ -122,7 +122,7 @@ void expect_close(const Tensor& actual, DType dtype, const Array& expected, cons
        (tolerance.signed_zero && limit > 0 && largest_error <= limit * format.epsilon
             ? ", but none by that many ULP of 1"
             : "") +
-       (all_near_nan ? ", each at or near a NaN input" : "") + examples);
+       (all_near_nan ? ", each within 15 places of a NaN input" : "") + examples);
 }
 
 void expect_exact(const Tensor& actual, DType dtype, const Array& expected, const std::string& what) {

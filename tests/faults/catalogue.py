@@ -186,7 +186,7 @@ FAULTS = [
     sleef(
         "nan-lost",
         "vec/avx2/tanh/float32",
-        "each at or near a NaN input",
+        "each within 15 places of a NaN input",
         "Sleef_tanhf8_u10",
         "if (x[i] != x[i]) y[i] = 1",
     ),

@@ -51,7 +51,7 @@ TEST(Verdict, Avx512sNanBugsAreExcusedOnlyNearNanAndBefore21) {
     return concluded({{id, Status::Fail, message}}, {}, version).checks[0].status;
   };
   const std::string near =
-      "(bfloat16[1556], bfloat16[1556]): 41 of 1556 wrong, each at or near a NaN input\n[0]";
+      "(bfloat16[1556], bfloat16[1556]): 41 of 1556 wrong, each within 15 places of a NaN input\n[0]";
   EXPECT_EQ(status("vec/avx512/compare/bfloat16", "ne.Tensor_out" + near, "1.13.0"), Status::Warn);
   EXPECT_EQ(status("vec/avx512/maximum/bfloat16", "maximum" + near, "1.13.0"), Status::Warn);
   EXPECT_EQ(status("vec/avx512/compare/bfloat16", "eq.Tensor_out" + near, "1.13.0"), Status::Fail);
