@@ -24,12 +24,20 @@ outputs:
 runs:
   using: composite
   steps:
+    # Each matrix leg has a key of its own, since only the first to save a key is kept.
+    - id: leg
+      shell: bash
+      run: echo "id=$(cksum <<<"$LEG" | tr ' ' -)" >>"$GITHUB_OUTPUT"
+      env:
+        LEG: ${{ github.workflow }} ${{ github.job }} ${{ toJSON(matrix) }} ${{ toJSON(inputs) }}
     # A worker is filed under what it was compiled from, so an old cache is never wrong.
-    - uses: actions/cache@v4
+    - uses: actions/cache@v5
       with:
         path: ${{ runner.temp }}/verify-torch-cache/verify-torch-entries/worker-*
-        key: verify-torch-${{ runner.os }}-${{ runner.arch }}-${{ github.job }}-${{ github.run_id }}
-        restore-keys: verify-torch-${{ runner.os }}-${{ runner.arch }}-${{ github.job }}-
+        key: verify-torch-${{ runner.os }}-${{ runner.arch }}-${{ steps.leg.outputs.id }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: |
+          verify-torch-${{ runner.os }}-${{ runner.arch }}-${{ steps.leg.outputs.id }}-
+          verify-torch-${{ runner.os }}-${{ runner.arch }}-
     - id: verify
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action"'

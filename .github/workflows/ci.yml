@@ -11,8 +11,8 @@ jobs:
     container: debian:12
     steps:
       - run: apt-get update && apt-get install -y ca-certificates curl bzip2 git
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v5
+      - uses: mamba-org/setup-micromamba@v3
       - run: git config --global --add safe.directory "$PWD" && .ci/run
 
   published-wheel:
@@ -28,8 +28,8 @@ jobs:
           # The runner's Python is universal, and starts as arm64 under any other name.
           - {name: Rosetta, os: macos-15, python: python3.12-intel64, torch: torch==2.2.2 numpy==1.26.4, arch: x86_64, require: ""}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: |

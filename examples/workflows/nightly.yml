@@ -7,27 +7,27 @@ jobs:
   regression:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           submodules: true
       - run: |
           pip install ./third_party/verify-torch
           pip install --target release torch --index-url https://download.pytorch.org/whl/cpu
           pip install --target nightly --pre torch --index-url https://download.pytorch.org/whl/nightly/cpu
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: history.jsonl
-          key: history-${{ github.run_id }}
+          key: history-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: history-
       - run: verify-torch --torch nightly --baseline release --history history.jsonl --markdown "$GITHUB_STEP_SUMMARY"
       - if: always()
         run: verify-torch report history.jsonl --html history.html
       - if: always()
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5
         with:
           path: history.jsonl
-          key: history-${{ github.run_id }}
+          key: history-${{ github.run_id }}-${{ github.run_attempt }}
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           path: history.html

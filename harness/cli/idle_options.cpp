@@ -10,8 +10,8 @@ const Strings kSubjects{"--torch", "--python", "--cpu", "--tests", "--baseline"}
 const Strings kOneValueEach{"--save-baseline", "--history", "--save-worker", "--threshold",
                             "--timeout",       "--seed",    "--jobs",        "--sysroot",
                             "--launcher",      "--worker",  "--cache-dir"};
-const Strings kOutputs{"--json",           "--junit",   "--markdown", "--html",
-                       "--benchmark-json", "--verbose", "--quiet"};
+const Strings kOutputs{"--json",        "--junit",          "--markdown", "--html",
+                       "--annotations", "--benchmark-json", "--verbose",  "--quiet"};
 const Strings kAboutRunning{"--cpu", "--sysroot", "--launcher", "--worker", "--timeout", "--seed"};
 
 Strings overridden_values(const GivenOptions& given) {

@@ -38,6 +38,7 @@ bool write_reports(const Document& document, const Options& options) {
       {"junit", render_junit},
       {"markdown", render_markdown},
       {"html", render_html},
+      {"annotations", render_annotations},
       {"benchmark-json", render_benchmark_json}};
   bool written = true;
   for (const auto& [format, file] : options.reports) {

@@ -80,6 +80,7 @@ class Parser {
     repeated("--junit", "FILE", report_files_["junit"], "... as JUnit XML");
     repeated("--markdown", "FILE", report_files_["markdown"], "... as Markdown");
     repeated("--html", "FILE", report_files_["html"], "... as one self-contained page");
+    repeated("--annotations", "FILE", report_files_["annotations"], "... as GitHub Actions annotations");
     flag("-v,--verbose", options_.verbose, "Show every finding and binary, and log each step");
     flag("-q,--quiet", options_.quiet, "Show only failures and the verdict");
   }

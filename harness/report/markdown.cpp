@@ -29,46 +29,67 @@ std::string table_text(const Table& table) {
   return text + '\n';
 }
 
-std::string report_text(const Report& report, const std::string& title) {
-  std::string text = "## " + title + ": " + name_of(report.verdict) + "\n\n";
-  if (!report.problem.empty()) text += code_block(report.problem);
-  if (report.checks.empty()) return text;
-  text += escaped(describe_counts(report)) + "\n\n- Build: " + escaped(describe_build(report.torch)) +
-          "\n- Host: " + escaped(describe_host(report.host)) + "\n\n";
+// GitHub refuses a job summary of over 1 MiB altogether, so whole blocks are left out short of that.
+class BoundedText {
+ public:
+  void add_verdict(const std::string& block) { text_ += block; }
+  void add(const std::string& block) {
+    if (text_.size() + block.size() <= kRoom) {
+      text_ += block;
+    } else {
+      ++left_out_;
+    }
+  }
+  [[nodiscard]] std::string text() const {
+    if (left_out_ == 0) return text_;
+    return text_ + "**Left out for length: " + count_of(left_out_, "part") +
+           ".** The JSON and HTML reports are whole.\n";
+  }
+
+ private:
+  static constexpr std::size_t kRoom = 900'000;
+  std::string text_;
+  std::size_t left_out_ = 0;
+};
+
+void add_report(BoundedText& text, const Report& report, const std::string& title) {
+  text.add_verdict("## " + title + ": " + name_of(report.verdict) + "\n\n");
+  if (!report.problem.empty()) text.add(code_block(report.problem));
+  if (report.checks.empty()) return;
+  text.add(escaped(describe_counts(report)) + "\n\n- Build: " + escaped(describe_build(report.torch)) +
+           "\n- Host: " + escaped(describe_host(report.host)) + "\n\n");
   for (const auto& [result, others] : findings_of(report, true)) {
-    text += "### " + name_of(result->status) + ": " + escaped(result->id) + "\n\n" +
-            code_block(full_text(*result) + (others.empty() ? "" : "\nalso: " + first_few(others, 12)));
+    text.add("### " + name_of(result->status) + ": " + escaped(result->id) + "\n\n" +
+             code_block(full_text(*result) + (others.empty() ? "" : "\nalso: " + first_few(others, 12))));
   }
   Table suites{{"suite", "status", "checks"}};
   for (const auto& group : groups_of(report))
     suites.push_back({trim(group.suite + ' ' + group.isa), name_of(group.status()), group.detail()});
-  text += table_text(suites);
-  if (!report.binaries.empty()) text += table_text(binaries_table(report.binaries, true));
-  if (!report.benchmarks.empty()) text += table_text(benchmarks_table(report.benchmarks));
-  const auto settings = settings_table(report.torch);
-  return settings.size() < 2 ? text
-                             : text + "<details><summary>Build settings</summary>\n\n" +
-                                   table_text(settings) + "</details>\n\n";
+  text.add(table_text(suites));
+  if (!report.binaries.empty()) text.add(table_text(binaries_table(report.binaries, true)));
+  if (!report.benchmarks.empty()) text.add(table_text(benchmarks_table(report.benchmarks)));
+  if (const auto settings = settings_table(report.torch); settings.size() > 1)
+    text.add("<details><summary>Build settings</summary>\n\n" + table_text(settings) + "</details>\n\n");
 }
 
 }  // namespace
 
 std::string render_markdown(const Document& document) {
-  std::string text;
+  BoundedText text;
   const bool several = document.reports.size() > 1;
   if (several) {
-    text += "# verify-torch: " + name_of(document.worst_verdict()) + "\n\n";
+    text.add_verdict("# verify-torch: " + name_of(document.worst_verdict()) + "\n\n");
     for (const auto& [title, table] : matrix_tables(document))
-      text += "## " + title + "\n\n" + table_text(table);
+      text.add("## " + title + "\n\n" + table_text(table));
   }
   for (std::size_t i = 0; i < document.reports.size(); ++i)
-    text += report_text(document.reports[i], several ? escaped(document.labels[i]) : "verify-torch");
+    add_report(text, document.reports[i], several ? escaped(document.labels[i]) : "verify-torch");
   if (!document.history.empty()) {
     const Table steps = steps_table(trends_of(document.history));
-    text += "## History of " + count_of(document.history.size(), "run") + "\n\n" +
-            (steps.size() > 1 ? table_text(steps) : "No step changes.\n");
+    text.add("## History of " + count_of(document.history.size(), "run") + "\n\n" +
+             (steps.size() > 1 ? table_text(steps) : "No step changes.\n"));
   }
-  return text;
+  return text.text();
 }
 
 }  // namespace vt

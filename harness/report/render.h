@@ -29,6 +29,8 @@ std::string render_plan(const Report& report);
 std::string render_junit(const Document& document);
 std::string render_markdown(const Document& document);
 std::string render_html(const Document& document);
+// GitHub's workflow commands, one for each cause.
+std::string render_annotations(const Document& document);
 // These two take one report, and throw Unverified for any other document.
 std::string render_json(const Document& document);
 std::string render_benchmark_json(const Document& document);

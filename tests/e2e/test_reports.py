@@ -2,15 +2,14 @@
 
 import json
 import os
-import subprocess
 from html.parser import HTMLParser
 
 import jsonschema
 import pytest
-from binaries import elf, wheel
+from binaries import elf
 from junitparser import JUnitXml
 
-from harness import CASES, ROOT, environment, verify
+from harness import CASES, ROOT, verify
 
 SCHEMA = json.loads((ROOT / "docs/report.schema.json").read_text())
 HOSTILE = "<script>x</script>]]>|`[a](b)`\x1b[31m\x01"
@@ -153,36 +152,3 @@ def test_an_edit_that_spoils_a_file_is_placed(tmp_path, name, old, new, words):
 def test_a_baseline_is_no_report():
     run = verify("report", CASES / "formats/baseline-1.json")
     assert run.code == 2 and '"verify-torch baseline", not a report or a history' in run.err
-
-
-def test_the_action_passes_its_inputs_as_data(tmp_path):
-    package = wheel(
-        tmp_path / "$(touch owned); 'a b", "manylinux_2_17_x86_64", {"a\n::error::forged.so": elf("arm64")}
-    )
-    inputs = {
-        "INPUT_TORCH": package,
-        "INPUT_SUITE": "audit",
-        "INPUT_EXPECT": "arch=x86_64\r\n\n",
-        "INPUT_ARGS": "--seed\n3",
-    }
-    files = {
-        "RUNNER_TEMP": tmp_path,
-        "GITHUB_OUTPUT": tmp_path / "output",
-        "GITHUB_STEP_SUMMARY": tmp_path / "summary",
-    }
-    done = subprocess.run(
-        [ROOT / "scripts/action"],
-        env=environment({**inputs, **files}),
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-        timeout=600,
-    )
-    assert done.returncode == 1 and not (tmp_path / "owned").exists(), done.stdout
-    assert (
-        "verdict=failed" in (tmp_path / "output").read_text()
-        and "audit/architecture" in (tmp_path / "summary").read_text()
-    )
-    token = done.stdout.splitlines()[0].removeprefix("::stop-commands::")
-    commands = done.stdout.split(f"::{token}::\n")[1].splitlines()
-    assert commands and all(line.startswith("::error title=") for line in commands)

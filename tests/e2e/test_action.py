@@ -1,0 +1,73 @@
+"""The GitHub Action's steps, run as GitHub would run them."""
+
+import json
+import os
+import re
+import subprocess
+
+from binaries import elf, wheel
+
+from harness import CASES, ROOT, environment, verify
+
+
+def test_the_action_passes_its_inputs_as_data(tmp_path):
+    package = wheel(
+        tmp_path / "$(touch owned); 'a b", "manylinux_2_17_x86_64", {"a\n::error::forged.so": elf("arm64")}
+    )
+    inputs = {
+        "INPUT_TORCH": package,
+        "INPUT_SUITE": "audit",
+        "INPUT_EXPECT": "arch=x86_64\r\n\n",
+        "INPUT_ARGS": "--seed\n3",
+    }
+    files = {
+        "RUNNER_TEMP": tmp_path,
+        "GITHUB_OUTPUT": tmp_path / "output",
+        "GITHUB_STEP_SUMMARY": tmp_path / "summary",
+    }
+    # A runner may have no Python.
+    for name in ("python", "python3"):
+        (tmp_path / name).symlink_to("/bin/false")
+    done = subprocess.run(
+        [ROOT / "scripts/action"],
+        env=environment({**inputs, **files, "PATH": f"{tmp_path}:{os.environ['PATH']}"}),
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+    assert done.returncode == 1 and not (tmp_path / "owned").exists(), done.stdout
+    assert (
+        "verdict=failed" in (tmp_path / "output").read_text()
+        and "audit/architecture" in (tmp_path / "summary").read_text()
+    )
+    token = done.stdout.splitlines()[0].removeprefix("::stop-commands::")
+    commands = done.stdout.split(f"::{token}::\n")[1].splitlines()
+    assert commands and all(re.match("::(error|warning) title=", line) for line in commands)
+
+
+def test_a_huge_report_keeps_to_githubs_limits(tmp_path):
+    report = json.loads((CASES / "formats/report-1.json").read_text())
+    model = {**report["checks"][0], "message": "é" * 3000, "same_as": None}
+    report["verdict"] = "failed"
+    report["checks"] = [{**model, "id": f"custom/{n}", "status": ["fail", "warn"][n % 2]} for n in range(600)]
+    (tmp_path / "huge.json").write_text(json.dumps(report))
+    run = verify("report", tmp_path / "huge.json", "--markdown", tmp_path / "summary", "--annotations", "-")
+    assert [line.split()[0] for line in run.out.splitlines()] == ["::error"] * 10 + ["::warning"] * 10
+    assert "title=291 more::" in run.out and max(map(len, run.out.splitlines())) < 4096
+    summary = (tmp_path / "summary").read_bytes()
+    assert len(summary) < 1 << 20 and b"Left out for length" in summary and summary.count(b"```") % 2 == 0
+
+
+def test_each_matrix_leg_has_its_own_cache_key(tmp_path):
+    action = (ROOT / "action.yml").read_text()
+    step = re.search(r"id: leg\n.*\n +run: (.*)\n.*\n +LEG: (.*)", action)
+    assert "toJSON(matrix)" in step[2] and "steps.leg.outputs.id" in re.search(r"  key: .*", action)[0]
+    for leg in ('{"torch": "a, $(b)"}', '{"torch": "c"}'):
+        subprocess.run(
+            ["bash", "-c", step[1]],
+            env=environment({"LEG": leg, "GITHUB_OUTPUT": tmp_path / "output"}),
+            check=True,
+        )
+    first, second = (tmp_path / "output").read_text().splitlines()
+    assert first != second and re.fullmatch(r"id=[0-9-]+", first)
