@@ -24,7 +24,30 @@ MAC_WHEELS = {
 }
 QUICK = ("--filter", "blas/dot/float32")
 HAS_AVX2 = " avx2 " in Path("/proc/cpuinfo").read_text()
-CONVENTIONS = ("LIBTORCH", "Torch_DIR", "CMAKE_PREFIX_PATH", "VIRTUAL_ENV", "CONDA_PREFIX", "CXX")
+# What would choose another libtorch or compiler, or change what the checks see. OPENBLAS_* stays, since
+# some hosts need it: tests must pass with and without.
+NOT_INHERITED = [
+    "LIBTORCH",
+    "Torch_DIR",
+    "CMAKE_PREFIX_PATH",
+    "VIRTUAL_ENV",
+    "CONDA_PREFIX",
+    "CXX",
+    "VERIFY_TORCH_CXX",
+    "VERIFY_TORCH_CACHE_MB",
+    "LD_*",
+    "ATEN_*",
+    "OMP_*",
+    "GOMP_*",
+    "KMP_*",
+    "MKL_*",
+    "ONEDNN_*",
+    "DNNL_*",
+    "GTEST_*",
+    "CTEST_*",
+    "PYTHONPATH",
+    "NO_COLOR",
+]
 
 
 @contextmanager
@@ -43,7 +66,11 @@ def published(name):
 
 
 def environment(changes=None):
-    merged = {name: value for name, value in os.environ.items() if name not in CONVENTIONS}
+    merged = {
+        name: value
+        for name, value in os.environ.items()
+        if not any(fnmatch(name, each) for each in NOT_INHERITED)
+    }
     merged = {**merged, "VERIFY_TORCH_CACHE": CACHE, **(changes or {})}
     return {name: str(value) for name, value in merged.items() if value is not None}
 

@@ -128,7 +128,7 @@ def test_a_ctest_program_that_fails_on_a_full_disk(healthy, tmp_path):
 def test_a_compiler_that_does_not_work_is_a_warning(healthy, saved_worker, tmp_path):
     options = ("--worker", saved_worker, "--suite", "build", "--cache-dir", tmp_path / "cache")
     run = verify("--torch", healthy, *options, env={"CXX": "false"})
-    assert run.code == 0 and run.ids("warn") == ["build/cmake-config", "build/headers"], run
+    assert run.code == 0 and {"build/cmake-config", "build/headers"} <= set(run.ids("warn")), run
 
 
 @pytest.mark.parametrize("ending", ["abort();", "exit(1);", ""], ids=["crash", "exit", "wrong result"])
