@@ -17,7 +17,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/WorkerSources.cmake)
 
 include(cmake/VerifyTorch.cmake)
-add_subdirectory(harness/library)
+add_subdirectory(harness/client)
 
 if(PROJECT_IS_TOP_LEVEL)
   add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers "$<$<BOOL:${VERIFY_TORCH_WERROR}>:-Werror>")
@@ -36,46 +36,61 @@ else()
   set_directory_properties(PROPERTIES COMPILE_OPTIONS "" COMPILE_DEFINITIONS "" INCLUDE_DIRECTORIES "" LINK_OPTIONS "")
 endif()
 
-# A layer links only to the layers below it.
-function(verify_torch_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "FOLDERS;LAYERS;USES")
-  list(TRANSFORM layer_FOLDERS APPEND "/*.cpp")
-  list(TRANSFORM layer_LAYERS PREPEND verify_torch_)
-  file(GLOB sources CONFIGURE_DEPENDS ${layer_FOLDERS})
+include(cmake/Layers.cmake)
+file(GLOB_RECURSE all_sources CONFIGURE_DEPENDS harness/*.h harness/*.cpp probes/*.h probes/*.cpp suites/*.h suites/*.cpp)
+add_custom_command(
+  OUTPUT includes-checked
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" -P "${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake"
+  COMMAND "${CMAKE_COMMAND}" -E touch includes-checked
+  DEPENDS ${all_sources} cmake/Layers.cmake cmake/CheckIncludes.cmake
+  COMMENT "Checking the includes"
+  VERBATIM)
+add_custom_target(verify_torch_includes DEPENDS includes-checked)
+
+# A library for a folder, named after its last part. ARGN holds the third-party libraries that it uses.
+function(verify_torch_layer folder)
+  get_filename_component(name "${folder}" NAME)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
+  set(lower ${verify_torch_below_${folder}})
+  list(REMOVE_ITEM lower harness/protocol) # of which this side needs only headers
+  list(TRANSFORM lower REPLACE "^(.*/)?(.+)$" "verify_torch_\\2")
   add_library(verify_torch_${name} STATIC ${sources})
   # Most of the time goes into headers, so a layer is compiled as one file.
   set_target_properties(verify_torch_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(verify_torch_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
-  target_link_libraries(verify_torch_${name} PUBLIC ${layer_LAYERS} PRIVATE ${layer_USES})
+  target_link_libraries(verify_torch_${name} PUBLIC ${lower} PRIVATE ${ARGN})
+  add_dependencies(verify_torch_${name} verify_torch_includes)
 endfunction()
 
-verify_torch_layer(model FOLDERS harness/model)
-verify_torch_layer(system FOLDERS harness/system LAYERS model USES spdlog::spdlog Threads::Threads)
-verify_torch_layer(probes FOLDERS probes probes/binary LAYERS system USES LibArchive::LibArchive)
-verify_torch_layer(package FOLDERS suites/package LAYERS probes)
-verify_torch_layer(report FOLDERS harness/report LAYERS system USES nlohmann_json::nlohmann_json pugixml::pugixml)
-verify_torch_layer(run FOLDERS harness/run LAYERS package USES nlohmann_json::nlohmann_json)
-verify_torch_layer(bench FOLDERS harness/bench LAYERS run report USES nlohmann_json::nlohmann_json)
-verify_torch_layer(ctest FOLDERS suites/ctest LAYERS run USES nlohmann_json::nlohmann_json)
-verify_torch_layer(verify FOLDERS harness/verify LAYERS bench ctest)
-verify_torch_layer(cli FOLDERS harness/cli LAYERS verify USES CLI11::CLI11)
-target_compile_definitions(verify_torch_cli PRIVATE VT_VERSION="${PROJECT_VERSION}")
+verify_torch_layer(harness/model)
+verify_torch_layer(harness/os spdlog::spdlog Threads::Threads)
+verify_torch_layer(probes LibArchive::LibArchive)
+verify_torch_layer(harness/report nlohmann_json::nlohmann_json pugixml::pugixml)
+verify_torch_layer(harness/toolchain)
+verify_torch_layer(harness/supervisor nlohmann_json::nlohmann_json)
+verify_torch_layer(suites/expect)
+verify_torch_layer(suites/audit)
+verify_torch_layer(suites/build nlohmann_json::nlohmann_json)
+verify_torch_layer(suites/ctest nlohmann_json::nlohmann_json)
+verify_torch_layer(suites/bench nlohmann_json::nlohmann_json)
+verify_torch_layer(harness/app CLI11::CLI11)
+target_compile_definitions(verify_torch_app PRIVATE VT_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(verify_torch_report PRIVATE VT_VERSION="${PROJECT_VERSION}")
 
 # The build folder has the layout of an installation, so the program finds its files one way.
-add_executable(verify-torch harness/cli/main.cpp)
+add_executable(verify-torch harness/app/main.cpp)
 add_executable(VerifyTorch::verify-torch ALIAS verify-torch)
-target_link_libraries(verify-torch PRIVATE verify_torch_cli)
+target_link_libraries(verify-torch PRIVATE verify_torch_app)
 set_target_properties(verify-torch PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
 
-add_executable(verify-torch-probe probes/cpu_main.cpp)
+add_executable(verify-torch-probe probes/host/cpu_main.cpp)
 target_link_libraries(verify-torch-probe PRIVATE cpuinfo::cpuinfo)
 target_compile_definitions(verify-torch-probe PRIVATE VT_HAVE_CPUINFO)
 set_target_properties(verify-torch-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/libexec/verify-torch>")
 
 # Google Benchmark lives here, and not in the worker, so that it needs no source and no matching ABI.
-add_library(verify-torch-timer MODULE harness/timer/timer.cpp harness/timer/calibration.cpp harness/worker/event.cpp)
+add_library(verify-torch-timer MODULE harness/worker/timer/timer.cpp harness/worker/timer/calibration.cpp harness/protocol/event.cpp)
 target_include_directories(verify-torch-timer PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(verify-torch-timer PRIVATE benchmark::benchmark Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(verify-torch-timer PRIVATE -O2 -ffp-contract=fast -fno-sanitize=all)

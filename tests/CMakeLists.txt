@@ -9,7 +9,7 @@ find_package(GTest QUIET)
 if(NOT TARGET GTest::gmock_main)
   verify_torch_add(googletest google/googletest v1.15.2 INSTALL_GTEST)
 endif()
-target_link_libraries(unit-tests PRIVATE verify_torch_cli GTest::gmock_main)
+target_link_libraries(unit-tests PRIVATE verify_torch_app GTest::gmock_main)
 add_test(NAME unit COMMAND unit-tests)
 
 add_executable(print-bound-blas tools/print_bound_blas.cpp)

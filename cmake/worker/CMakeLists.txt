@@ -37,10 +37,13 @@ elseif(TORCH_ABI STREQUAL "libc++" AND NOT APPLE)
   add_link_options(-stdlib=libc++)
 endif()
 
-# Each part is one translation unit, since most of the time goes into headers.
+# Each part is one translation unit, since most of the time goes into headers. A file belongs to the
+# first part that names it.
 function(add_part name)
   list(TRANSFORM ARGN PREPEND "${root}/")
   file(GLOB sources ${ARGN})
+  list(REMOVE_ITEM sources ${sources_taken})
+  set(sources_taken ${sources_taken} ${sources} PARENT_SCOPE)
   add_library(${name} OBJECT ${sources})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
 endfunction()
@@ -51,16 +54,12 @@ target_compile_definitions(bridge PRIVATE NDEBUG GLOG_USE_GLOG_EXPORT)
 target_compile_options(bridge PRIVATE -w ${TORCH_INCLUDE_FLAGS})
 
 # Only the loops over elements are worth a slower compile.
-add_part(numerics harness/worker/array.cpp harness/worker/compare.cpp harness/worker/dtype.cpp
-         harness/worker/matrix.cpp suites/runtime/lanes.cpp)
+add_part(numerics harness/worker/reference/*.cpp suites/worker/vec/lanes.cpp)
 target_compile_options(numerics PRIVATE -O2)
 
-add_part(suites suites/runtime/device.cpp suites/runtime/openmp.cpp suites/runtime/blas/*.cpp suites/runtime/tensor/*.cpp
-         suites/runtime/vec/*.cpp suites/kernels/*.cpp)
+add_part(suites suites/worker/*/*.cpp)
 
-add_part(runner googletest/src/gtest-all.cc harness/worker/check.cpp harness/worker/event.cpp
-         harness/worker/kernel.cpp harness/worker/main.cpp harness/worker/plain_tests.cpp
-         harness/worker/process_state.cpp harness/worker/result_reporter.cpp)
+add_part(runner googletest/src/gtest-all.cc harness/protocol/*.cpp harness/worker/runner/*.cpp)
 target_include_directories(runner PRIVATE "${GOOGLETEST}")
 
 function(add_module name)
@@ -86,8 +85,8 @@ if(OWN_CHECKS)
   add_module(own-checks own)
 endif()
 
-add_executable(verify-torch-loader "${root}/harness/worker/loader.cpp")
-add_executable(verify-torch-probe "${root}/probes/cpu_main.cpp")
+add_executable(verify-torch-loader "${root}/harness/worker/loader/loader.cpp")
+add_executable(verify-torch-probe "${root}/probes/host/cpu_main.cpp")
 target_link_libraries(verify-torch-loader PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(verify-torch-loader PRIVATE -fno-exceptions)
 if(NOT APPLE)

@@ -1,7 +1,7 @@
 #include "harness/report/saved.h"
 
+#include "harness/os/log.h"
 #include "harness/report/saved_json.h"
-#include "harness/system/log.h"
 
 namespace vt {
 namespace {

@@ -2,8 +2,8 @@
 
 // Reports and histories on disk. A history has one line a run: a report without its checks.
 
+#include "harness/os/files.h"
 #include "harness/report/render.h"
-#include "harness/system/files.h"
 
 namespace vt {
 

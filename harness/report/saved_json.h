@@ -7,7 +7,7 @@
 
 #include "harness/model/error.h"
 #include "harness/model/report.h"
-#include "harness/system/files.h"
+#include "harness/os/files.h"
 
 namespace vt {
 

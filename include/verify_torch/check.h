@@ -14,8 +14,8 @@
 
 #include <gtest/gtest.h>
 
-#include "harness/worker/check.h"
-#include "harness/worker/kernel.h"
+#include "harness/worker/runner/check.h"
+#include "harness/worker/runner/kernel.h"
 
 #define VT_NEEDS(suite, name, needs) \
   static const bool vt_needs_##suite##_##name = vt::declare_needs(#suite "." #name, needs)

@@ -1,8 +1,8 @@
 #include "suites/ctest/ctest.h"
 
 #include "harness/model/error.h"
-#include "harness/system/interrupt.h"
-#include "harness/system/log.h"
+#include "harness/os/interrupt.h"
+#include "harness/os/log.h"
 #include "suites/ctest/ctest_project.h"
 
 namespace vt {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/model/report.h"
-#include "harness/run/subject.h"
+#include "harness/toolchain/subject.h"
 
 namespace vt {
 

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/model/error.h"
-#include "harness/system/machine.h"
-#include "probes/binary_file.h"
+#include "harness/os/machine.h"
+#include "probes/binary/binary_file.h"
 #include "suites/ctest/ctest_output.h"
 
 namespace vt {

@@ -1,7 +1,7 @@
 #include "suites/ctest/test_needs.h"
 
 #include "harness/model/plan.h"
-#include "harness/run/load_errors.h"
+#include "harness/supervisor/load_errors.h"
 
 namespace vt {
 namespace {

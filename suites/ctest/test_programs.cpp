@@ -1,8 +1,8 @@
 #include "suites/ctest/test_programs.h"
 
 #include "harness/model/error.h"
-#include "harness/system/machine.h"
-#include "probes/binary_file.h"
+#include "harness/os/machine.h"
+#include "probes/binary/binary_file.h"
 #include "suites/ctest/ctest_project.h"
 
 namespace vt {

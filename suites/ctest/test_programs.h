@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/run/subject.h"
+#include "harness/toolchain/subject.h"
 
 namespace vt {
 

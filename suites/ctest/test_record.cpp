@@ -1,7 +1,7 @@
 #include "suites/ctest/test_record.h"
 
 #include "harness/model/error.h"
-#include "harness/system/machine.h"
+#include "harness/os/machine.h"
 #include "suites/ctest/test_needs.h"
 
 namespace vt {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/run/death.h"
+#include "harness/supervisor/death.h"
 #include "suites/ctest/googletest_output.h"
 #include "suites/ctest/test_programs.h"
 

@@ -3,7 +3,7 @@
 
 #include <cstdio>
 
-#include "probes/bound_blas.h"
+#include "probes/install/bound_blas.h"
 
 int main(int argc, char** argv) {
   vt::Runtime runtime;

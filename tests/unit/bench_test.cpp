@@ -3,10 +3,10 @@
 #include <cmath>
 #include <random>
 
-#include "harness/bench/drift.h"
-#include "harness/bench/gate.h"
-#include "harness/bench/plausibility.h"
 #include "harness/report/trend.h"
+#include "suites/bench/drift.h"
+#include "suites/bench/gate.h"
+#include "suites/bench/plausibility.h"
 #include "tests/unit/support.h"
 
 namespace vt {

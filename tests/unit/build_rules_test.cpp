@@ -1,7 +1,7 @@
-#include "suites/package/build_rules.h"
+#include "suites/build/build_rules.h"
 
-#include "harness/run/target.h"
-#include "probes/settings.h"
+#include "harness/toolchain/target.h"
+#include "probes/install/settings.h"
 #include "tests/unit/support.h"
 
 namespace vt {

@@ -1,4 +1,4 @@
-#include "harness/run/event_stream.h"
+#include "harness/supervisor/event_stream.h"
 
 #include <random>
 

@@ -1,7 +1,7 @@
 #include <random>
 
-#include "harness/system/files.h"
-#include "suites/package/expectations.h"
+#include "harness/os/files.h"
+#include "suites/expect/expectations.h"
 #include "tests/unit/support.h"
 
 namespace vt {

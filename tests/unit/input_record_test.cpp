@@ -1,4 +1,4 @@
-#include "harness/system/input_record.h"
+#include "harness/os/input_record.h"
 
 #include <random>
 

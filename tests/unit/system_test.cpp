@@ -1,6 +1,6 @@
-#include "harness/system/cache.h"
-#include "harness/system/machine.h"
-#include "probes/host.h"
+#include "harness/os/cache.h"
+#include "harness/os/machine.h"
+#include "probes/host/host.h"
 #include "tests/unit/support.h"
 
 namespace vt {

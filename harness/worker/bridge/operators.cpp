@@ -3,9 +3,9 @@
 #include <cstdio>
 #include <mutex>
 
+#include "harness/protocol/channel.h"
 #include "harness/worker/bridge/values.h"
-#include "harness/worker/channel.h"
-#include "harness/worker/dtype.h"
+#include "harness/worker/reference/dtype.h"
 
 namespace vt {
 namespace {

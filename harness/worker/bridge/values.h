@@ -3,7 +3,7 @@
 #include <ATen/core/Tensor.h>
 #include <ATen/core/ivalue.h>
 
-#include "harness/worker/libtorch.h"
+#include "harness/worker/bridge/libtorch.h"
 
 namespace vt::bridge {
 

@@ -1,0 +1,31 @@
+# The project's folders, lowest first, and which of them each may include. CheckIncludes.cmake
+# enforces this table at every build.
+set(verify_torch_layers "")
+macro(verify_torch_declare_layer folder)
+  list(APPEND verify_torch_layers ${folder})
+  set(verify_torch_below_${folder} "")
+  foreach(lower ${ARGN})
+    list(APPEND verify_torch_below_${folder} ${lower} ${verify_torch_below_${lower}})
+  endforeach()
+endmacro()
+
+verify_torch_declare_layer(harness/protocol)
+
+# The supervisor's side
+verify_torch_declare_layer(harness/model)
+verify_torch_declare_layer(harness/os harness/model harness/protocol)
+verify_torch_declare_layer(probes harness/os)
+verify_torch_declare_layer(harness/report harness/os)
+verify_torch_declare_layer(harness/toolchain probes)
+verify_torch_declare_layer(harness/supervisor harness/toolchain)
+verify_torch_declare_layer(suites/expect probes)
+verify_torch_declare_layer(suites/audit suites/expect)
+verify_torch_declare_layer(suites/build suites/expect harness/supervisor)
+verify_torch_declare_layer(suites/ctest harness/supervisor)
+verify_torch_declare_layer(suites/bench harness/supervisor harness/report)
+verify_torch_declare_layer(harness/app suites/audit suites/build suites/ctest suites/bench)
+verify_torch_declare_layer(harness/client harness/os)
+
+# The worker's side
+verify_torch_declare_layer(harness/worker harness/protocol)
+verify_torch_declare_layer(suites/worker harness/worker)

@@ -1,0 +1,111 @@
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "harness/app/options.h"
+#include "harness/app/verify.h"
+#include "harness/os/cache.h"
+#include "harness/os/interrupt.h"
+#include "harness/os/log.h"
+#include "harness/os/machine.h"
+#include "harness/report/saved.h"
+
+namespace vt {
+namespace {
+
+constexpr int kNoAnswer = static_cast<int>(Verdict::Unverified);
+constexpr std::uint64_t kLeastStack = std::uint64_t{256} << 10U;
+
+bool print(std::FILE* stream, const std::string& text) {
+  return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
+}
+
+void complain(const std::exception& error) {
+  print(stderr, "verify-torch: " + printable(error.what()) + '\n');
+}
+
+// From a checkout, the program is on nobody's PATH.
+std::string own_command() {
+  const fs::path program = own_executable();
+  return same_file(find_program("verify-torch"), program) ? "verify-torch" : shell_quote(program);
+}
+
+// Each report is tried, whatever became of the others.
+bool write_reports(const Document& document, const Options& options) {
+  static const std::map<std::string, std::string (*)(const Document&)> renderers{
+      {"json", render_json},
+      {"junit", render_junit},
+      {"markdown", render_markdown},
+      {"html", render_html},
+      {"annotations", render_annotations},
+      {"benchmark-json", render_benchmark_json}};
+  bool written = true;
+  for (const auto& [format, file] : options.reports) {
+    try {
+      const std::string text = renderers.at(format)(document);
+      if (file != "-") {
+        write_atomically(file, text);
+      } else if (!print(stdout, text) && errno != EPIPE) {
+        throw_system_error("write", "standard output");
+      }
+    } catch (const std::exception& error) {
+      complain(error);
+      written = false;
+    }
+  }
+  return written;
+}
+
+int run(const Options& options) {
+  if (!options.answer.empty()) return print(stdout, options.answer) ? 0 : kNoAnswer;
+  set_verbosity(options.verbose ? Verbosity::Verbose : options.quiet ? Verbosity::Quiet : Verbosity::Normal);
+  // These two make no report to say it in.
+  if (options.clear_cache || options.renders_saved) {
+    for (const auto& sentence : options.request.idle_options)
+      print(stderr, "verify-torch: " + printable(sentence) + '\n');
+  }
+  if (options.clear_cache) {
+    Cache cache(options.request.cache_dir);
+    print(stdout,
+          "freed " + size_text(cache.shrink_to(0)) + " in " + printable(cache.folder().string()) + '\n');
+    return 0;
+  }
+  const Document document =
+      options.renders_saved
+          ? read_document(options.saved)
+          : Document{{verify(options.request, {own_executable().parent_path().parent_path()})}, {""}, {}};
+  const bool written = write_reports(document, options);
+  const Verdict verdict = document.worst_verdict();
+
+  const Report* fresh = options.renders_saved ? nullptr : document.reports.data();
+  const bool stdout_taken = std::any_of(options.reports.begin(), options.reports.end(),
+                                        [](const auto& entry) { return entry.second == "-"; });
+  // With nothing checked, all there is to say is an error.
+  std::FILE* stream = stdout_taken || (fresh != nullptr && fresh->checks.empty()) ? stderr : stdout;
+  const bool listed =
+      fresh != nullptr && options.request.list && fresh->problem.empty() && verdict != Verdict::Failed;
+  print(stream, listed ? render_plan(*fresh)
+                       : render_terminal(document, {use_colour_on(fileno(stream)), options.verbose,
+                                                    options.quiet, own_command()}));
+  if (!written && verdict != Verdict::Failed) return kNoAnswer;
+  return listed ? 0 : static_cast<int>(verdict);
+}
+
+}  // namespace
+}  // namespace vt
+
+int main(int argc, char** argv) {
+  int status = vt::kNoAnswer;
+  try {
+    vt::guard_standard_streams();
+    vt::catch_interrupts();
+    if (vt::stack_limit() < vt::kLeastStack)
+      throw vt::Unverified("ulimit -s leaves too little stack: raise it to 8192");
+    status = vt::run(vt::parse_options({argv + 1, argv + argc}));
+  } catch (const std::exception& error) {
+    vt::complain(error);
+  }
+  vt::pass_on_interrupt();
+  return status;
+}

@@ -1,0 +1,190 @@
+#include "harness/app/options.h"
+
+#include <CLI/CLI.hpp>
+#include <set>
+
+#include "harness/app/idle_options.h"
+#include "harness/app/output_files.h"
+#include "harness/model/error.h"
+
+namespace vt {
+namespace {
+
+Strings comma_separated(const Strings& values) { return split(lower(join(values, ",")), ", "); }
+
+void choose_suites(Request& request, const Strings& given) {
+  Strings choices = kSuites;
+  choices.insert(choices.end(), {"smoke", "all"});
+  const Strings names = comma_separated(given);
+  if (names.empty()) throw Unverified("--suite needs a name: " + join(choices, ", "));
+  for (const auto& name : names) {
+    if (!is_one_of(name, choices))
+      throw Unverified("--suite: unknown suite " + name + suggestion(name, choices) + "; there are " +
+                       join(choices, ", "));
+  }
+  request.all_that_apply = is_one_of("all", names);
+  request.suites = kSuites;
+  std::erase_if(request.suites, [&](const std::string& suite) {
+    return !request.all_that_apply && !is_one_of(suite, names) &&
+           !(is_one_of("smoke", names) && (is_one_of(suite, kSmokeSuites) || suite == "custom"));
+  });
+}
+
+class Parser {
+ public:
+  Parser() {
+    app_.set_version_flag("--version", "verify-torch " VT_VERSION);
+    app_.allow_extras();
+    app_.get_formatter()->column_width(30);
+    app_.footer(
+        "verify-torch report FILE... renders saved reports or a history again, with the output "
+        "options.\nExit status: 0 verified, 1 the build failed, 2 no answer.");
+    Request& request = options_.request;
+    group_ = "The build";
+    value("--torch", "PATH", request.torch,
+          "A libtorch, prefix, site-packages/torch, checkout, wheel or archive");
+    value("--python", "EXE", request.python, "Take this interpreter's torch, and check that it imports");
+    repeated("--expect", "KEY=VALUE", request.expect,
+             "What was asked of the build, such as USE_MKL=1 or arch=arm64");
+    repeated("--expect-from", "FILE", request.expect_from,
+             "The same from a script, .env, .bat or CMakeCache.txt; never executed");
+    group_ = "What to check";
+    repeated("--suite", "A[,B]", suites_, join(kSuites, ", ") + "; smoke (the first seven, default); all");
+    repeated("--filter", "GLOB", request.filters, "Only the checks with such an id");
+    flag("--list", request.list, "Print the plan, and run no check");
+    repeated("--require", "NAME", request.require, "Fail instead of skipping: " + join(kRequirable, ", "));
+    repeated("--waive", "GLOB", request.waivers, "Report these failures without failing on them");
+    flag("--strict", request.strict, "Fail on warnings too");
+    value("--tests", "DIR", request.tests, "Also run the C++ tests in this folder (suite ctest)");
+    repeated("--checks", "FILE", request.checks, "Also run the checks in this C++ file (suite custom)");
+    group_ = "Benchmarks (each implies --suite bench)";
+    value("--baseline", "PATH", request.baseline, "Another libtorch, or a saved baseline, to compare with");
+    value("--save-baseline", "FILE", request.save_baseline, "Save this build's times");
+    value("--threshold", "PERCENT", request.threshold, "The least slowdown that fails (default: 5)");
+    value("--history", "FILE", request.history, "Append this run's times");
+    repeated("--benchmark-json", "FILE", report_files_["benchmark-json"],
+             "Write the times in Google Benchmark's format");
+    group_ = "How to run";
+    value("--timeout", "SECONDS", request.timeout, "For each check");
+    value("--seed", "N", seed_, "Chooses other inputs");
+    value("--jobs", "N", request.jobs, "Processes at a time (default: the usable cores)");
+    value("--cpu", "MODEL", request.cpu, "Run on this CPU, emulated by qemu-user");
+    value("--sysroot", "DIR", request.sysroot, "The root that a foreign build's libraries come from");
+    value("--launcher", "CMD", request.launcher, "Start workers through this command");
+    value("--worker", "FILE", request.worker, "Use a saved worker, and no compiler");
+    value("--save-worker", "FILE", request.save_worker, "Save the worker for another machine");
+    value("--cache-dir", "DIR", request.cache_dir, "Where workers and unpacked archives are kept");
+    flag("--clear-cache", options_.clear_cache, "Empty the cache, and do nothing else");
+    group_ = "Output (- is standard output)";
+    repeated("--json", "FILE", report_files_["json"], "Write the report as JSON");
+    repeated("--junit", "FILE", report_files_["junit"], "... as JUnit XML");
+    repeated("--markdown", "FILE", report_files_["markdown"], "... as Markdown");
+    repeated("--html", "FILE", report_files_["html"], "... as one self-contained page");
+    repeated("--annotations", "FILE", report_files_["annotations"], "... as GitHub Actions annotations");
+    flag("-v,--verbose", options_.verbose, "Show every finding and binary, and log each step");
+    flag("-q,--quiet", options_.quiet, "Show only failures and the verdict");
+  }
+
+  Options parse(const Strings& arguments) && {
+    options_.renders_saved = !arguments.empty() && arguments[0] == "report";
+    try {
+      app_.parse(Strings(arguments.rbegin(), arguments.rend() - (options_.renders_saved ? 1 : 0)));
+    } catch (const CLI::CallForHelp&) {
+      return {.answer = app_.help()};
+    } catch (const CLI::CallForVersion& version) {
+      return {.answer = std::string(version.what()) + '\n'};
+    } catch (const CLI::ParseError& error) {
+      throw Unverified(error.what());
+    }
+    take_extras();
+    validate();
+    refuse_harmful_outputs(options_, arguments);
+    GivenOptions given;
+    for (const auto& name : names_) {
+      if (app_.count(name) > 0) given[name] = app_.get_option(name)->results();
+    }
+    options_.request.idle_options = idle_options(options_, given);
+    return std::move(options_);
+  }
+
+ private:
+  template <typename T>
+  CLI::Option* value(const std::string& name, const std::string& kind, T& place, const std::string& help) {
+    names_.push_back(name);
+    // An unset shell variable must not quietly choose another build, or drop a report.
+    const auto not_empty = [](const std::string& text) {
+      return text.empty() ? "its value is empty" : text.starts_with("--") ? "its value is missing" : "";
+    };
+    return app_.add_option(name, place, help)
+        ->type_name(kind)
+        ->group(group_)
+        ->check(CLI::Validator(not_empty, ""))
+        ->take_last();
+  }
+
+  void repeated(const std::string& name, const std::string& kind, Strings& place, const std::string& help) {
+    value(name, kind, place, help)->allow_extra_args(false)->take_all();
+  }
+
+  void flag(const std::string& name, bool& place, const std::string& help) {
+    names_.push_back(name.substr(name.find("--")));
+    app_.add_flag(name, place, help)->group(group_);
+  }
+
+  void take_extras() {
+    Strings extras = app_.remaining();
+    if (options_.renders_saved) {
+      std::copy_if(extras.begin(), extras.end(), std::back_inserter(options_.saved),
+                   [](const auto& word) { return !word.starts_with('-'); });
+      std::erase_if(extras, [](const auto& word) { return !word.starts_with('-'); });
+      if (options_.saved.empty()) throw Unverified("report needs a file: verify-torch report FILE...");
+    }
+    if (extras.empty()) return;
+    const std::string& word = extras[0];
+    if (!word.starts_with('-'))
+      throw Unverified("unexpected argument " + word + "; a build is named with --torch PATH");
+    throw Unverified("unknown option " + word + suggestion(word.substr(0, word.find('=')), names_) +
+                     "; --help lists them");
+  }
+
+  void validate() {
+    Request& request = options_.request;
+    for (const char* option : {"--baseline", "--save-baseline", "--history", "--benchmark-json"}) {
+      if (app_.count(option) > 0) suites_.emplace_back("bench");
+    }
+    if (suites_.empty()) suites_.emplace_back("smoke");
+    if (!request.tests.empty()) suites_.emplace_back("ctest");
+    if (!request.checks.empty()) suites_.emplace_back("custom");
+    choose_suites(request, suites_);
+    if (!(request.threshold > 0 && request.threshold < 1e6))
+      throw Unverified("--threshold must be more than 0 percent");
+    request.require = comma_separated(request.require);
+    for (const auto& name : request.require) {
+      if (!is_one_of(name, kRequirable))
+        throw Unverified("--require: unknown name " + name + suggestion(name, kRequirable) + "; there are " +
+                         join(kRequirable, ", "));
+    }
+    if (app_.count("--timeout") > 0 && !(request.timeout > 0))
+      throw Unverified("--timeout must be more than 0 seconds");
+    if (app_.count("--jobs") > 0 && request.jobs < 1) throw Unverified("--jobs must be 1 or more");
+    if (seed_ < 0) throw Unverified("--seed must be 0 or more");
+    request.seed = static_cast<std::uint64_t>(seed_);
+    for (const auto& [format, files] : report_files_) {
+      for (const auto& file : std::set(files.begin(), files.end())) options_.reports.emplace(format, file);
+    }
+  }
+
+  CLI::App app_{"Did I build PyTorch properly?", "verify-torch"};
+  Options options_;
+  Strings suites_;
+  std::map<std::string, Strings> report_files_;
+  std::int64_t seed_ = 0;
+  Strings names_;
+  std::string group_;
+};
+
+}  // namespace
+
+Options parse_options(const Strings& arguments) { return Parser().parse(arguments); }
+
+}  // namespace vt

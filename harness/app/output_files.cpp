@@ -1,0 +1,103 @@
+#include "harness/app/output_files.h"
+
+#include "harness/model/error.h"
+#include "probes/binary/binary_file.h"
+#include "probes/package/archive.h"
+
+namespace vt {
+namespace {
+
+FilesByOption outputs_of(const Options& options) {
+  FilesByOption outputs = options.reports;
+  outputs.insert({{"history", options.request.history},
+                  {"save-baseline", options.request.save_baseline},
+                  {"save-worker", options.request.save_worker}});
+  return outputs;
+}
+
+void refuse_shared_files(const Options& options) {
+  const Request& request = options.request;
+  const FilesByOption outputs = outputs_of(options);
+  FilesByOption files = outputs;
+  files.insert({{"torch", request.torch}, {"baseline", request.baseline}, {"worker", request.worker}});
+  for (const auto& file : request.expect_from) files.emplace("expect-from", file);
+  for (const auto& file : request.checks) files.emplace("checks", file);
+  for (const auto& file : options.saved) files.emplace("report", file);
+  const auto real = [](const std::string& file) {
+    std::error_code error;
+    const fs::path path = fs::weakly_canonical(fs::absolute(file), error);
+    return error || file == "-" ? fs::path(file) : path;
+  };
+  std::error_code ignored;
+  for (const auto& [option, file] : outputs) {
+    for (const auto& [other, other_file] : files) {
+      // --save-baseline may renew the --baseline, and --save-worker the --worker.
+      if (file.empty() || other_file.empty() || option == other || option == "save-" + other) continue;
+      const bool is_device = fs::is_character_file(file, ignored) || fs::is_fifo(file, ignored);
+      if (is_device || real(file) != real(other_file)) continue;
+      throw Unverified(join({"--" + option, file + ':', other == "report" ? other : "--" + other,
+                             "already uses", file == "-" ? "standard output" : "that file"},
+                            " "));
+    }
+  }
+}
+
+struct StoredKind {
+  std::string description;
+  std::string written_by;  // the option that may replace it
+};
+
+std::optional<StoredKind> stored_kind(const fs::path& file) try {
+  const std::string head = BinaryFile(file).bytes().head(kSniffSize);
+  const std::string text = trim(normalised_text(head));
+  if (text.starts_with('{')) {
+    if (contains(text, "\"verify-torch history\"")) return {{"a history", "history"}};
+    if (contains(text, "\"verify-torch baseline\"")) return {{"a saved baseline", "save-baseline"}};
+    // A file of another name may be a script's scratch file, which takes one format after another.
+    if (glob_matches("*\"schema\"*\"tool\"*\"verdict\"*", text) &&
+        lower(file.extension().string()) == ".json")
+      return {{"a saved report", "json"}};
+  }
+  if (is_archive(file)) return {{"an archive", head.starts_with("identity") ? "save-worker" : ""}};
+  if (readable_binary(file)) return {{"a binary", ""}};
+  return std::nullopt;
+} catch (const Unverified&) {
+  return std::nullopt;  // it cannot be read, and writing it will say what is wrong
+}
+
+void refuse_other_kinds(const Options& options) {
+  for (const auto& [option, file] : outputs_of(options)) {
+    const auto kind = is_file(file) ? stored_kind(file) : std::nullopt;
+    // --history only appends, and has its own words for a file that is no history.
+    if (!kind || kind->written_by == option || option == "history") continue;
+    throw Unverified(
+        join({"--" + option, file, "would overwrite", kind->description + ". Name another file after",
+              "--" + option + ", or remove this one first"},
+             " "));
+  }
+}
+
+// In `report --json *.json`, the shell makes the first input the output.
+void refuse_expanded_globs(const Options& options, const Strings& arguments) {
+  for (std::size_t i = 0; i + 2 < arguments.size(); ++i) {
+    const fs::path output = arguments[i + 1];
+    const bool is_output = arguments[i].starts_with("--") && options.reports.contains(arguments[i].substr(2));
+    if (!is_output || !is_file(output) || !is_one_of(arguments[i + 2], options.saved) ||
+        !output.has_extension() || output.extension() != fs::path(arguments[i + 2]).extension())
+      continue;
+    throw Unverified(join(
+        {arguments[i], output, "would overwrite what looks like one of the inputs. If that is meant, write",
+         arguments[i] + '=' + output.string()},
+        " "));
+  }
+}
+
+}  // namespace
+
+void refuse_harmful_outputs(const Options& options, const Strings& arguments) {
+  refuse_shared_files(options);
+  refuse_other_kinds(options);
+  refuse_expanded_globs(options, arguments);
+}
+
+}  // namespace vt

@@ -1,0 +1,110 @@
+#include "harness/supervisor/death.h"
+
+#include <cxxabi.h>
+
+#include <csignal>
+#include <memory>
+
+#include "harness/os/machine.h"
+
+namespace vt {
+namespace {
+
+// A quarter of the usual limit. Threads get a stack of the same size, and kernels keep buffers there.
+constexpr std::uint64_t kAmpleStack = std::uint64_t{2} << 20U;
+
+std::string demangled(const std::string& symbol) {
+  const std::unique_ptr<char, void (*)(void*)> name(
+      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr,
+      std::free);
+  const std::string text = name ? name.get() : symbol;
+  return text.substr(0, std::min<std::size_t>(text.find('('), 120));
+}
+
+std::string place_of(const CrashSite& site) {
+  if (site.library.empty()) return " in generated code";
+  return " in " + site.library + " at address " + site.address +
+         (site.symbol.empty() ? "" : " (" + demangled(site.symbol) + ')');
+}
+
+std::string how_to_see_instruction(const Death& death, const Target& target) {
+  if (!death.site || death.site->library.empty()) return "";
+  const std::string cross = target.host.arch == "arm64" ? "aarch64-linux-gnu-" : "x86_64-linux-gnu-";
+  return " To see it: " + (target.foreign && target.host.os == "linux" ? cross : "") +
+         "objdump -d --start-address=" + death.site->address + ' ' + shell_quote(death.site->library) +
+         " | head";
+}
+
+bool tells_of_no_threads(const std::string& text) {
+  return contains(text, "Resource temporarily unavailable");
+}
+
+std::string remedy_for(const Death& death, const Target& target) {
+  const std::string library =
+      death.site && !death.site->library.empty() ? file_name(death.site->library) : "the library";
+  if (death.exit.timed_out) {
+    return "Look for a deadlock, most often between two thread pools or OpenMP runtimes. On a very slow "
+           "machine, raise --timeout.";
+  }
+  if (death.exit.signal == SIGILL) {
+    const std::string flags =
+        target.host.arch == "arm64"
+            ? "for plain -march=armv8-a, without -mcpu=native or extensions such as +lse and +sve"
+            : "without -march=native or -mavx*";
+    return "Code in " + library +
+           " uses an instruction that this CPU lacks, without asking first. Rebuild it " + flags +
+           " (USE_NATIVE_ARCH=0; DYNAMIC_ARCH=1 for OpenBLAS)." + how_to_see_instruction(death, target);
+  }
+  if (death.exit.signal == 0)
+    return "A library ends the process that uses it, as BLAS does on a bad argument and MKL on a missing "
+           "part. Its output may say why.";
+  return "Most often " + library +
+         " is not the version or variant (LP64 or ILP64, C++ ABI) that the build was compiled against. "
+         "Rebuild from clean against the libraries that it loads.";
+}
+
+}  // namespace
+
+bool tells_of_starvation(const std::string& text) {
+  return tells_of_no_threads(text) ||
+         any_glob_matches({"*Cannot allocate memory*", "*std::bad_alloc*", "*Memory allocation still failed*",
+                           "*MemoryError*", "*out of memory allocating*", "*failed to map segment*"},
+                          text);
+}
+
+bool shows_starvation(const std::string& text) {
+  return tells_of_no_threads(text) || (tells_of_starvation(text) && allocations_are_limited());
+}
+
+Result explain_death(const Death& death, Result result, const std::string& when, const Target& target) {
+  result.status = Status::Fail;
+  result.message = death.exit.timed_out ? "hung for " + fixed(death.waited, death.waited < 10 ? 1 : 0) + " s"
+                                        : death.exit.describe();
+  if (!death.account.empty()) result.message = death.account;
+  if (death.site) result.message += place_of(*death.site);
+  const bool in_an_operator = death.site && !death.site->activity.empty() && when == "during this check";
+  result.message += ", " + (in_an_operator ? "during " + death.site->activity : when);
+  if (const std::string said = last_lines(death.output, 3); !said.empty())
+    result.message += "\nits last output: " + said;
+  result.fix = remedy_for(death, target);
+  result.cause = death.exit.describe() + (death.site ? death.site->library : "");
+
+  const bool forced_kernel = death.exit.signal == SIGILL && death.site &&
+                             contains(file_name(death.site->library), "blas") &&
+                             contains(join(target.overrides_obeyed, " "), "OPENBLAS_CORETYPE");
+  if (forced_kernel) {
+    result.status = Status::Blocked;
+    result.fix = "OPENBLAS_CORETYPE forces kernels that this CPU may lack. Unset it, and run again.";
+  }
+  if (death.exit.signal == SIGSEGV && stack_limit() < kAmpleStack) {
+    result.status = Status::Blocked;
+    result.fix =
+        "ulimit -s leaves only " + size_text(stack_limit()) + " of stack. Raise it to 8192, and run again.";
+  }
+  const std::string last_words = last_lines(death.output, 6);
+  const bool starved = death.starved || (death.has_looked_at_limits ? tells_of_no_threads(last_words)
+                                                                    : shows_starvation(last_words));
+  return starved || death.exit.ended_from_outside() ? blocked_by_machine(result) : result;
+}
+
+}  // namespace vt

@@ -1,0 +1,96 @@
+#include "harness/supervisor/event_stream.h"
+
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "probes/install/settings.h"
+
+namespace vt {
+namespace {
+
+constexpr std::size_t kLongestLine = std::size_t{1} << 20U;
+constexpr std::size_t kLargestCatalogueBytes = std::size_t{64} << 20U;
+
+std::optional<Status> status_named(const std::string& name) {
+  for (const Status status : {Status::Pass, Status::Warn, Status::Fail, Status::Skip, Status::Blocked}) {
+    if (name_of(status) == name) return status;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void EventStream::feed(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto end = bytes.find('\n');
+    if (partial_.size() < kLongestLine) partial_ += bytes.substr(0, end);
+    if (end == std::string_view::npos) return;
+    // Whatever a library wrote before an event, the event still counts.
+    if (const auto start = partial_.rfind("{\"event\":"); start != std::string::npos)
+      take_line(partial_.substr(start));
+    partial_.clear();
+    bytes.remove_prefix(end + 1);
+  }
+}
+
+void EventStream::take_line(const std::string& line) try {
+  // The worker escapes every backslash as \u005c, so any \x here is printable()'s.
+  const auto event = nlohmann::json::parse(replace_all(printable(line), "\\x", "\\\\x"), nullptr, false);
+  if (!event.is_object()) return;
+  const auto text = [&](const char* key) { return event.value(key, std::string()); };
+  const std::string name = text("event");
+  const bool in_turn = results.size() < expected_.size() && text("id") == expected_[results.size()];
+  if (name == "started") {
+    started = true;
+  } else if (name == "opening") {
+    last_opened = text("library");
+  } else if (name == "load_error") {
+    load_error = text("message");
+  } else if (name == "starved") {
+    starved = true;
+  } else if (name == "crash") {
+    crash = {text("activity"), text("library"), text("address"), text("symbol")};
+  } else if (name == "check" && !ready && (catalogue_bytes_ += line.size()) < kLargestCatalogueBytes) {
+    catalogue.push_back({.id = text("id"),
+                         .needs = split(text("needs"), " "),
+                         .relies_on = split(text("relies_on"), " "),
+                         .fix = text("fix"),
+                         .disabled = text("state") == "disabled"});
+  } else if (name == "libraries") {
+    runtime.loaded = event.at("loaded").get<Strings>();
+    runtime.openmp_runtimes = event.at("openmp_runtimes").get<Strings>();
+    runtime.providers = event.at("providers").get<StringMap>();
+    runtime.openblas_threading = text("openblas_threading");
+  } else if (name == "version" && !ready) {
+    runtime.config = text("config");
+    runtime.dispatch = dispatch_level(runtime.config);
+    runtime.header_version = text("header_version");
+  } else if (name == "ready" && !ready) {
+    catalogue_is_whole = event.at("checks").get<double>() < static_cast<double>(catalogue.size()) + 0.5;
+    needs_without_a_test = event.at("needs_without_a_test").get<Strings>();
+    runtime.features = event.at("features").get<std::set<std::string>>();
+    runtime.threads = static_cast<int>(std::clamp(event.at("threads").get<double>() + 0.5, 0.0, 1e6));
+    runtime.float_state = text("float_state");
+    ready = true;
+  } else if (name == "start" && in_turn) {
+    running = true;
+  } else if (const auto status = status_named(text("status"));
+             name == "result" && in_turn && running && status) {
+    const Result result{.id = text("id"),
+                        .status = *status,
+                        .message = text("message"),
+                        .seconds = event.value("seconds", 0.0)};
+    results.push_back(std::exchange(starved, false) && status == Status::Fail ? blocked_by_machine(result)
+                                                                              : result);
+    running = false;
+  } else if (name == "timing") {
+    timing = {event.value("fastest_us", 0.0) / 1e6, event.value("megaflops", 0.0) * 1e6,
+              event.value("megabytes", 0.0) * 1e6, text("error")};
+  } else if (name == "done" && ready) {
+    done = true;
+  }
+} catch (const nlohmann::json::exception&) {
+  return;  // a field of the wrong type: not an event of ours
+}
+
+}  // namespace vt

@@ -1,0 +1,176 @@
+#include "harness/supervisor/launcher.h"
+
+#include "harness/model/error.h"
+#include "harness/os/machine.h"
+#include "harness/protocol/channel.h"
+#include "harness/supervisor/library_path.h"
+#include "harness/supervisor/load_errors.h"
+#include "harness/supervisor/own_checks.h"
+#include "probes/install/settings.h"
+
+namespace vt {
+namespace {
+
+const std::string kSystemCxxRuntime = "libstdc++.so.6";
+
+bool finds_its_neighbours(const fs::path& library) {
+  const auto binary = readable_binary(library);
+  const auto is_own_folder = [](const std::string& path) {
+    return is_one_of(path,
+                     {"$ORIGIN", "$ORIGIN/", "$ORIGIN/.", "${ORIGIN}", "@loader_path", "@loader_path/"});
+  };
+  return binary && std::any_of(binary->search_paths.begin(), binary->search_paths.end(), is_own_folder);
+}
+
+bool is_ours(const std::string& file) { return file_name(file).starts_with("verify-torch-"); }
+
+}  // namespace
+
+Launcher::Launcher(const Subject& subject, const WorkerFiles& files, fs::path timer)
+    : subject_(subject), files_(files), timer_(std::move(timer)) {
+  const Layout& layout = subject.layout;
+  for (const char* variable : {"LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"}) {
+    for (const auto& folder : split(environment_variable(variable), ":")) {
+      if (!same_file(folder, layout.library_folder) && !expand(folder, "libtorch_cpu.*").empty()) {
+        notes_.push_back(variable + (" holds another libtorch, in " + folder) +
+                         ", which programs may load instead of this one");
+      }
+    }
+  }
+  // Loading libtorch alone resolves symbols in the order that a user's program would. Where it
+  // might find other parts than its own, they are loaded first.
+  if (layout.front_library.empty() || !notes_.empty() || !finds_its_neighbours(layout.front_library)) {
+    libraries_ = {layout.c10_library, layout.cpu_library};
+  } else if (!finds_its_neighbours(layout.cpu_library)) {
+    libraries_ = {layout.c10_library};
+  }
+  if (!layout.front_library.empty()) libraries_.push_back(layout.front_library);
+}
+
+Command Launcher::command(const std::string& level, Author author) const {
+  Strings argv{files_.loader()};
+  argv.insert(argv.end(), libraries_.begin(), libraries_.end());
+  argv.push_back(files_.module(author));
+  if (!timer_.empty()) argv.push_back(timer_);
+  Command command = subject_.target.command(argv);
+  command.channels = true;
+  command.environment[channel::kOwnChecksVariable] = std::nullopt;
+  if (author == Author::User) {
+    Strings again = command.argv;
+    again[0] = find_program(again[0]);
+    command.environment[channel::kCommandVariable] = join(again, std::string(1, channel::kCommandSeparator));
+    command.environment[channel::kOwnChecksVariable] = "1";
+  }
+  command.environment["VERIFY_TORCH_SEED"] = std::to_string(subject_.request.seed);
+  // Left to itself, glibc's malloc gives large arrays fresh pages or not by a process's history.
+  // Those page faults would slow the checks and scatter the timings.
+  command.environment["MALLOC_MMAP_THRESHOLD_"] = "33554432";
+  command.environment["MALLOC_TOP_PAD_"] = "8388608";
+  command.environment["MALLOC_TRIM_THRESHOLD_"] = "1073741824";
+  if (timer_.empty()) {
+    // Workers share the cores, so their idle threads must sleep and not spin.
+    command.environment["OMP_WAIT_POLICY"] = "PASSIVE";
+    command.environment["KMP_BLOCKTIME"] = "0";
+    command.environment["OPENBLAS_THREAD_TIMEOUT"] = "10";
+    // It runs vector checks alone, which want one thread.
+    if (!level.empty()) command.environment["OMP_NUM_THREADS"] = command.environment["MKL_NUM_THREADS"] = "1";
+  }
+  // Forced, ATen asks cpuinfo for the SVE width before cpuinfo has started, and gives up. Unforced,
+  // it takes SVE wherever it can.
+  if (!level.empty() && level != "sve")
+    command.environment["ATEN_CPU_CAPABILITY"] = level == "neon" ? "default" : level;
+  return command;
+}
+
+bool Launcher::adapt_to(const EventStream& events) {
+  const Layout& layout = subject_.layout;
+  if (misses_gpu_library(events.load_error) && !lacks_cuda_) {
+    lacks_cuda_ = true;
+    notes_.push_back("only the CPU libraries were loaded, as this host lacks a GPU library: " +
+                     events.load_error);
+    libraries_ = {layout.c10_library, layout.cpu_library};
+    return true;
+  }
+  // The build brings a C++ runtime that is older than this compiler's.
+  if (is_ours(events.last_opened) && contains(events.load_error, kSystemCxxRuntime) &&
+      libraries_[0] != kSystemCxxRuntime) {
+    libraries_.insert(libraries_.begin(), kSystemCxxRuntime);
+    return true;
+  }
+  return false;
+}
+
+Result Launcher::explain_failure(const EventStream& events, const Death& death) const {
+  const std::string& error = events.load_error;
+  if (!events.started) {
+    throw Unverified("the worker did not start: it " + death.exit.describe() +
+                     (death.output.empty() ? "" : ", saying " + last_lines(death.output, 2)) +
+                     (subject_.target.foreign ? ". A foreign build may need --sysroot, or Rosetta" : ""));
+  }
+  require_fitting_version(events.runtime);
+  if (events.last_opened == printable(files_.module(Author::User).string()))
+    return explain_own_load_failure(error, death, subject_.target);
+  if (!files_.versions_to_match.empty() && is_ours(events.last_opened) && events.runtime.config.empty())
+    refuse_saved_worker("on this library it " +
+                        (error.empty() ? death.exit.describe() : "does not load: " + error));
+  if (error.empty())
+    return explain_death(death, {"build/load"}, "while libtorch was loading", subject_.target);
+  if (is_ours(events.last_opened)) {
+    throw Unverified(
+        "libtorch loads, but the worker that was compiled from its headers does not fit it: " + error + '\n' +
+        library_path_advice(subject_) +
+        "The headers may be of another version than the libraries, or CXX too unlike the build's compiler");
+  }
+  if (const std::string remedy = remedy_on_this_host(error, subject_.layout); !remedy.empty()) {
+    throw Unverified("this host cannot run this libtorch: " + error + ". " + library_path_advice(subject_) +
+                     remedy + "; --suite audit checks it without running it");
+  }
+  if (misses_library(error) && subject_.target.foreign && subject_.request.sysroot.empty() &&
+      subject_.layout.system_root.empty() && subject_.build.os == "linux") {
+    throw Unverified(
+        "this foreign libtorch needs a library that is not beside it: " + error +
+        ". Give the target's root with --sysroot; --suite audit says whether it should have been shipped");
+  }
+  return {"build/load", Status::Fail, "libtorch does not load: " + error, remedy_in_the_build(error)};
+}
+
+void Launcher::refuse_saved_worker(const std::string& evidence) const {
+  throw Unverified("--worker " + subject_.request.worker + " does not fit: it was made for libtorch " +
+                   files_.versions_to_match[0] + ", and " + evidence + ". Save it again, for this libtorch");
+}
+
+void Launcher::require_fitting_version(const Runtime& runtime) const {
+  const Strings& versions = files_.versions_to_match;
+  if (versions.empty() || runtime.config.empty()) return;
+  const std::string stated = between(runtime.config, "TORCH_VERSION=", ",");
+  const std::string actual = stated.empty() ? subject_.build.version : stated;
+  if (actual.empty()) refuse_saved_worker("this library does not say its version");
+  const auto is_same = [&](const std::string& version) {
+    return std::is_eq(compare_versions(version, actual));
+  };
+  if (std::none_of(versions.begin(), versions.end(), is_same))
+    refuse_saved_worker("this library is " + actual);
+}
+
+void Launcher::require_right_build(const Runtime& runtime) const {
+  require_fitting_version(runtime);
+  const Layout& layout = subject_.layout;
+  for (const auto& [stem, own] :
+       {std::pair{"libtorch_cpu.", layout.cpu_library}, std::pair{"libc10.", layout.c10_library}}) {
+    bool seen = false;
+    for (const auto& path : runtime.loaded) {
+      if (!file_name(path).starts_with(stem)) continue;
+      // The report's spelling of a path has lost any bytes that are not UTF-8.
+      seen = same_file(path, own) ||
+             fs::path(path).lexically_normal().native().starts_with(printable(own.string()));
+      if (!seen) {
+        throw Unverified("the worker loaded " + path + " instead of " + own.string() +
+                         ", so no result would be about this build. Look at LD_PRELOAD, DYLD_LIBRARY_PATH "
+                         "and the libraries' search paths");
+      }
+    }
+    if (!seen) throw Unverified("the worker did not load " + own.string());
+  }
+}
+
+}  // namespace vt

@@ -1,0 +1,43 @@
+#pragma once
+
+// Getting the build under test, and no other, into a worker.
+
+#include "harness/supervisor/worker.h"
+#include "harness/toolchain/subject.h"
+#include "harness/toolchain/worker_build.h"
+
+namespace vt {
+
+class Launcher {
+ public:
+  // With a timer, the worker times kernels instead of running checks.
+  Launcher(const Subject& subject, const WorkerFiles& files, fs::path timer = {});
+
+  // `level` is forced, unless it is empty.
+  [[nodiscard]] Command command(const std::string& level, Author author) const;
+
+  // After a failed load: changes what is loaded where this host is the cause. True if that is worth
+  // another try.
+  bool adapt_to(const EventStream& events);
+  // The failure of `build/load`, or of `custom/load`. Throws Unverified where this host is to blame.
+  [[nodiscard]] Result explain_failure(const EventStream& events, const Death& death) const;
+  // Throws Unverified if a worker has loaded any other libtorch, or was compiled for another.
+  void require_right_build(const Runtime& runtime) const;
+
+  // What had to be worked around, for a warning.
+  [[nodiscard]] const Strings& notes() const { return notes_; }
+  [[nodiscard]] bool lacks_cuda_libraries() const { return lacks_cuda_; }
+
+ private:
+  void require_fitting_version(const Runtime& runtime) const;
+  [[noreturn]] void refuse_saved_worker(const std::string& evidence) const;
+
+  const Subject& subject_;
+  const WorkerFiles& files_;
+  fs::path timer_;
+  Strings libraries_;
+  Strings notes_;
+  bool lacks_cuda_ = false;
+};
+
+}  // namespace vt

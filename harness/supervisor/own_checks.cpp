@@ -1,0 +1,61 @@
+#include "harness/supervisor/own_checks.h"
+
+#include <csignal>
+
+namespace vt {
+
+std::vector<CheckSpec> own_checks_in(const std::vector<CheckSpec>& both,
+                                     const std::vector<CheckSpec>& built_in) {
+  std::set<std::string> unseen;
+  for (const auto& check : built_in) unseen.insert(check.id);
+  std::vector<CheckSpec> own;
+  for (const auto& check : both) {
+    if (unseen.erase(check.id) == 0) own.emplace_back(check).author = Author::User;
+  }
+  return own;
+}
+
+std::optional<Result> unused_own_code(const Request& request, const std::vector<CheckSpec>& own_checks,
+                                      const Strings& needs_without_a_test) {
+  Strings findings;
+  for (const auto& file : request.checks) {
+    if (contains(read_if_present(file), "RUN_ALL_TESTS"))
+      findings.push_back("the main() of " + file +
+                         " is never called: move its set-up into a testing::Environment");
+  }
+  for (const auto& name : needs_without_a_test)
+    findings.push_back("VT_NEEDS names " + name + ", which is no test");
+  if (own_checks.empty() && !request.checks.empty() && !request.wants("bench"))
+    findings.push_back(join(request.checks, ", ") + " holds no check; kernels are timed by --suite bench");
+  Strings left_out;
+  for (const auto& check : own_checks) {
+    if (!request.wants(suite_of(check.id)) && !request.checks.empty()) left_out.push_back(check.id);
+  }
+  if (!left_out.empty()) findings.push_back("--suite leaves out your own " + first_few(left_out));
+  if (findings.empty()) return std::nullopt;
+  return notice("custom/unused", findings, "Correct the file or the options, if that is not what you meant.");
+}
+
+Result with_advice_for_own_code(Result result, const Death& death) {
+  const bool in_own_module = death.site && file_name(death.site->library).starts_with("verify-torch-");
+  const bool cpu_lacks_instruction = death.exit.signal == SIGILL && !in_own_module;
+  if (result.status != Status::Fail || cpu_lacks_instruction) return result;
+  result.fix = death.exit.timed_out ? kOwnCheckFix + " If it is only slow, raise --timeout."
+               : death.site && !in_own_module
+                   ? kOwnCheckFix + " Look first at what it passes to that library."
+                   : kOwnCheckFix;
+  result.cause.clear();
+  return result;
+}
+
+Result explain_own_load_failure(const std::string& error, const Death& death, const Target& target) {
+  if (error.empty()) {
+    return with_advice_for_own_code(
+        explain_death(death, {"custom/load"}, "in a static initialiser of your own checks", target), death);
+  }
+  return {
+      "custom/load", Status::Blocked, "libtorch loads, but your own checks do not: " + error,
+      "They may use libtorch and the C++ library alone. Give the source of anything else with --checks too."};
+}
+
+}  // namespace vt

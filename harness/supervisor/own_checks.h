@@ -1,0 +1,24 @@
+#pragma once
+
+// What is particular to the checks that a user gave with --checks.
+
+#include "harness/supervisor/death.h"
+
+namespace vt {
+
+inline const std::string kOwnCheckFix = "This is a check of your own: see its source.";
+
+// The checks of the user's module that the built-in module lacks.
+std::vector<CheckSpec> own_checks_in(const std::vector<CheckSpec>& both,
+                                     const std::vector<CheckSpec>& built_in);
+
+// What the user's files hold that this run would otherwise pass over in silence.
+std::optional<Result> unused_own_code(const Request& request, const std::vector<CheckSpec>& own_checks,
+                                      const Strings& needs_without_a_test);
+
+// A death in the user's code says nothing of the libraries, so it gets none of the advice about them.
+Result with_advice_for_own_code(Result result, const Death& death);
+// `error` is the dynamic loader's, or "" if the module crashed.
+Result explain_own_load_failure(const std::string& error, const Death& death, const Target& target);
+
+}  // namespace vt

@@ -1,0 +1,159 @@
+#include "harness/supervisor/supervisor.h"
+
+#include "harness/os/log.h"
+#include "harness/supervisor/own_checks.h"
+
+namespace vt {
+namespace {
+
+// Past these, one cause is killing everything, and more tries would only cost time.
+constexpr int kMostCrashes = 25;
+constexpr int kMostHangs = 4;
+
+std::string usual_fix(const Result& result, const Build& build) {
+  const std::string suite = suite_of(result.id);
+  if (suite == "vec") {
+    return "The " + result.isa +
+           " kernels compute wrong values. Likely causes: -ffast-math, a compiler bug, or another SLEEF, MKL "
+           "or libm "
+           "than the build was made with. Rebuild from clean with plain flags, or with another compiler.";
+  }
+  if (suite == "blas") {
+    const std::string file = build.runtime ? value_or_empty(build.runtime->providers, "sgemm_") : "";
+    return "The BLAS or LAPACK in use" + (file.empty() ? "" : " (" + file + ')') +
+           " gives wrong results, or is not the variant (LP64 or "
+           "ILP64) that PyTorch was compiled for. Update or replace it, and rebuild.";
+  }
+  if (suite == "openmp") {
+    return "The OpenMP runtime is a stub or another than the compiler's, or part of libtorch was compiled "
+           "without OpenMP. Rebuild from clean with one runtime.";
+  }
+  if (suite == "mps" || suite == "cuda")
+    return "The device's kernels are missing, or disagree with the CPU's. Rebuild for this device "
+           "(TORCH_CUDA_ARCH_LIST, the "
+           "macOS SDK), and update its driver.";
+  return "A core operator is wrong or missing. Likely causes: stale objects, unsafe compiler flags, or a "
+         "static link without --whole-archive. Rebuild from clean.";
+}
+
+}  // namespace
+
+Supervisor::Supervisor(const Subject& subject, const Launcher& launcher, Job job,
+                       std::unique_ptr<Worker> ready_worker)
+    : subject_(subject), launcher_(launcher), job_(std::move(job)), worker_(std::move(ready_worker)) {}
+
+void Supervisor::run() {
+  do {
+    if (!worker_ && !start_worker()) return;
+    run_pending();
+    worker_.reset();
+  } while (std::any_of(job_.checks.begin(), job_.checks.end(),
+                       [&](const auto& check) { return is_pending(check); }));
+}
+
+Supervisor::Deaths Supervisor::deaths_near(const Result& result) const {
+  const auto found = deaths_.find(result.isa);
+  return found == deaths_.end() ? Deaths() : found->second;
+}
+
+bool Supervisor::is_pending(const PlannedCheck& check) const {
+  const Deaths deaths = deaths_near(check.result);
+  return check.result.status == Status::Planned && deaths.crashes < kMostCrashes && deaths.hangs < kMostHangs;
+}
+
+bool Supervisor::start_worker() {
+  worker_ = std::make_unique<Worker>(launcher_.command(job_.level, job_.author));
+  if (worker_->wait_until_ready(subject_.target.timeout(subject_.request, kLoadTimeout))) return false;
+  launcher_.require_right_build(worker_->events().runtime);
+  return true;
+}
+
+void Supervisor::run_pending() {
+  std::vector<PlannedCheck*> pending;
+  Strings ids;
+  for (auto& check : job_.checks) {
+    if (!is_pending(check)) continue;
+    pending.push_back(&check);
+    ids.push_back(check.worker_id);
+  }
+  const double timeout = subject_.target.timeout(subject_.request, kCheckTimeout);
+  auto death = worker_->run(ids, timeout);
+  const EventStream& events = worker_->events();
+  for (std::size_t i = 0; i < events.results.size(); ++i) record(*pending[i], events.results[i]);
+  last_runtime = events.runtime;
+  if (death && events.results.size() < pending.size())
+    return blame(*pending[events.results.size()], *death, events.running);
+
+  // One orderly exit is enough to try the static destructors.
+  if (!death && job_.level.empty()) death = worker_->wait_for_exit(timeout);
+  const bool is_own = job_.author == Author::User;
+  Result exit{.id = is_own ? "custom/exit" : "build/exit", .isa = job_.level};
+  if (!job_.level.empty()) exit.id = "vec/" + job_.level + (is_own ? "/own-exit" : "/exit");
+  if (death) exit = explain(*death, exit, "when the process ended, after the last check");
+  exit.incidental = !subject_.request.selects(exit.id);
+  if (death || (exit.id == "build/exit" && !exit.incidental)) exit_result_ = exit;
+}
+
+Result Supervisor::explain(const Death& death, const Result& result, const std::string& when) const {
+  const Result explained = explain_death(death, result, when, subject_.target);
+  return job_.author == Author::User ? with_advice_for_own_code(explained, death) : explained;
+}
+
+void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
+  Result& result = check.result;
+  result.status = outcome.status;
+  result.message = outcome.message;
+  result.seconds = outcome.seconds;
+  if (result.status == Status::Skip && is_one_of(suite_of(result.id), subject_.request.require) &&
+      contains(result.message, "cannot allocate")) {
+    result.status = Status::Fail;
+    result.message = suite_of(result.id) + " is required: " + result.message;
+    result.fix = "Run on a host whose device works, or drop --require.";
+  }
+  if (result.status == Status::Blocked) {
+    const std::string usual = job_.author == Author::User ? kOwnCheckFix : "Run on a real CPU.";
+    result.cause = result.fix = outcome.fix.empty() ? usual : outcome.fix;
+  }
+  // A thread that could not be had may be free again by the time that the worker looks.
+  if (result.status == Status::Fail && contains(result.message, "Resource temporarily unavailable"))
+    result = blocked_by_machine(result);
+  if (result.status != Status::Fail) return;
+  const bool is_own = job_.author == Author::User;
+  if (result.fix.empty()) result.fix = is_own ? kOwnCheckFix : usual_fix(result, subject_.build);
+  result.cause = is_own ? result.message : result.fix;
+}
+
+void Supervisor::blame(PlannedCheck& check, const Death& death, bool had_begun) {
+  check.result = explain(death, check.result, had_begun ? "during this check" : "just before this check");
+  log_debug(check.result.id + ": " + check.result.message);
+  Deaths& deaths = deaths_[check.result.isa];
+  ++(death.exit.timed_out ? deaths.hangs : deaths.crashes);
+  deaths.last = check.result.id;
+  for (auto& other : job_.checks) {
+    Result& result = other.result;
+    if (result.status != Status::Planned || !any_glob_matches(result.relies_on, check.result.id)) continue;
+    result = {.id = result.id,
+              .status = Status::Blocked,
+              .message = "relies on " + check.result.id + ", which " + death.exit.describe(),
+              .isa = result.isa,
+              .same_as = check.result.id};
+  }
+}
+
+Results Supervisor::results() const {
+  Results results;
+  for (const auto& check : job_.checks) {
+    Result& result = results.emplace_back(check.result);
+    if (result.status != Status::Planned || subject_.request.list) continue;
+    result.status = Status::Blocked;
+    result.same_as = deaths_near(result).last;
+    result.message =
+        result.same_as.empty() ? "not run" : "not run: the worker kept dying, last in " + result.same_as;
+    result.fix.clear();
+    result.cause = result.message;
+  }
+  if (exit_result_) results.push_back(*exit_result_);
+  return results;
+}
+
+}  // namespace vt

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "harness/supervisor/launcher.h"
+
+namespace vt {
+
+// Runs a job to its end. When the worker dies, the running check gets the blame and a new worker
+// takes the rest.
+class Supervisor {
+ public:
+  Supervisor(const Subject& subject, const Launcher& launcher, Job job, std::unique_ptr<Worker> ready_worker);
+  void run();
+
+  // A check that has no result yet is blocked.
+  [[nodiscard]] Results results() const;
+  // The libraries that were loaded in the end.
+  std::optional<Runtime> last_runtime;
+
+ private:
+  struct Deaths {
+    int crashes = 0;
+    int hangs = 0;
+    std::string last;
+  };
+
+  [[nodiscard]] Deaths deaths_near(const Result& result) const;
+  [[nodiscard]] bool is_pending(const PlannedCheck& check) const;
+  bool start_worker();
+  void run_pending();
+  [[nodiscard]] Result explain(const Death& death, const Result& result, const std::string& when) const;
+  void record(PlannedCheck& check, const Result& outcome) const;
+  void blame(PlannedCheck& check, const Death& death, bool had_begun);
+
+  const Subject& subject_;
+  const Launcher& launcher_;
+  Job job_;
+  std::unique_ptr<Worker> worker_;
+  std::optional<Result> exit_result_;
+  std::map<std::string, Deaths> deaths_;  // by level, so that one level's end leaves the other checks to run
+};
+
+inline constexpr double kLoadTimeout = 60;   // a cold disk and gigabytes of CUDA libraries
+inline constexpr double kCheckTimeout = 20;  // the slowest check takes a few hundredths of a second
+
+}  // namespace vt

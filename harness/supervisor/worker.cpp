@@ -1,0 +1,67 @@
+#include "harness/supervisor/worker.h"
+
+#include <csignal>
+
+namespace vt {
+
+bool Worker::pump() {
+  return process_.pump({}, [&](std::string_view bytes) { events_.feed(bytes); });
+}
+
+std::optional<Death> Worker::wait_for(const std::function<bool()>& condition, double timeout) {
+  for (const auto deadline = after(timeout); !condition();) {
+    if (!pump()) {
+      if (condition()) break;
+      return Death{.exit = process_.finish(),
+                   .site = events_.crash,
+                   .output = process_.tail(),
+                   .starved = events_.starved,
+                   .has_looked_at_limits = events_.started};
+    }
+    if (condition() || Clock::now() < deadline) continue;
+    process_.signal_group(SIGQUIT);  // the loader answers with where it is stuck
+    for (const auto grace = after(0.5); !events_.crash && Clock::now() < grace && pump();) {
+    }
+    process_.finish();
+    return Death{.exit = {.timed_out = true},
+                 .waited = timeout,
+                 .site = events_.crash,
+                 .output = process_.tail(),
+                 .starved = events_.starved,
+                 .has_looked_at_limits = events_.started};
+  }
+  return std::nullopt;
+}
+
+std::optional<Death> Worker::wait_until_ready(double timeout) {
+  return wait_for([&] { return events_.ready; }, timeout);
+}
+
+std::optional<Death> Worker::run(const Strings& ids, double timeout) {
+  events_.expect(ids);
+  for (const auto& id : ids) process_.send(id + '\n');
+  process_.end_commands();
+  while (events_.results.size() < ids.size()) {
+    const auto before = events_.results.size();
+    if (auto death = wait_for([&] { return events_.results.size() > before; }, timeout)) return death;
+  }
+  return wait_for([&] { return events_.done; }, timeout);
+}
+
+void Worker::pause() const { process_.signal_group(SIGSTOP); }
+
+std::optional<Death> Worker::time(const std::string& request, double timeout) {
+  events_.timing.reset();
+  process_.send(request + '\n');
+  process_.signal_group(SIGCONT);
+  auto death = wait_for([&] { return events_.timing.has_value(); }, timeout);
+  pause();
+  return death;
+}
+
+std::optional<Death> Worker::wait_for_exit(double timeout) {
+  auto death = wait_for([] { return false; }, timeout);
+  return death && death->exit.ok() ? std::nullopt : death;
+}
+
+}  // namespace vt

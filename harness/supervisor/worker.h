@@ -1,0 +1,31 @@
+#pragma once
+
+#include "harness/supervisor/death.h"
+
+namespace vt {
+
+// One worker process. It loads the build, introduces itself, and then runs one list of checks.
+class Worker {
+ public:
+  explicit Worker(const Command& command) : process_(command) {}
+
+  std::optional<Death> wait_until_ready(double timeout);
+  // `timeout` is for each check. Results gather in events().
+  std::optional<Death> run(const Strings& ids, double timeout);
+  // For a timing worker, which is held stopped between requests, since idle OpenMP threads spin.
+  std::optional<Death> time(const std::string& request, double timeout);
+  void pause() const;
+  // Lets static destructors run, as they would in a user's program.
+  std::optional<Death> wait_for_exit(double timeout);
+
+  [[nodiscard]] const EventStream& events() const { return events_; }
+
+ private:
+  std::optional<Death> wait_for(const std::function<bool()>& condition, double timeout);
+  bool pump();
+
+  Process process_;
+  EventStream events_;
+};
+
+}  // namespace vt

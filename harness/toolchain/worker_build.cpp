@@ -1,0 +1,126 @@
+#include "harness/toolchain/worker_build.h"
+
+#include "harness/model/error.h"
+#include "harness/os/machine.h"
+#include "harness/toolchain/worker_compile.h"
+#include "harness/toolchain/worker_inputs.h"
+#include "probes/package/archive.h"
+
+namespace vt {
+namespace {
+
+constexpr const char* kInputsFile = "verify-torch-inputs";
+
+// What a worker was made for. It is kept beside the worker as KEY=VALUE lines.
+StringMap identity_of(const Subject& subject) {
+  const fs::path sources = subject.installation.sources();
+  const std::string digest = trim(read_if_present(sources / "sources.sha256"));
+  if (digest.empty())
+    throw Unverified("this copy of verify-torch is incomplete: " + sources.string() +
+                     " lacks the worker's sources");
+  StringMap identity{{"verify-torch sources", digest.substr(0, 16)},
+                     {"platform", subject.build.arch + ' ' + subject.build.os},
+                     {"C++ ABI", subject.build.abi}};
+  std::string own_checks;
+  for (const auto& file : subject.request.checks) own_checks += fingerprint(read_file(file));
+  if (!own_checks.empty()) identity["own checks"] = fingerprint(own_checks);
+  // A runner with a saved worker may have the libraries alone.
+  if (!subject.layout.include_folders.empty()) identity["libtorch version"] = subject.build.version;
+  return identity;
+}
+
+std::string as_lines(const StringMap& identity) {
+  std::string text;
+  for (const auto& [key, value] : identity) text.append(key).append("=").append(value).append("\n");
+  return text;
+}
+
+std::string contents_digest(const fs::path& folder) {
+  std::string digests;
+  for (const auto& file : expand(folder, "verify-torch-*")) digests += fingerprint(read_if_present(file));
+  return "contents=" + fingerprint(digests) + '\n';
+}
+
+// A damaged worker would crash, and the build would get the blame.
+bool is_whole(const fs::path& folder) {
+  return read_if_present(folder / "identity").ends_with(contents_digest(folder));
+}
+
+void store(const Subject& subject, const CompiledWorker& compiled, StringMap identity, const fs::path& out) {
+  for (const auto& file : compiled.files) fs::copy_file(file, out / file.filename());
+  write_atomically(out / kInputsFile, compiled.inputs);
+  // A patch release may keep the headers' number.
+  for (const char* key : {"TORCH_VERSION", "PYTORCH_BUILD_VERSION"})
+    identity["stated versions"] += value_or_empty(subject.build.settings, key) + ' ';
+  write_atomically(out / "identity", as_lines(identity) + contents_digest(out));
+}
+
+Lease cached_or_compiled(const Subject& subject, const StringMap& identity) {
+  // The libraries' file names end in their sonames' versions.
+  Strings key{as_lines(identity), fs::canonical(subject.layout.cpu_library).filename(),
+              environment_variable("VERIFY_TORCH_CXX"), environment_variable("CXX")};
+  for (const auto& file : subject.request.checks) key.push_back(absolute_path(file));  // for __FILE__
+  const std::string family = "worker-" + fingerprint(join(key, "\n")) + '-';
+  const auto fits = [&](const fs::path& entry) {
+    return !changed_worker_input(subject, read_if_present(entry / kInputsFile)) && is_whole(entry);
+  };
+  if (auto cached = subject.cache.find(family, fits)) return std::move(*cached);
+  const Lease workspace = worker_workspace(subject, identity.at("verify-torch sources"));
+  if (auto made_meanwhile = subject.cache.find(family, fits)) return std::move(*made_meanwhile);
+  const CompiledWorker compiled = compile_worker(subject, workspace);
+  std::string digests = compiled.inputs;
+  for (const auto& file : compiled.files) digests += fingerprint(read_file(file));
+  return subject.cache.obtain(
+      family + fingerprint(digests), [&](const fs::path& out) { store(subject, compiled, identity, out); },
+      is_whole);
+}
+
+WorkerFiles use_saved_worker(const Subject& subject, const StringMap& identity) {
+  const std::string& file = subject.request.worker;
+  if (!fs::exists(file)) throw Unverified("--worker " + file + " does not exist");
+  const std::string complaint = "--worker " + file + " is damaged, or was not made by --save-worker";
+  if (!is_archive(file)) throw Unverified(complaint);
+  const auto fill = [&](const fs::path& folder) {
+    unpack(file, folder);
+    if (!is_whole(folder)) throw Unverified(complaint);
+  };
+  WorkerFiles worker{subject.cache.obtain("saved-" + fingerprint(read_file(file)), fill, is_whole)};
+  const std::string saved = '\n' + read_file(worker.lease.path / "identity");
+  for (const auto& [key, value] : identity) {
+    const std::string theirs = between(saved, '\n' + key + '=', "\n");
+    if (theirs == value) continue;
+    throw Unverified(
+        join({"--worker", file, "does not fit: it was made for the", key, theirs + ", and this run has",
+              value + '.', "Save it again, for this libtorch and with this verify-torch"},
+             " "));
+  }
+  if (const auto header = changed_portable_input(subject, read_file(worker.lease.path / kInputsFile))) {
+    throw Unverified("--worker " + file + " does not fit: it was compiled with another " + *header +
+                     ". Save it again, for this libtorch and these checks");
+  }
+  if (subject.layout.include_folders.empty()) {
+    worker.versions_to_match = split(
+        between(saved, "\nlibtorch version=", "\n") + ' ' + between(saved, "\nstated versions=", "\n"), " ");
+  }
+  return worker;
+}
+
+}  // namespace
+
+WorkerFiles obtain_worker(const Subject& subject) {
+  const Layout& layout = subject.layout;
+  if (layout.c10_library.empty())
+    throw BrokenBuild("libc10 is missing from " + layout.library_folder.string(),
+                      "Ship every library in torch/lib.");
+  const StringMap identity = identity_of(subject);
+  if (!subject.request.worker.empty()) return use_saved_worker(subject, identity);
+  if (layout.include_folders.empty()) {
+    throw Unverified(
+        "found " + layout.cpu_library.string() + ", but no headers in " +
+        (layout.prefix / "include").string() +
+        ": install the development package, or give a --worker that --save-worker made elsewhere");
+  }
+  return {cached_or_compiled(subject, identity)};
+}
+
+}  // namespace vt

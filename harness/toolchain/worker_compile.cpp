@@ -1,0 +1,135 @@
+#include "harness/toolchain/worker_compile.h"
+
+#include "harness/model/error.h"
+#include "harness/os/log.h"
+#include "harness/toolchain/headers.h"
+#include "harness/toolchain/worker_inputs.h"
+
+namespace vt {
+namespace {
+
+constexpr double kCompileTimeout = 3600;
+
+fs::path worker_project(const Subject& subject) { return subject.installation.sources() / "cmake/worker"; }
+
+// Ninja prints "[3/9] ..." and make "[ 33%] ...".
+void show_progress(const Progress& progress, std::string_view output) {
+  for (const auto& line : split(output, "\n")) {
+    const Strings numbers = split(between(line, "[", "]"), " /%");
+    if (!line.starts_with('[') || numbers.empty()) continue;
+    const double total = numbers.size() > 1 ? std::strtod(numbers[1].c_str(), nullptr) : 100;
+    if (total > 0) progress.show(std::strtod(numbers[0].c_str(), nullptr) / total);
+  }
+}
+
+[[noreturn]] void explain_failed_compile(const Outcome& outcome, const fs::path& work, bool all_ours) {
+  if (const std::string header = missing_header(outcome.output); all_ours && is_torch_header(header)) {
+    throw BrokenBuild(
+        "the header " + header + " is missing, so nothing compiles against this libtorch",
+        "Install again from a finished build; a new header may be missing from the install rules.");
+  }
+  Strings errors = split(outcome.output, "\n");
+  std::erase_if(errors, [](const std::string& line) {
+    return !contains(lower(line), "error") && !contains(line, "No space");
+  });
+  errors.resize(std::min<std::size_t>(errors.size(), 4));
+  std::string log = (work / "compile.log").string();
+  try {
+    write_atomically(log, outcome.output);
+  } catch (const Unverified& error) {
+    log = error.what();
+  }
+  throw Unverified(
+      "the worker did not compile (the build tool " + outcome.exit.describe() + "):\n" +
+      last_lines(errors.empty() ? outcome.output : join(errors, "\n"), 6) +
+      "\nIt needs a C++20 compiler that can compile this libtorch's headers; CXX chooses one. Log: " + log);
+}
+
+// Timestamps are not used, because installers reset them.
+void remove_stale_objects(const Subject& subject, const fs::path& work) {
+  Strings stale{"CMakeFiles/own.dir/*/*.o*", "verify-torch-*.so"};
+  if (changed_worker_input(subject, read_if_present(work / "bridge-inputs")))
+    stale.emplace_back("CMakeFiles/bridge.dir/*/*.o*");
+  fs::remove(work / "bridge-inputs");
+  for (const auto& pattern : stale) {
+    for (const auto& file : expand(work / "build", pattern)) fs::remove(file);
+  }
+}
+
+Strings configure_command(const Subject& subject, const fs::path& work, PlainPaths& plain) {
+  const Layout& layout = subject.layout;
+  Strings command =
+      cmake_configure_command(subject.target, plain(worker_project(subject)), plain(work / "build"));
+  Strings own_checks;
+  for (const auto& file : subject.request.checks) {
+    const fs::path full = absolute_path(file);
+    own_checks.push_back(plain(full.parent_path()) / full.filename());
+  }
+  command.insert(
+      command.end(),
+      {"-DOWN_CHECKS=" + join(own_checks, ";"),
+       "-DTORCH_INCLUDE_FLAGS=" + join(include_flags(layout, work, plain), ";"),
+       "-DTORCH_LIBRARIES=" + plain(layout.cpu_library).string() + ';' + plain(layout.c10_library).string(),
+       "-DTORCH_CXX_STANDARD=" + std::to_string(cxx_standard(subject)), "-DTORCH_ABI=" + subject.build.abi});
+  return command;
+}
+
+// Not through cmake --build, which passes no signal on if this program is killed.
+Strings make_command(const Subject& subject, const fs::path& build) {
+  Strings command{build_tool(), "-C", build, "-j" + std::to_string(std::min(subject.jobs(), 6))};
+  if (build_tool() == "ninja") command.insert(command.end(), {"-d", "keepdepfile"});
+  return command;
+}
+
+}  // namespace
+
+Lease worker_workspace(const Subject& subject, const std::string& sources_digest) {
+  const std::string toolchain =
+      join(cmake_configure_command(subject.target, worker_project(subject), ""), " ") +
+      file_stamp(find_compiler(subject.target)[0]);
+  return subject.cache.workspace("objects-" + fingerprint(toolchain + sources_digest + subject.build.abi));
+}
+
+CompiledWorker compile_worker(const Subject& subject, const Lease& workspace) {
+  const fs::path& work = workspace.path;
+  const fs::path build = work / "build";
+  const auto started = fs::file_time_type::clock::now();
+  // A killed compiler may have left half an object file that looks new.
+  // And CMake remembers its folders by name, which links change.
+  PlainPaths plain;
+  if (!fs::remove(work / "sound") || plain(build) != build ||
+      plain(worker_project(subject)) != worker_project(subject))
+    fs::remove_all(build);
+  remove_stale_objects(subject, work);
+
+  const Strings make = make_command(subject, plain(build));
+  const bool has_own_checks = !subject.request.checks.empty();
+  require_spare_processes();
+  log_info("compiling the worker for libtorch " + subject.build.version + "; later runs reuse it");
+  const Progress progress("compiling");
+  Environment environment = clean_build_environment();
+  environment["TMPDIR"] = subject.cache.scratch();
+  for (const Strings& step : {configure_command(subject, work, plain), make}) {
+    const Outcome outcome =
+        run_to_end({.argv = step,
+                    .environment = environment,
+                    .held_lock = workspace.lock.get(),
+                    .ends_its_children = true},
+                   kCompileTimeout, [&](std::string_view output) { show_progress(progress, output); });
+    if (outcome.exit.ok()) continue;
+    require_room_in(work);
+    // A compiler that refuses its source leaves nothing half-written.
+    if (step == make && outcome.exit.signal == 0 && contains(outcome.output, " error: ") &&
+        !contains(outcome.output, "No space")) {
+      write_atomically(work / "sound", "");
+    }
+    explain_failed_compile(outcome, work, !has_own_checks);
+  }
+  std::string inputs = record_worker_inputs(subject, {build, "bridge", started}, plain);
+  write_atomically(work / "bridge-inputs", inputs);
+  write_atomically(work / "sound", "");
+  if (has_own_checks) inputs += record_worker_inputs(subject, {build, "own", started}, plain);
+  return {expand(build, "verify-torch-*"), inputs};
+}
+
+}  // namespace vt

@@ -1,0 +1,201 @@
+// The worker's process: `loader LIBRARY... MODULE [--FLAG...]` loads each by its full path and runs the
+// module.
+//
+// It uses no C++ runtime, so a libtorch that brings its own libstdc++ gets it. Its signal handlers
+// are in place before any static initialiser of the build runs.
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/ucontext.h>
+#include <unistd.h>
+#ifdef __GLIBC__
+#include <link.h>
+#endif
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "harness/protocol/channel.h"
+#include "harness/protocol/starvation.h"
+
+namespace {
+
+std::array<char, vt::channel::kActivitySize> activity;
+pid_t supervised_process = 0;
+
+// False in the child of a death test, whose death is no news to the supervisor.
+bool is_supervised() { return getpid() == supervised_process; }
+
+class FixedEvent {
+ public:
+  explicit FixedEvent(const char* name) {
+    append("\n{");  // ends a line that the crash cut short
+    text("event", name);
+  }
+
+  void text(const char* key, const char* value) {
+    append(size_ > 2 ? ",\"" : "\"");
+    append(key);
+    append("\":\"");
+    for (std::size_t i = 0; value != nullptr && value[i] != 0 && i < kLongestValue; ++i) {
+      size_ += vt::channel::escape(value[i], &line_[size_]);
+    }
+    append("\"");
+  }
+
+  void send() {
+    if (!is_supervised()) return;
+    append("}\n");
+    [[maybe_unused]] const auto written = write(vt::channel::kEvents, line_.data(), size_);
+  }
+
+ private:
+  void append(const char* raw) {
+    for (; *raw != 0; ++raw) line_[size_++] = *raw;
+  }
+
+  static constexpr std::size_t kLongestValue = 1000;
+  std::array<char, 32 * kLongestValue> line_{};  // five values, every byte escaped
+  std::size_t size_ = 0;
+};
+
+void* program_counter(void* raw_context) {
+  const auto* context = static_cast<ucontext_t*>(raw_context);
+#if defined(__APPLE__) && defined(__aarch64__)
+  const auto address = context->uc_mcontext->__ss.__pc;
+#elif defined(__APPLE__)
+  const auto address = context->uc_mcontext->__ss.__rip;
+#elif defined(__aarch64__)
+  const auto address = context->uc_mcontext.pc;
+#else
+  const auto address = context->uc_mcontext.gregs[REG_RIP];
+#endif
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+bool is_runtime(const Dl_info& place) {
+  for (const char* name : {"/libc.so", "/libpthread", "/libstdc++", "/libgcc_s", "/libc++", "/libsystem_",
+                           "linux-vdso", "/verify-torch-loader"}) {
+    if (std::strstr(place.dli_fname, name) != nullptr) return true;
+  }
+  return false;
+}
+
+// abort() and memcpy() are never the culprit: their nearest caller is.
+void* blamed_address(void* counter) {
+  Dl_info place{};
+  if (dladdr(counter, &place) != 0 && !is_runtime(place)) return counter;
+  std::array<void*, 32> frames{};
+  const int count = backtrace(frames.data(), static_cast<int>(frames.size()));
+  for (int i = 0; i < count; ++i) {
+    if (dladdr(frames[i], &place) != 0 && !is_runtime(place)) return frames[i];
+  }
+  return counter;
+}
+
+// The address that the file's own headers give. An ELF file need not start at 0, and one that
+// patchelf has rewritten often does not.
+std::ptrdiff_t address_in_file(void* address, [[maybe_unused]] const Dl_info& place) {
+#ifdef __GLIBC__
+  Dl_info again{};
+  if (link_map* image = nullptr;
+      dladdr1(address, &again, reinterpret_cast<void**>(&image), RTLD_DL_LINKMAP) != 0)
+    return static_cast<std::ptrdiff_t>(reinterpret_cast<std::uintptr_t>(address) - image->l_addr);
+#endif
+  return static_cast<char*>(address) - static_cast<char*>(place.dli_fbase);
+}
+
+void report_starvation() {
+  if (is_supervised() && vt::is_starved()) FixedEvent("starved").send();
+}
+
+// qemu 7 enters a handler with a misaligned stack.
+#ifdef __x86_64__
+[[gnu::force_align_arg_pointer]]
+#endif
+void report_crash(int signal, siginfo_t* /*info*/, void* context) {
+  std::signal(signal, SIG_DFL);  // macOS ignores SA_RESETHAND for SIGILL and SIGTRAP
+  if (signal != SIGILL) report_starvation();
+  void* address = program_counter(context);
+  if (signal != SIGILL) address = blamed_address(address);
+  FixedEvent event("crash");
+  event.text("activity", activity.data());
+  if (Dl_info place{}; dladdr(address, &place) != 0) {
+    std::array<char, 24> text{};
+    std::snprintf(text.data(), text.size(), "0x%tx", address_in_file(address, place));
+    event.text("library", place.dli_fname);
+    event.text("address", text.data());
+    event.text("symbol", place.dli_sname);
+  }
+  event.send();
+  raise(signal);  // so that the supervisor sees the real signal
+}
+
+void install_handlers() {
+  static std::array<char, std::size_t{256} * 1024> spare_stack;  // for a stack overflow
+  stack_t stack{};
+  stack.ss_sp = spare_stack.data();
+  stack.ss_size = spare_stack.size();
+  sigaltstack(&stack, nullptr);
+
+  struct sigaction action {};
+  action.sa_sigaction = report_crash;
+  action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND);
+  // The supervisor sends SIGQUIT to ask a hung worker where it is.
+  for (const int signal : {SIGILL, SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGTRAP, SIGQUIT}) {
+    sigaction(signal, &action, nullptr);
+  }
+}
+
+bool starts_with(const char* text, const char* start) {
+  return std::strncmp(text, start, std::strlen(start)) == 0;
+}
+
+void announce(const char* path) {
+  FixedEvent event("opening");
+  event.text("library", path);
+  event.send();
+}
+
+int refuse() {
+  FixedEvent event("load_error");
+  event.text("message", dlerror());
+  event.send();
+  return 1;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const rlimit no_core_file{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_file);
+  char** const end = argv + argc;
+  char** const flags = std::find_if(argv, end, [](const char* word) { return starts_with(word, "--"); });
+  if (std::none_of(flags, end,
+                   [](const char* flag) { return starts_with(flag, vt::channel::kDeathTestFlag); })) {
+    supervised_process = getpid();
+    fcntl(vt::channel::kEvents, F_SETFD, FD_CLOEXEC);
+    fcntl(vt::channel::kCommands, F_SETFD, FD_CLOEXEC);
+    install_handlers();
+    std::atexit(report_starvation);
+    FixedEvent("started").send();
+  }
+
+  void* module = nullptr;
+  for (char** file = argv + 1; file != flags; ++file) {
+    const bool is_module = file + 1 == flags;
+    announce(*file);
+    module = dlopen(*file, is_module ? RTLD_NOW | RTLD_LOCAL : RTLD_LAZY | RTLD_GLOBAL);
+    if (module == nullptr) return refuse();
+  }
+  void* entry = dlsym(module, vt::channel::kEntryPoint);
+  if (entry == nullptr) return refuse();
+  return reinterpret_cast<vt::channel::EntryPoint>(entry)(activity.data(), flags);
+}

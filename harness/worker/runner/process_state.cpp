@@ -1,0 +1,136 @@
+#include "harness/worker/runner/process_state.h"
+
+#include <dlfcn.h>
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#else
+#include <link.h>
+#endif
+
+#include <algorithm>
+#include <cfenv>
+#include <cfloat>
+#include <cmath>
+
+#include "harness/worker/bridge/libtorch.h"
+
+namespace vt {
+namespace {
+
+std::string file_of(const void* address) {
+  Dl_info place{};
+  return address != nullptr && dladdr(address, &place) != 0 ? place.dli_fname : "";
+}
+
+// Judged by arithmetic, because fegetround() reads only the x87 unit's mode on x86-64.
+std::string float_state_change() {
+  volatile float smallest = FLT_MIN;
+  volatile float subnormal = FLT_MIN / 4;
+  volatile float halved = smallest / 2;
+  if (halved == 0 || subnormal * 8 == 0) return "subnormal numbers are flushed to zero";
+  volatile float one = 1;
+  volatile float rounds_down = one + FLT_EPSILON / 4;
+  volatile float rounds_up = one + FLT_EPSILON * 3 / 4;
+  if (rounds_down != 1 || rounds_up == 1 || std::fegetround() != FE_TONEAREST) {
+    return "the rounding mode is no longer to nearest";
+  }
+  volatile long double wide_one = 1;
+  if (wide_one + LDBL_EPSILON == 1) return "the precision of long double is cut";
+  return "";
+}
+
+}  // namespace
+
+std::string restore_float_state() {
+#ifdef __GLIBC__
+  const bool traps = fegetexcept() > 0;
+  fedisableexcept(FE_ALL_EXCEPT);
+  std::string change = traps ? "floating-point exceptions trap" : float_state_change();
+#else
+  std::string change = float_state_change();
+#endif
+  if (!change.empty()) std::fesetenv(FE_DFL_ENV);  // NOLINT(performance-no-int-to-ptr)
+  return change;
+}
+
+bool references_are_exact() {
+  // Each round trip errs by a few epsilon. A 32nd of a double's would not spoil a comparison.
+  constexpr long double kLimit = 64 * LDBL_EPSILON;
+  for (int step = 1; step <= 256; ++step) {
+    const long double x = step / 67.0L;
+    for (const long double again :
+         {std::exp(std::log(x)), std::expm1(std::log1p(x)), std::tan(std::atan(x))}) {
+      if (!(std::fabs(again - x) <= kLimit * x)) return false;
+    }
+  }
+  return true;
+}
+
+std::vector<std::string> loaded_libraries() {
+  std::vector<std::string> paths;
+#ifdef __APPLE__
+  for (std::uint32_t i = 1; i < _dyld_image_count(); ++i) paths.emplace_back(_dyld_get_image_name(i));
+#else
+  dl_iterate_phdr(
+      [](dl_phdr_info* image, std::size_t /*size*/, void* list) {
+        const std::string path = image->dlpi_name;
+        if (path.find('/') != std::string::npos) {
+          static_cast<std::vector<std::string>*>(list)->push_back(path);
+        }
+        return 0;
+      },
+      &paths);
+#endif
+  return paths;
+}
+
+std::string library_defining(const char* symbol) { return file_of(dlsym(RTLD_DEFAULT, symbol)); }
+
+std::vector<std::string> openmp_runtimes() {
+  std::vector<std::string> runtimes;
+  for (const auto& path : loaded_libraries()) {
+    void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+    if (library == nullptr) continue;
+    // MKL and others wrap the common omp_* calls; only a runtime has this one too.
+    const std::string file = file_of(dlsym(library, "omp_test_nest_lock"));
+    dlclose(library);
+    if (!file.empty() && std::find(runtimes.begin(), runtimes.end(), file) == runtimes.end()) {
+      runtimes.push_back(file);
+    }
+  }
+  return runtimes;
+}
+
+bool dgelsd_hides_its_workspace() {
+  void* routine = dlsym(RTLD_DEFAULT, "dgelsd_");
+  // Metal loads Accelerate into builds that do not use it.
+  const std::string config = libtorch::config();
+  const bool wants_accelerate = config.find("LAPACK_INFO=accelerate") != std::string::npos ||
+                                config.find("LAPACK_INFO=veclib") != std::string::npos;
+  if (routine == nullptr ||
+      (file_of(routine).find("/Accelerate.framework/") != std::string::npos && !wants_accelerate))
+    return false;
+  // On a little-endian CPU these serve a LAPACK with 32-bit integers too.
+  std::int64_t size = 41;
+  std::int64_t one = 1;
+  std::int64_t query = -1;
+  std::int64_t rank = 0;
+  std::int64_t integer_workspace = 0;
+  std::int64_t info = 0;
+  double unread = 0;
+  double workspace = 0;
+  using Routine = void (*)(void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*, void*,
+                           void*, void*);
+  reinterpret_cast<Routine>(routine)(&size, &size, &one, &unread, &size, &unread, &size, &unread, &unread,
+                                     &rank, &workspace, &query, &integer_workspace, &info);
+  return info == 0 && workspace > 0 && integer_workspace == 0;
+}
+
+std::string openblas_threading() {
+  void* query = dlsym(RTLD_DEFAULT, "openblas_get_parallel");
+  if (query == nullptr) return "";
+  const int kind = reinterpret_cast<int (*)()>(query)();
+  return kind == 0 ? "serial" : kind == 1 ? "pthreads" : "openmp";
+}
+
+}  // namespace vt

@@ -1,0 +1,50 @@
+#include "probes/binary/system_libraries.h"
+
+#include "harness/model/text.h"
+
+namespace vt {
+
+bool is_system_library(const std::string& name, const std::string& format) {
+  // The manylinux list, the loaders, musl, and GPU drivers, which may never be bundled.
+  static const Strings on_linux = split(
+      "libc.so.6 libm.so.6 libdl.so.2 librt.so.1 libpthread.so.0 libutil.so.1 libnsl.so.1 libresolv.so.2 "
+      "libanl.so.1 "
+      "libmvec.so.1 libgcc_s.so.1 libstdc++.so.6 libatomic.so.1 libz.so.1 libexpat.so.1 libX11.so.6 "
+      "libXext.so.6 "
+      "libXrender.so.1 libICE.so.6 libSM.so.6 libGL.so.1 libglib-2.0.so.0 libgobject-2.0.so.0 "
+      "libgthread-2.0.so.0 "
+      "ld-linux*.so.? ld64.so.? libc.musl-*.so.1 ld-musl-*.so.1 libcuda.so.1 libnvidia-ml.so.1",
+      " ");
+  // Windows itself, the C++ runtime that Python requires, Python, and GPU drivers. The OpenMP
+  // runtime libomp140 is in no redistributable.
+  static const Strings on_windows = split(
+      "api-ms-win-* ext-ms-* kernel32 kernelbase ntdll user32 gdi32 advapi32 shell32 shlwapi ole32 oleaut32 "
+      "combase "
+      "comctl32 comdlg32 ws2_32 wsock32 mswsock iphlpapi psapi userenv dbghelp imagehlp version winmm bcrypt "
+      "bcryptprimitives ncrypt crypt32 secur32 wintrust rpcrt4 setupapi cfgmgr32 powrprof pdh netapi32 "
+      "winhttp wininet "
+      "dnsapi imm32 uxtheme dwmapi opengl32 d3d9 d3d11 d3d12 dxgi dxcore mf mfplat mfreadwrite avicap32 "
+      "avifil32 msvfw32 "
+      "normaliz wldap32 mscoree msvcrt ucrtbase vcruntime140 vcruntime140_1 vcruntime140_threads msvcp140 "
+      "msvcp140_? "
+      "msvcp140_atomic_wait msvcp140_codecvt_ids concrt140 vcomp140 python3 python3?? python3? python3??t "
+      "nvcuda nvml",
+      " ");
+  if (format == "macho") {
+    // macOS has no OpenMP runtime, wherever a link command says it is.
+    return (name.starts_with("/usr/lib/") || name.starts_with("/System/Library/")) &&
+           !contains(file_name(name), "omp.") && !contains(name, "omp5.");
+  }
+  if (format == "elf") return any_glob_matches(on_linux, name);
+  const std::string small = lower(name);
+  return any_glob_matches(on_windows, small.ends_with(".dll") ? small.substr(0, small.size() - 4) : small);
+}
+
+bool is_gpu_library(const std::string& name) {
+  // NVPL is NVIDIA's BLAS for Arm CPUs.
+  return any_glob_matches({"libcu*", "libnv*", "libnccl*", "libamdhip*", "libhip*", "libroc*", "libsycl*"},
+                          name) &&
+         !any_glob_matches({"libcurl*", "libnvpl*", "librocksdb*"}, name);
+}
+
+}  // namespace vt

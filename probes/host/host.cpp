@@ -1,0 +1,61 @@
+#include "probes/host/host.h"
+
+#include "harness/model/error.h"
+#include "harness/os/interrupt.h"
+#include "harness/os/log.h"
+#include "harness/os/machine.h"
+
+namespace vt {
+namespace {
+
+// Returns why it failed, or "".
+std::string run_probe(Host& host, const Command& probe, double timeout) try {
+  const Outcome outcome = run_to_end(probe, timeout);
+  const Strings lines = split(outcome.output, "\r\n");
+  if (!outcome.exit.ok() || !is_one_of("complete=1", lines)) {
+    return "the CPU probe " + outcome.exit.describe() +
+           (lines.empty() ? "" : ": " + last_lines(outcome.output, 1));
+  }
+  for (const auto& line : lines) {
+    const std::string value = trim(between(line, "=", "\n"));
+    if (line.starts_with("isa=")) host.isa.insert(value);
+    if (line.starts_with("arch=")) host.arch = value;
+    if (line.starts_with("os_version=")) host.os_version = value;
+    if (line.starts_with("cpu=") && !host.emulated && !value.empty()) host.cpu = value;
+    if (line == "translated=1") host.translated = true;
+  }
+  return "";
+} catch (const Unverified& error) {
+  throw_if_interrupted();
+  return error.what();
+}
+
+}  // namespace
+
+Host this_machine() {
+  Host host;
+#ifdef __APPLE__
+  host.os = "macos";
+#else
+  host.os = "linux";
+#endif
+#ifdef __aarch64__
+  host.arch = "arm64";
+#else
+  host.arch = "x86_64";
+#endif
+  host.cores = usable_cores();
+  return host;
+}
+
+Host probe_host(Host host, const Command& probe, double timeout) {
+  host.probe_error = run_probe(host, probe, timeout);
+  if (host.probe_error.empty()) return host;
+  log_debug(host.probe_error + "; asking the CPU without cpuinfo");
+  Command plain = probe;
+  plain.argv.emplace_back("--without-cpuinfo");
+  host.probe_error = run_probe(host, plain, timeout);
+  return host;
+}
+
+}  // namespace vt

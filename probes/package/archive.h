@@ -1,0 +1,74 @@
+#pragma once
+
+// Zips (wheels, jars) and tarballs, read as streams.
+
+#include <functional>
+
+#include "harness/os/files.h"
+
+struct archive;
+
+namespace vt {
+
+// Ten times a CUDA wheel with all its libraries, or more. One budget serves nested archives too.
+struct ArchiveBudget {
+  static constexpr std::uint64_t kMostBytes = std::uint64_t{64} * 1000 * 1000 * 1000;
+  static constexpr std::uint64_t kLargestMember = std::uint64_t{16} * 1000 * 1000 * 1000;
+  static constexpr std::uint64_t kMostEntries = 500000;
+  static constexpr int kDeepestNesting = 3;
+  // Real libraries shrink less than tenfold. Only archives that unpack past 1 GB are held to this.
+  static constexpr std::uint64_t kHighestRatio = 200;
+
+  explicit ArchiveBudget(const fs::path& outermost);
+  void spend(std::uint64_t more_bytes, std::uint64_t more_entries);
+
+  std::string name;
+  std::uint64_t allowed_bytes;
+  std::uint64_t bytes = 0;
+  std::uint64_t entries = 0;
+};
+
+// The archive's own structure, or a member's data, is damaged.
+struct DamagedArchive : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct Member {
+  enum class Type { File, Folder, SymbolicLink, HardLink, Other };
+  std::string path;
+  Type type = Type::Other;
+  std::string target;  // of a link
+  bool executable = false;
+};
+
+class ArchiveReader {
+ public:
+  ArchiveReader(const fs::path& file, ArchiveBudget& budget);
+  ArchiveReader(const ArchiveReader&) = delete;
+  ArchiveReader& operator=(const ArchiveReader&) = delete;
+  ~ArchiveReader();
+
+  std::optional<Member> next();
+  // Up to `size` more bytes of the current member; fewer only at its end.
+  std::string read(std::size_t size);
+  void copy_rest_to(const Descriptor& file, const fs::path& path);
+
+ private:
+  [[noreturn]] void throw_damaged() const;
+
+  archive* archive_;
+  ArchiveBudget& budget_;
+  std::uint64_t paid_for_ = 0;
+};
+
+bool may_be_archive(std::string_view head);
+bool is_archive(const fs::path& file);
+// Whether a member's path is absolute or climbs out.
+bool escapes(const std::string& member_path);
+
+// Writes nothing outside `folder`: it refuses paths that leave it, and follows no link.
+void unpack(const fs::path& file, const fs::path& folder);
+// The files of a flat folder, as a tarball.
+std::string pack(const fs::path& folder);
+
+}  // namespace vt

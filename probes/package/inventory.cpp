@@ -1,0 +1,72 @@
+#include "probes/package/inventory.h"
+
+namespace vt {
+namespace {
+
+bool is_test_file(const Binary& binary) {
+  const std::string name = lower(file_name(binary.path));
+  const std::string stem = name.substr(0, name.find('.'));
+  if (binary.googletest || contains('/' + binary.path, "/test/")) return true;
+  static const Strings patterns{
+      "*_test", "*_tests", "test_*", "*gtest*", "*gmock*", "*backend_with_compiler", "*aoti_custom_ops"};
+  return any_glob_matches(patterns, stem);
+}
+
+}  // namespace
+
+bool is_host_code(const Binary& binary) {
+  return !is_one_of(binary.arch, {"cuda", "amdgpu", "bpf", "dotnet"});
+}
+
+Strings files_not_for(const std::string& arch, const std::vector<Binary>& binaries) {
+  std::map<std::string, Strings> slices;
+  for (const auto& binary : binaries) {
+    if (is_host_code(binary)) slices[binary.path].push_back(binary.arch);
+  }
+  const Strings wanted = arch == "universal2" ? Strings{"x86_64", "arm64"} : Strings{arch};
+  Strings wrong;
+  for (const auto& file : slices) {
+    const bool complete = std::all_of(wanted.begin(), wanted.end(),
+                                      [&](const auto& one) { return is_one_of(one, file.second); });
+    if (!complete) wrong.push_back(file.first + " (" + join(file.second, ", ") + " only)");
+  }
+  return wrong;
+}
+
+std::string effective_minimum(const std::string& version, const std::string& arch) {
+  return arch.starts_with("arm64") && std::is_lt(compare_versions(version, "11.0")) ? "11.0" : version;
+}
+
+Strings files_needing_newer_macos(const std::string& target, const std::vector<Binary>& binaries) {
+  std::vector<const Binary*> newer;
+  for (const auto& binary : binaries) {
+    if (binary.platform == "macos" &&
+        std::is_gt(compare_versions(binary.min_os, effective_minimum(target, binary.arch))))
+      newer.push_back(&binary);
+  }
+  std::stable_sort(newer.begin(), newer.end(), [](const Binary* a, const Binary* b) {
+    return std::is_gt(compare_versions(a->min_os, b->min_os));
+  });
+  Strings files;
+  for (const Binary* binary : newer) files.push_back(binary->path + " (" + binary->min_os + ')');
+  return files;
+}
+
+std::string describe_test_files(const std::vector<Binary>& binaries) {
+  std::set<std::string> programs;
+  std::set<std::string> libraries;
+  std::uint64_t size = 0;
+  for (const auto& binary : binaries) {
+    if (!is_test_file(binary)) continue;
+    (binary.kind == Binary::Kind::Program ? programs : libraries).insert(binary.path);
+    size += binary.size;
+  }
+  Strings counts;
+  if (!programs.empty()) counts.push_back(count_of(programs.size(), "test program"));
+  if (!libraries.empty()) counts.push_back(count_of(libraries.size(), "test library"));
+  Strings paths(programs.begin(), programs.end());
+  paths.insert(paths.end(), libraries.begin(), libraries.end());
+  return paths.empty() ? "" : join(counts, " and ") + " (" + size_text(size) + "): " + first_few(paths);
+}
+
+}  // namespace vt

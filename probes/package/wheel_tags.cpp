@@ -1,0 +1,70 @@
+#include "probes/package/wheel_tags.h"
+
+namespace vt {
+namespace {
+
+bool is_number(const std::string& text) { return text.find_first_not_of("0123456789") == std::string::npos; }
+
+void add_tags(std::vector<PlatformTag>& tags, const std::string& dotted) {
+  for (const auto& text : split(dotted, ".")) {
+    if (std::none_of(tags.begin(), tags.end(), [&](const PlatformTag& tag) { return tag.text == text; }))
+      tags.push_back(parse_platform_tag(text));
+  }
+}
+
+}  // namespace
+
+PlatformTag parse_platform_tag(const std::string& text) {
+  static const StringMap legacy{{"manylinux1", "2.5"}, {"manylinux2010", "2.12"}, {"manylinux2014", "2.17"}};
+  const Strings parts = split(text, "_");
+  const auto arch_from = [&](std::ptrdiff_t first) {
+    return canonical_arch(join({parts.begin() + first, parts.end()}, "_"));
+  };
+  if (text == "any") return {text, "any", "", ""};
+  if (text == "win32") return {text, "win", "", "x86"};
+  if (parts.size() < 2) return {text, "", "", ""};
+  if (legacy.contains(parts[0])) return {text, "manylinux", legacy.at(parts[0]), arch_from(1)};
+  if (parts[0] == "linux" || parts[0] == "win") return {text, parts[0], "", arch_from(1)};
+  if (is_one_of(parts[0], {"macosx", "manylinux", "musllinux"}) && parts.size() > 3 && is_number(parts[1]) &&
+      is_number(parts[2])) {
+    return {text, parts[0], parts[1] + '.' + parts[2], arch_from(3)};
+  }
+  return {text, "", "", ""};
+}
+
+const PlatformTag* WheelClaims::oldest(const std::string& family, const std::string& arch) const {
+  const PlatformTag* found = nullptr;
+  for (const auto& tag : tags()) {
+    const bool covers = tag.family == family && (tag.arch == arch || tag.arch == "universal2");
+    if (covers && (found == nullptr || std::is_lt(compare_versions(tag.version, found->version))))
+      found = &tag;
+  }
+  return found;
+}
+
+WheelClaims read_claims(const Package& package) {
+  WheelClaims claims;
+  // name-version[-build]-python-abi-platform.whl
+  const Strings fields = split(package.name, "-");
+  if (package.kind == Package::Kind::Archive && package.name.ends_with(".whl") && fields.size() >= 5) {
+    claims.version = replace_all(fields[1], "%2B", "+");
+    // A browser saves a second download as "name (1).whl".
+    const std::string platforms = fields.back().substr(0, fields.back().size() - 4);
+    add_tags(claims.in_name, platforms.substr(0, platforms.find_first_of(" (")));
+  }
+  for (const auto& line : split(normalised_text(package.wheel), "\n")) {
+    if (line.starts_with("Tag:")) add_tags(claims.in_wheel_file, trim(line.substr(line.rfind('-') + 1)));
+  }
+  const std::string metadata = normalised_text(package.metadata);
+  for (const auto& line : split(metadata.substr(0, metadata.find("\n\n")), "\n")) {
+    const std::string value = trim(between(line, ":", "\n"));
+    if (line.starts_with("Version:") && !contains(claims.version, "+")) claims.version = value;
+    if (line.starts_with("Requires-Dist:") && !contains(between(value, ";", "\n"), "extra")) {
+      claims.dependencies.push_back(
+          replace_all(lower(value.substr(0, value.find_first_of(" [(<>=!~;@"))), "_", "-"));
+    }
+  }
+  return claims;
+}
+
+}  // namespace vt

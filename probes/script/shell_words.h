@@ -1,0 +1,58 @@
+#pragma once
+
+// Splits a shell script into commands and words, with quotes removed and variables expanded.
+
+#include "probes/script/assignments.h"
+
+namespace vt {
+
+struct Word {
+  std::string text;
+  int line = 0;
+  std::string doubt{};
+};
+
+using Variables = std::map<std::string, Assignment>;
+
+struct ShellCommand {
+  std::vector<Word> words;
+  bool follows_test = false;  // it comes after && or ||, and the command before was a test
+};
+
+class ShellScanner {
+ public:
+  // In a script a quote may span lines. In a .env file a stray apostrophe must not swallow the rest.
+  ShellScanner(std::string text, bool is_script, const Variables& variables)
+      : text_(std::move(text)), is_script_(is_script), variables_(variables) {}
+
+  [[nodiscard]] bool at_end() const { return at_ >= text_.size(); }
+  [[nodiscard]] bool at_line_start() const { return at_ == 0 || text_[at_ - 1] == '\n'; }
+  [[nodiscard]] int line() const { return line_; }
+  [[nodiscard]] std::string rest_of_line() const;
+  void skip_line();
+  ShellCommand next_command();
+
+ private:
+  [[nodiscard]] char peek(std::size_t ahead = 0) const;
+  char take();
+  std::string take_balanced(char open, char close);
+  Word next_word();
+  [[nodiscard]] bool quote_closes(char quote) const;
+  void read_quoted(Word& word, char quote);
+  void read_expansion(Word& word);
+  void skip_here_documents();
+
+  std::string text_;
+  bool is_script_;
+  const Variables& variables_;
+  std::size_t at_ = 0;
+  int line_ = 1;
+  bool after_test_ = false;
+  Strings here_document_ends_;
+};
+
+bool is_name_character(char letter);
+// Appends a variable's value, or notes that the file does not set it.
+void append_variable(Word& word, const std::string& name, const Variables& variables);
+
+}  // namespace vt

@@ -1,0 +1,60 @@
+#include "suites/audit/audit.h"
+
+#include "probes/package/inventory.h"
+
+namespace vt {
+namespace {
+
+Result integrity(const Package& package) {
+  Strings findings = package.damaged;
+  for (const auto& path : package.unsafe_paths)
+    findings.push_back(path + ": its path leads out of the archive");
+  return judged(
+      "audit/integrity", findings, Status::Fail,
+      "Package it again, and look for a full disk, an interrupted copy, or a strip or patchelf that failed.",
+      count_of(package.binaries.size(), "binary"));
+}
+
+Result shipped_tests(const Audited& audited) {
+  const std::string tests = describe_test_files(audited.package.binaries);
+  const Expectation* asked = find_expectation(audited.expectations, "BUILD_TEST");
+  if (tests.empty() || (asked != nullptr && asked->value == "1")) return {"audit/tests", Status::Pass, tests};
+  return {
+      .id = "audit/tests",
+      .status = asked != nullptr ? Status::Fail : Status::Warn,
+      .message = "ships " + tests + (asked != nullptr ? ", though BUILD_TEST=0 (" + asked->source + ')' : ""),
+      .fix =
+          "Set BUILD_TEST=0, and run git clean -xfd first: files of an earlier build stay in torch/test, "
+          "torch/bin and torch/lib.",
+      .cause = "audit/tests"};
+}
+
+Result misnamed_libraries(const Package& package) {
+  std::set<std::string> findings;
+  for (const auto& binary : package.binaries) {
+    if (binary.format == "macho" && binary.path.ends_with(".so") && !binary.python_module)
+      findings.insert(binary.path + " is a Mach-O file, but no Python extension");
+  }
+  return judged("audit/macho-so", {findings.begin(), findings.end()}, Status::Warn,
+                "Name it .dylib: tools that repair and check macOS wheels may pass over it.");
+}
+
+}  // namespace
+
+bool Audited::has(const std::string& format) const {
+  return std::any_of(package.binaries.begin(), package.binaries.end(),
+                     [&](const Binary& binary) { return binary.format == format && is_host_code(binary); });
+}
+
+Results audit(const Package& package, const Expectations& expectations) {
+  const Audited audited{package, expectations, read_claims(package)};
+  Results results{integrity(package)};
+  append(results, audit_platform(audited));
+  if (audited.has("elf")) append(results, audit_linux(audited));
+  append(results, audit_linkage(audited));
+  if (audited.has("macho")) results.push_back(misnamed_libraries(package));
+  results.push_back(shipped_tests(audited));
+  return results;
+}
+
+}  // namespace vt

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "harness/supervisor/launcher.h"
+#include "suites/bench/statistics.h"
+
+namespace vt {
+
+// The one kernel that the supervisor times itself: from a worker's start until it is ready.
+inline const std::string kLoadKernel = "library-load";
+
+int threads_for(const std::string& kernel, const Host& host);
+
+// One side of a comparison: a build, or with `calibrates` the torch-free kernels, in a worker that
+// is started afresh for each round and runs only while it is being timed.
+class Contender {
+ public:
+  Contender(const Subject& subject, const WorkerFiles& files, bool calibrates = false);
+
+  // Throws BrokenBuild if the build does not load. `level` is forced, unless it is empty.
+  void start(const std::string& level = "");
+  void stop() { worker_.reset(); }
+  // Nothing if the kernel failed, now or before.
+  std::optional<Timing> time(const std::string& kernel, int turn);
+
+  // The kernels that this host and build can run, once started. `skipped` gets the others.
+  Strings kernels(Results& skipped) const;
+  std::map<std::string, Result> failures;
+
+ private:
+  void launch();
+  void wait_until_loaded();
+
+  const Subject& subject_;
+  Launcher launcher_;
+  fs::path loader_;
+  Author author_;
+  bool calibrates_;
+  std::string level_;
+  std::unique_ptr<Worker> worker_;
+  std::vector<CheckSpec> catalogue_;
+  double load_seconds_ = 0;
+};
+
+}  // namespace vt

@@ -1,0 +1,46 @@
+#include "suites/bench/gate.h"
+
+namespace vt {
+namespace {
+
+using Comparisons = std::map<std::string, Comparison>;
+
+Comparisons run_series(const Gate& gate, const Strings& kernels, int first_rounds, int most_rounds) {
+  std::map<std::string, Samples> samples;
+  Comparisons found;
+  Strings open = kernels;
+  for (int round = 1; round <= most_rounds && !open.empty(); ++round) {
+    const auto measured = gate.measure(open);
+    std::erase_if(open, [&](const std::string& id) {
+      if (!measured.contains(id)) {
+        found.erase(id);
+        return true;
+      }
+      samples[id].push_back(measured.at(id));
+      if (round < first_rounds) return false;
+      const Estimate ratio = gate.ratio(id, samples[id], kernels.size());
+      found[id] = {ratio, classify(ratio, gate.threshold)};
+      return found[id].change != "inconclusive";
+    });
+  }
+  return found;
+}
+
+}  // namespace
+
+Comparisons Gate::compare(const Strings& kernels) const {
+  Comparisons found = run_series(*this, kernels, kFirstRounds, kMostRounds);
+  Strings suspects;
+  for (const auto& [id, comparison] : found) {
+    if (comparison.change == "slower") suspects.push_back(id);
+  }
+  // The second series is also the fairer figure: the first was picked for being high.
+  const Comparisons again = run_series(*this, suspects, kFirstConfirmations, kMostConfirmations);
+  for (const auto& id : suspects) {
+    if (again.contains(id)) found[id] = again.at(id);
+    if (!again.contains(id) || found[id].change != "slower") found[id].change = "inconclusive";
+  }
+  return found;
+}
+
+}  // namespace vt

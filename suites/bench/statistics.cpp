@@ -1,0 +1,69 @@
+#include "suites/bench/statistics.h"
+
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+namespace vt {
+
+// With t = sqrt(n) tan(angle), the density is proportional to cos(angle)^(n - 1), whose range is
+// finite. The tail is summed from the far end.
+double t_quantile(double upper_tail, double degrees_of_freedom) {
+  constexpr int kSteps = 4000;
+  constexpr double kStep = std::numbers::pi / 2 / kSteps;
+  const double n = std::max(degrees_of_freedom, 1.0);
+  const double scale =
+      kStep * std::exp(std::lgamma((n + 1) / 2) - std::lgamma(n / 2)) * std::numbers::inv_sqrtpi;
+  double tail = 0;
+  for (int step = kSteps; step > 0; --step) {
+    const double mass = scale * std::pow(std::cos((step - 0.5) * kStep), n - 1);
+    if (tail + mass >= upper_tail)
+      return std::sqrt(n) * std::tan((step - (upper_tail - tail) / mass) * kStep);
+    tail += mass;
+  }
+  return 0;
+}
+
+Location locate(Samples samples) {
+  std::sort(samples.begin(), samples.end());
+  // Under seven samples, trimming would cost more freedom than it is worth.
+  const std::size_t cut = samples.size() < 7 ? 0 : samples.size() / 5;
+  const auto kept = static_cast<double>(samples.size() - 2 * cut);
+  const auto edge = static_cast<std::ptrdiff_t>(cut);
+  const double value = std::accumulate(samples.begin() + edge, samples.end() - edge, 0.0) / kept;
+  if (kept < 2) return {value, 1, 1};
+  const double low = samples[cut];
+  const double high = samples[samples.size() - 1 - cut];
+  for (double& sample : samples) sample = std::clamp(sample, low, high);
+  const double centre =
+      std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
+  double squares = 0;
+  for (const double sample : samples) squares += (sample - centre) * (sample - centre);
+  return {value, squares / (kept * (kept - 1)), kept - 1};
+}
+
+// Welch's approximation.
+Location difference(const Location& left, const Location& right) {
+  const double variance = left.variance + right.variance;
+  const double spread = left.variance * left.variance / left.degrees_of_freedom +
+                        right.variance * right.variance / right.degrees_of_freedom;
+  return {left.value - right.value, variance,
+          spread > 0 ? variance * variance / spread : left.degrees_of_freedom};
+}
+
+Estimate estimate(const Location& location, std::size_t comparisons, double allowance) {
+  constexpr double kWidest = 20;  // keeps exp() finite
+  const double quantile = t_quantile(0.025 / static_cast<double>(std::max<std::size_t>(comparisons, 1)),
+                                     location.degrees_of_freedom);
+  const double reach = std::min(quantile * std::sqrt(location.variance) + allowance, kWidest);
+  return {std::exp(location.value), {std::exp(location.value - reach), std::exp(location.value + reach)}};
+}
+
+std::string classify(const Estimate& ratio, double threshold) {
+  const double limit = 1 + threshold;
+  if (ratio.interval.low > 1 && ratio.value > limit) return "slower";
+  if (ratio.interval.high < 1 && ratio.value < 1 / limit) return "faster";
+  return ratio.interval.high < limit ? "same" : "inconclusive";
+}
+
+}  // namespace vt

@@ -1,0 +1,18 @@
+#pragma once
+
+// The build as its users meet it: through CMake, a compiler and Python.
+
+#include "harness/model/report.h"
+#include "harness/toolchain/subject.h"
+
+namespace vt {
+
+struct OutsideCheck {
+  std::string id;
+  std::function<Result()> run;
+};
+
+std::vector<OutsideCheck> cxx_consumer_checks(const Subject& subject);
+std::vector<OutsideCheck> python_checks(const Subject& subject);
+
+}  // namespace vt

@@ -1,0 +1,220 @@
+#include <nlohmann/json.hpp>
+
+#include "harness/model/error.h"
+#include "harness/os/input_record.h"
+#include "harness/os/interrupt.h"
+#include "harness/os/machine.h"
+#include "harness/supervisor/death.h"
+#include "harness/toolchain/headers.h"
+#include "harness/toolchain/plain_paths.h"
+#include "suites/build/consumer.h"
+
+namespace vt {
+namespace {
+
+constexpr double kToolTimeout = 300;
+constexpr const char* kCMakeFileApi = ".cmake/api/v1";
+
+struct NotPassed {
+  Result result;
+};
+
+NotPassed not_checked(const std::string& reason) {
+  return {{"", Status::Warn, "not checked, as " + reason,
+           "This is the host's doing, not the build's. CXX chooses the compiler."}};
+}
+
+// A runner that is given a saved worker may have no tools, and is not warned of that.
+template <typename Find>
+Strings tool_or_skip(const Find& find) try {
+  return find();
+} catch (const Unverified& error) {
+  throw NotPassed{{"", Status::Skip, first_line(error.what())}};
+}
+
+// Runs `try_in`, which returns the files that a pass rests on, or throws NotPassed. A pass is
+// remembered under `key` for as long as those files stay the same.
+Result remembered(const Subject& subject, const std::string& id, const std::string& key,
+                  const std::function<Strings(const fs::path&)>& try_in) try {
+  const auto still_holds = [](const fs::path& entry) {
+    return !first_changed_input(read_if_present(entry / "inputs"),
+                                [](const std::string& path) { return path; });
+  };
+  const auto fill = [&](const fs::path& entry) {
+    const TemporaryFolder work(subject.cache.scratch());
+    try {
+      const auto started = fs::file_time_type::clock::now();
+      std::string record;
+      for (const auto& path : try_in(work.path())) record += record_input(path, path, started);
+      write_atomically(entry / "inputs", record);
+    } catch (...) {
+      require_room_in(subject.cache.scratch());
+      throw;
+    }
+  };
+  const std::string compiler = environment_variable("VERIFY_TORCH_CXX") + '\n' + environment_variable("CXX");
+  subject.cache.obtain("passed-" + fingerprint(id + subject.layout.prefix.string() + compiler + key), fill,
+                       still_holds);
+  return {id};
+} catch (NotPassed& outcome) {
+  outcome.result.id = id;
+  return outcome.result;
+} catch (const std::exception& error) {
+  throw_if_interrupted();
+  return {id, Status::Blocked, first_line(error.what())};
+}
+
+void throw_if_machine_failed(const Outcome& outcome) {
+  if (outcome.exit.timed_out || outcome.exit.signal != 0 || contains(outcome.output, "No space left") ||
+      tells_of_starvation(outcome.output)) {
+    throw Unverified("a build tool " + outcome.exit.describe() + ": " + last_lines(outcome.output, 1));
+  }
+}
+
+// CMake wraps its messages.
+std::string first_cmake_error(const std::string& output) {
+  const std::string error = "CMake Error" + between(output, "CMake Error", "Call Stack");
+  return join(split(error.substr(0, error.find("\n\n\n")), " \n"), " ").substr(0, 600);
+}
+
+[[noreturn]] void explain_failed_configure(const Outcome& outcome, bool uses_cuda) {
+  throw_if_machine_failed(outcome);
+  const std::string error = first_cmake_error(outcome.output);
+  if (!contains(outcome.output, "verify-torch: finding Torch"))
+    throw not_checked("CMake does not work here: " + error);
+  if (uses_cuda && contains(lower(error), "cuda"))
+    throw NotPassed{{"", Status::Skip, "a CUDA build's config needs a toolkit that fits it: " + error}};
+  if (any_glob_matches({"*depends on*", "*Could NOT find*", "*provided by \"*",
+                        "*CMake * or higher is required*", "*protobuf library*"},
+                       error) &&
+      !contains(error, "provided by \"Caffe2\"") && !contains(error, "provided by \"Torch\"")) {
+    throw NotPassed{{"", Status::Warn,
+                     "find_package(Torch) needs something that this machine lacks: " + error,
+                     "Install it, and have the package depend on it."}};
+  }
+  throw NotPassed{{"", Status::Fail, "find_package(Torch) fails: " + error,
+                   "Install again from a finished build, with all of share/cmake and lib."}};
+}
+
+// The scripts that CMake read, apart from its own and those that it made.
+Strings scripts_read_by_cmake(const fs::path& work) {
+  Strings scripts;
+  for (const auto& reply : expand(work / kCMakeFileApi, "reply/cmakeFiles-v1-*.json")) {
+    const auto files = nlohmann::json::parse(read_file(reply), nullptr, false);
+    for (const auto& input : files.is_object() ? files.at("inputs") : nlohmann::json::array()) {
+      if (input.value("isExternal", false) && !input.value("isCMake", false) &&
+          !input.value("isGenerated", false))
+        scripts.push_back(input.at("path"));
+    }
+  }
+  return scripts;
+}
+
+Strings configure_consumer(const Subject& subject, const fs::path& work, bool uses_cuda) {
+  const Layout& layout = subject.layout;
+  PlainPaths plain;
+  Strings command = tool_or_skip([&] {
+    return cmake_configure_command(subject.target, plain(subject.installation.sources() / "cmake/consumer"),
+                                   plain(work));
+  });
+  command.insert(command.end(), {"-DTorch_DIR=" + plain(layout.cmake_folder).string(),
+                                 "-DCMAKE_PREFIX_PATH=" + plain(layout.prefix).string()});
+  fs::create_directories(work / kCMakeFileApi / "query");
+  write_atomically(work / kCMakeFileApi / "query/cmakeFiles-v1", "");
+  require_spare_processes();
+  const Outcome outcome = run_to_end({command, clean_build_environment()}, kToolTimeout);
+  if (!outcome.exit.ok()) explain_failed_configure(outcome, uses_cuda);
+
+  const bool asks_old_abi = contains(read_if_present(work / "flags.txt"), "_GLIBCXX_USE_CXX11_ABI=0");
+  if (subject.build.abi.ends_with("cxx11") && asks_old_abi != (subject.build.abi == "pre-cxx11")) {
+    throw NotPassed{
+        {"", Status::Fail,
+         "the libraries have the " + subject.build.abi +
+             " ABI, but TorchConfig.cmake gives users the other, so they cannot link",
+         "Set _GLIBCXX_USE_CXX11_ABI for CMake itself, not only in CXXFLAGS, and rebuild from clean."}};
+  }
+  Strings paths = split(read_file(work / "paths.txt"), "\n");
+  Strings missing = paths;
+  std::erase_if(missing, [](const std::string& path) { return is_file(path) || is_folder(path); });
+  if (missing.empty()) {
+    for (const auto& script : scripts_read_by_cmake(work)) paths.push_back(script);
+    for (auto& path : paths) path = plain.original(path);
+    return paths;
+  }
+  throw NotPassed{{"", Status::Fail, "the CMake config names paths that do not exist: " + first_few(missing),
+                   "They come from the build machine. Link such dependencies as imported targets, or "
+                   "privately, and install again."}};
+}
+
+Result check_cmake_config(const Subject& subject) {
+  const std::string id = "build/cmake-config";
+  const Layout& layout = subject.layout;
+  if (layout.cmake_folder.empty()) {
+    if (!layout.checkout.empty()) return {id, Status::Skip, "this build is not installed yet"};
+    return {id, Status::Warn, "there is no share/cmake/Torch/TorchConfig.cmake, so find_package(Torch) fails",
+            "Ship share/cmake with the libraries."};
+  }
+  if (subject.target.foreign && subject.build.os == "linux")
+    return {id, Status::Skip, "not tried for a foreign build"};
+  if (!layout.system_root.empty()) return {id, Status::Skip, "this system's packages are not installed at /"};
+  const bool uses_cuda = parse_bool(value_or_empty(subject.build.settings, "USE_CUDA")).value_or(false);
+  if (uses_cuda && subject.request.wants("vec") && !subject.request.all_that_apply &&
+      subject.request.filters.empty()) {
+    return {id, Status::Skip, "slow for a CUDA build, and needs the toolkit: --suite build runs it"};
+  }
+  // A script that was not there last time may be globbed for.
+  std::string key = subject.build.abi;
+  for (const auto& pattern : {"Torch/*", "Caffe2/*", "Caffe2/*/*"}) {
+    for (const auto& file : expand(layout.cmake_folder.parent_path(), pattern))
+      key += file.filename().string() + fingerprint(read_if_present(file));
+  }
+  return remembered(subject, id, key,
+                    [&](const fs::path& work) { return configure_consumer(subject, work, uses_cuda); });
+}
+
+Strings preprocess_main_headers(const Subject& subject, const fs::path& work) {
+  write_atomically(work / "user.cpp", "#include <torch/torch.h>\n#include <torch/script.h>\n");
+  PlainPaths plain;
+  Strings command = tool_or_skip([&] { return find_compiler(subject.target); });
+  for (const auto& flag : include_flags(subject.layout, work, plain)) command.push_back(flag);
+  command.insert(command.end(), {"-std=c++" + std::to_string(cxx_standard(subject)), "-DGLOG_USE_GLOG_EXPORT",
+                                 "-w", "-M", "-MF", work / "user.d", work / "user.cpp"});
+  const Outcome outcome = run_to_end({command, clean_build_environment()}, kToolTimeout);
+  if (!outcome.exit.ok()) {
+    throw_if_machine_failed(outcome);
+    const std::string header = missing_header(outcome.output);
+    if (header.empty())
+      throw not_checked("this compiler does not take the headers: " + last_lines(outcome.output, 1));
+    throw NotPassed{{"", is_torch_header(header) ? Status::Fail : Status::Warn,
+                     "<torch/torch.h> needs " + header + ", which is missing",
+                     "Ship that header, or have the package depend on the one that has it."}};
+  }
+  Strings headers;
+  for (const auto& prerequisite : prerequisites_of(read_file(work / "user.d"))) {
+    const std::string path = plain.original(prerequisite);
+    const std::string name = name_among_headers(subject.layout, path);
+    // The work folder, with its links, is gone by the next run.
+    if (!name.empty()) {
+      headers.push_back(subject.layout.find_header(name));
+    } else if (!path.starts_with(work.string())) {
+      headers.push_back(path);
+    }
+  }
+  return headers;
+}
+
+Result check_headers(const Subject& subject) {
+  const Layout& layout = subject.layout;
+  if (layout.include_folders.empty()) return {"build/headers", Status::Skip, "no headers are installed"};
+  return remembered(subject, "build/headers", std::to_string(cxx_standard(subject)),
+                    [&](const fs::path& work) { return preprocess_main_headers(subject, work); });
+}
+
+}  // namespace
+
+std::vector<OutsideCheck> cxx_consumer_checks(const Subject& subject) {
+  return {{"build/cmake-config", [&] { return check_cmake_config(subject); }},
+          {"build/headers", [&] { return check_headers(subject); }}};
+}
+
+}  // namespace vt

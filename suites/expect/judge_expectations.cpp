@@ -1,0 +1,180 @@
+#include "probes/package/inventory.h"
+#include "suites/expect/expectations.h"
+#include "suites/expect/options.h"
+
+namespace vt {
+namespace {
+
+struct Finding {
+  bool met;
+  std::string evidence;  // continues "the build ..."
+  std::string fix{};
+};
+using Answer = std::optional<Finding>;
+
+const std::string kFromClean = "rebuild from clean: an old CMakeCache.txt overrides the environment";
+
+Answer judge_switch(const Switch& option, bool wanted, const Build& build) {
+  auto seen = observe(option, build);
+  if (!seen) return std::nullopt;
+  const std::string vendor = blas_vendor(build);
+  if (option.key == std::string("USE_MKL") && wanted && !vendor.empty() && vendor != "MKL") {
+    const bool overridden = seen->on;
+    return Finding{false, seen->evidence + (overridden ? " but" : " and") + " uses " + vendor + " for BLAS",
+                   overridden ? "Another BLAS is linked or loaded ahead of MKL: remove it from the link line "
+                                "and from LD_PRELOAD."
+                              : option.when_lost + (", then " + kFromClean + '.')};
+  }
+  const std::string cause = wanted && *option.when_lost != 0
+                                ? option.when_lost
+                                : "Read CMake's summary for why it changed the option";
+  return Finding{seen->on == wanted, seen->evidence, cause + ", then " + kFromClean + '.'};
+}
+
+Answer judge_blas(const std::string& wanted, const Build& build) {
+  const std::string vendor = blas_vendor(build);
+  const std::string configured = value_or_empty(build.settings, "BLAS_INFO");
+  if (vendor.empty() || (vendor == "Generic" && wanted != "Generic")) return std::nullopt;
+  const std::string file = build.runtime ? value_or_empty(build.runtime->providers, "sgemm_") : "";
+  // A generic build takes whichever libblas.so.3 is installed.
+  const bool met =
+      vendor == wanted || (wanted == "Generic" && (configured == "generic" || vendor == "reference"));
+  return Finding{met, "uses " + vendor + " for BLAS" + (file.empty() ? "" : " (" + file + ')'),
+                 "CMake falls back to another BLAS without an error. Put " + wanted +
+                     "'s prefix on CMAKE_PREFIX_PATH, then " + kFromClean + '.'};
+}
+
+Answer judge_build_type(const Expectation& expectation, const Build& build) {
+  const std::string type = value_or_empty(build.settings, "BUILD_TYPE");
+  const std::string fix =
+      "Set DEBUG, REL_WITH_DEB_INFO and CMAKE_BUILD_TYPE to agree, then " + kFromClean + '.';
+  if (type.empty()) {
+    const auto debug = parse_bool(value_or_empty(build.settings, "DEBUG"));
+    if (expectation.key != "DEBUG" || !debug) return std::nullopt;
+    return Finding{*debug == (expectation.value == "1"), *debug ? "is a debug build" : "is no debug build",
+                   fix};
+  }
+  const std::string meant = expectation.key == "DEBUG"        ? "debug"
+                            : expectation.key == "BUILD_TYPE" ? lower(expectation.value)
+                                                              : "relwithdebinfo";
+  return Finding{(lower(type) == meant) == (expectation.value != "0"), "has BUILD_TYPE=" + type, fix};
+}
+
+Answer judge_version(const std::string& wanted, const Build& build) {
+  if (build.version.empty()) return std::nullopt;
+  // "2.6" takes any 2.6.x. libtorch keeps no suffix, so only the numbers are compared.
+  const auto numbers_of = [](const std::string& text) {
+    return join(split(text.substr(0, text.find_first_not_of("0123456789.")), "."), ".");
+  };
+  const std::string version =
+      numbers_of(build.settings.contains("PYTORCH_BUILD_VERSION") ? build.settings.at("PYTORCH_BUILD_VERSION")
+                                                                  : build.version);
+  return Finding{(version + '.').starts_with(numbers_of(wanted) + '.'), "is version " + version,
+                 "This may not be the build that you made. Else set PYTORCH_BUILD_VERSION and "
+                 "PYTORCH_BUILD_NUMBER, then " +
+                     kFromClean + '.'};
+}
+
+Answer judge_architecture(const std::string& wanted, const Build& build,
+                          const std::vector<Binary>& binaries) {
+  const std::string fix =
+      "Set the compiler or CMAKE_OSX_ARCHITECTURES for the target, then " + kFromClean + '.';
+  if (binaries.empty())
+    return build.arch.empty() ? Answer() : Finding{build.arch == wanted, "is for " + build.arch, fix};
+  const Strings wrong = files_not_for(wanted, binaries);
+  return Finding{wrong.empty(), wrong.empty() ? "is for " + wanted : "has " + first_few(wrong), fix};
+}
+
+Answer judge_deployment_target(const std::string& wanted, const std::vector<Binary>& binaries) {
+  if (std::none_of(binaries.begin(), binaries.end(),
+                   [](const Binary& binary) { return binary.platform == "macos"; }))
+    return std::nullopt;
+  const Strings newer = files_needing_newer_macos(wanted, binaries);
+  return Finding{
+      newer.empty(),
+      newer.empty() ? "needs no newer macOS"
+                    : "has " + count_of(newer.size(), "file") + " for a newer macOS: " + first_few(newer),
+      "Export MACOSX_DEPLOYMENT_TARGET for every part, dependencies and tests too, then " + kFromClean + '.'};
+}
+
+Answer judge_tests(bool wanted, const std::vector<Binary>& binaries) {
+  const std::string tests = describe_test_files(binaries);
+  // Tests that were built need not have been shipped.
+  if (binaries.empty() || (wanted && tests.empty())) return std::nullopt;
+  return Finding{wanted != tests.empty(), "ships " + (tests.empty() ? "no tests" : tests),
+                 "Files of an earlier build stay in torch/test, torch/bin and torch/lib: run git clean -xfd, "
+                 "then rebuild."};
+}
+
+Answer answer(const Expectation& expectation, const Build& build, const std::vector<Binary>& binaries) {
+  const auto& [key, value, source, doubt] = expectation;
+  if (key == "BLAS") return judge_blas(value, build);
+  if (key == "BUILD_TYPE" || key == "DEBUG" || key == "REL_WITH_DEB_INFO")
+    return judge_build_type(expectation, build);
+  if (key == "PYTORCH_BUILD_VERSION") return judge_version(value, build);
+  if (key == "arch") return judge_architecture(value, build, binaries);
+  if (key == "MACOSX_DEPLOYMENT_TARGET") return judge_deployment_target(value, binaries);
+  if (key == "BUILD_TEST") return judge_tests(value == "1", binaries);
+  if (key == "_GLIBCXX_USE_CXX11_ABI" && build.abi.ends_with("cxx11")) {
+    return Finding{(build.abi == "cxx11") == (value == "1"), "exports symbols of the " + build.abi + " ABI",
+                   "Some toolchains (RHEL 7's devtoolset) ignore the flag, and PyTorch 2.7 dropped the old "
+                   "ABI. Use another, then " +
+                       kFromClean + '.'};
+  }
+  if (key == "ATEN_THREADING" && build.settings.contains(key)) {
+    return Finding{build.settings.at(key) == value, "has ATEN_THREADING=" + build.settings.at(key),
+                   "Without OpenMP, CMake takes the native pool. Install it, then " + kFromClean + '.'};
+  }
+  for (const auto& option : switches()) {
+    if (key == option.key) return judge_switch(option, value == "1", build);
+  }
+  return std::nullopt;
+}
+
+Result judge(const Expectation& expectation, const Build& build, const std::vector<Binary>& binaries) {
+  const std::string id = "build/expect/" + expectation.key;
+  const std::string asked = expectation.key + '=' + expectation.value + " (" + expectation.source + ')';
+  if (is_one_of(expectation.key, traceless_options()))
+    return {id, Status::Skip, asked + " cannot be checked: it leaves no trace in libtorch"};
+  if (!expectation.doubt.empty()) {
+    return {id, Status::Warn,
+            expectation.key + " (" + expectation.source + ") cannot be checked: " + expectation.doubt,
+            "Give the value with --expect, or use the build's CMakeCache.txt."};
+  }
+  const Answer found = answer(expectation, build, binaries);
+  if (!found) {
+    return {.id = id,
+            .status = Status::Warn,
+            .message = asked + " cannot be checked: it is unknown for this build",
+            .fix = build.runtime ? "This build does not record it. Read CMake's summary instead."
+                                 : "A run on the build's own platform may tell.",
+            .cause = "unknown setting"};
+  }
+  return {id, found->met ? Status::Pass : Status::Fail,
+          "asked for " + asked + (found->met ? ", and the build " : ", but the build ") + found->evidence,
+          found->fix};
+}
+
+}  // namespace
+
+const Expectation* find_expectation(const Expectations& expectations, const std::string& key) {
+  const auto found = std::find_if(expectations.begin(), expectations.end(),
+                                  [&](const Expectation& e) { return e.key == key && e.doubt.empty(); });
+  return found == expectations.end() ? nullptr : &*found;
+}
+
+bool needs_inventory(const Expectations& expectations) {
+  const Expectation* arch = find_expectation(expectations, "arch");
+  return find_expectation(expectations, "BUILD_TEST") != nullptr ||
+         find_expectation(expectations, "MACOSX_DEPLOYMENT_TARGET") != nullptr ||
+         (arch != nullptr && arch->value == "universal2");
+}
+
+Results judge_expectations(const Expectations& expectations, const Build& build,
+                           const std::vector<Binary>& binaries) {
+  Results results;
+  for (const auto& expectation : expectations) results.push_back(judge(expectation, build, binaries));
+  return results;
+}
+
+}  // namespace vt

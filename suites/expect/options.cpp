@@ -1,0 +1,115 @@
+#include "suites/expect/options.h"
+
+namespace vt {
+namespace {
+
+std::optional<Observation> from_settings(const std::string& key, const Build& build) {
+  const std::string value = value_or_empty(build.settings, key);
+  if (const auto on = parse_bool(value)) return Observation{*on, "has " + key + '=' + value};
+  return std::nullopt;
+}
+
+// Where the settings and the library disagree, the message says so.
+std::optional<Observation> from_runtime(const Switch& option, const Build& build) {
+  if (!build.runtime || *option.feature == 0) return std::nullopt;
+  const auto& features = build.runtime->features;
+  const bool on = features.contains(option.feature) ||
+                  features.contains(replace_all(option.feature, "-built", "-unloadable"));
+  auto stated = from_settings(option.key, build);
+  if (stated && stated->on == on) return stated;
+  return Observation{on, std::string(on ? "has it" : "lacks it") + " once loaded" +
+                             (stated ? ", though it " + stated->evidence : "")};
+}
+
+}  // namespace
+
+const std::vector<Switch>& switches() {
+  static const std::vector<Switch> all{
+      {"USE_MKL", "mkl", "",
+       "CMake did not find MKL: put its prefix (with mkl-include and mkl-static) on CMAKE_PREFIX_PATH"},
+      {"USE_MKLDNN", "onednn", "", "oneDNN needs a 64-bit target and the third_party/ideep submodule"},
+      {"USE_OPENMP", "openmp", "",
+       "CMake did not find OpenMP: install libgomp or libomp (brew install libomp, then set OMP_PREFIX)"},
+      {"USE_LAPACK", "lapack", "",
+       "CMake did not find LAPACK: install OpenBLAS or MKL with their development files"},
+      {"USE_CUDA", "cuda-built", "",
+       "CMake did not find the CUDA toolkit: set CUDA_HOME and put nvcc on PATH"},
+      {"USE_MPS", "mps-built", "-DUSE_MPS", "MPS needs the macOS 12.3 SDK or newer"},
+      {"USE_DISTRIBUTED", "distributed", "", "On macOS and Windows it needs libuv and pkg-config"},
+      {"USE_GLOO", "gloo", "", "Gloo needs USE_DISTRIBUTED=1, and libuv on macOS and Windows"},
+      {"USE_MPI", "mpi", "", "CMake did not find MPI: put mpicc on PATH"},
+      {"USE_FBGEMM", "", "-DUSE_FBGEMM", "FBGEMM needs a compiler that supports AVX-512"},
+      {"USE_PYTORCH_QNNPACK", "", "-DUSE_PYTORCH_QNNPACK"},
+      {"USE_XNNPACK", "", "-DUSE_XNNPACK"},
+      {"USE_KINETO", "", "-DUSE_KINETO"},
+      {"USE_VULKAN", "", "-DUSE_VULKAN"},
+      {"USE_ASAN", "", "-fsanitize=address"},
+      {"USE_TSAN", "", "-fsanitize=thread"},
+      {"USE_NATIVE_ARCH", "", "-march=native"},
+      {"USE_BLAS"},
+      {"USE_CUDNN"},
+      {"USE_CUSPARSELT"},
+      {"USE_GFLAGS"},
+      {"USE_GLOG"},
+      {"USE_HIPSPARSELT"},
+      {"USE_KLEIDIAI"},
+      {"USE_MKLDNN_ACL"},
+      {"USE_NCCL"},
+      {"USE_NNPACK"},
+      {"USE_ROCM"},
+      {"USE_ROCM_KERNEL_ASSERT"},
+      {"USE_TENSORPIPE"},
+      {"USE_XCCL"},
+      {"USE_XPU"},
+  };
+  return all;
+}
+
+const Strings& traceless_options() {
+  static const Strings all = split(
+      "USE_CCACHE USE_NINJA USE_COLORIZE_OUTPUT USE_PRECOMPILED_HEADERS USE_GOLD_LINKER "
+      "USE_PER_OPERATOR_HEADERS "
+      "USE_STATIC_MKL USE_STATIC_NCCL USE_STATIC_CUDNN USE_CUDA_STATIC_LINK USE_CUPTI_SO "
+      "USE_SOURCE_DEBUG_ON_MOBILE "
+      "USE_NUMPY USE_NUMA USE_MAGMA USE_ITT USE_VALGRIND USE_MIMALLOC USE_QNNPACK USE_FLASH_ATTENTION "
+      "USE_MEM_EFF_ATTENTION USE_CUDSS USE_CUFILE USE_NVRTC USE_NVSHMEM USE_RCCL USE_UCC USE_LIBUV "
+      "USE_IBVERBS "
+      "USE_GLOO_WITH_OPENSSL USE_MKLDNN_CBLAS USE_OBSERVERS USE_OPENCL USE_OPENCV USE_FFMPEG USE_LEVELDB "
+      "USE_LMDB "
+      "USE_REDIS USE_ROCKSDB USE_ZMQ USE_ZSTD USE_TBB USE_METAL USE_PYTORCH_METAL USE_COREML_DELEGATE "
+      "USE_NNAPI "
+      "USE_SNPE USE_PROF USE_FAKELOWP USE_LITE_PROTO USE_LITE_INTERPRETER_PROFILER USE_CPP_CODE_COVERAGE "
+      "USE_LLVM "
+      "USE_PRIORITIZED_TEXT_FOR_LD USE_EIGEN_SPARSE USE_FBGEMM_GENAI USE_MSLK USE_SPLIT_BUILD USE_UBSAN "
+      "USE_LSAN "
+      "USE_SYSTEM_LIBS USE_SYSTEM_SLEEF USE_SYSTEM_CPUINFO USE_SYSTEM_GLOO USE_SYSTEM_NCCL USE_SYSTEM_ONNX "
+      "USE_SYSTEM_PYBIND11 USE_SYSTEM_EIGEN_INSTALL USE_SYSTEM_XNNPACK USE_SYSTEM_PTHREADPOOL "
+      "USE_SYSTEM_FP16 "
+      "USE_SYSTEM_FXDIV USE_SYSTEM_PSIMD USE_SYSTEM_BENCHMARK USE_SYSTEM_NVTX USE_SYSTEM_UCC "
+      "PYTORCH_BUILD_NUMBER",
+      " ");
+  return all;
+}
+
+std::optional<Observation> observe(const Switch& option, const Build& build) {
+  if (auto seen = from_runtime(option, build)) return seen;
+  if (*option.flag != 0 && build.settings.contains("CXX_FLAGS")) {
+    const bool on = has_compiler_flag(build, option.flag);
+    return Observation{on, std::string("was compiled ") + (on ? "with " : "without ") + option.flag};
+  }
+  if (auto stated = from_settings(option.key, build)) return stated;
+  if (option.key == std::string("USE_OPENMP") &&
+      value_or_empty(build.settings, "ATEN_THREADING") == "NATIVE") {
+    return Observation{false, "uses the native thread pool"};
+  }
+  if (option.key == std::string("USE_OPENMP") &&
+      contains(value_or_empty(build.settings, "CXX_FLAGS"), "openmp")) {
+    return Observation{true, "was compiled for OpenMP"};
+  }
+  // These come only with CUDA or ROCm.
+  auto cuda = from_settings("USE_CUDA", build);
+  if (cuda && !cuda->on && is_one_of(option.key, {"USE_CUDNN", "USE_CUSPARSELT"})) return cuda;
+  return std::nullopt;
+}
+
+}  // namespace vt

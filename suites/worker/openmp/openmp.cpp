@@ -1,0 +1,207 @@
+// libtorch's threads. Nothing here is timed: threads are counted by what they touch.
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <mutex>
+#include <set>
+
+#include "harness/worker/runner/process_state.h"
+#include "suites/worker/suite.h"
+
+namespace vt {
+namespace {
+
+// More than two, to expose an uneven split. OpenMP grants them on any number of cores.
+constexpr int kTeamSize = 3;
+
+bool team_is_broken = false;
+
+bool uses_openmp() { return libtorch::parallel_backend() == "openmp"; }
+
+// The native thread pool keeps the size that it started with.
+class Threads {
+ public:
+  explicit Threads(int count) {
+    if (!uses_openmp()) {
+      if (before_ < 2) skip("the native thread pool has one thread here, and cannot be resized");
+      return;
+    }
+    if (!libtorch::has_openmp()) skip("not built with OpenMP");
+    if (team_is_broken) fail("not tried, as the team of threads is broken");
+    libtorch::set_thread_count(count);
+    const int granted = libtorch::thread_count();
+    expect_that(granted == count, "after set_num_threads(" + std::to_string(count) +
+                                      "), get_num_threads() is " + std::to_string(granted));
+  }
+  ~Threads() {
+    if (uses_openmp()) libtorch::set_thread_count(before_);
+  }
+  Threads(const Threads&) = delete;
+  Threads& operator=(const Threads&) = delete;
+
+ private:
+  int before_ = libtorch::thread_count();
+};
+
+void expect_team_of(std::size_t workers, const std::string& where) {
+  // A pool hands tasks to whichever thread is free, so only OpenMP's count is certain.
+  const std::size_t least = uses_openmp() ? kTeamSize : 2;
+  expect_that(workers >= least, where + ": " + std::to_string(workers) + " of " +
+                                    std::to_string(libtorch::thread_count()) + " threads did any work");
+}
+
+void check_team() {
+  const Threads threads(kTeamSize);
+  constexpr int64_t kSize = 3001;
+  std::mutex mutex;
+  std::set<pthread_t> workers;
+  std::multiset<int> ids;
+  Ints visits(kSize);
+  bool inside = true;
+  libtorch::for_each_slice(kSize, [&](int64_t begin, int64_t end) {
+    const std::lock_guard lock(mutex);
+    if (workers.insert(pthread_self()).second) ids.insert(libtorch::thread_id());
+    inside = inside && libtorch::in_parallel_region();
+    for (int64_t i = begin; i < end; ++i) ++visits.at(i);
+  });
+  const auto once = std::count(visits.begin(), visits.end(), 1);
+  expect_that(once == kSize, "libtorch's parallel loop visited only " + std::to_string(once) + " of " +
+                                 std::to_string(kSize) +
+                                 " elements exactly once: the team's size or thread ids are wrong");
+  expect_team_of(workers.size(), "libtorch's parallel loop");
+  expect_that(!uses_openmp() || ids == std::multiset<int>{0, 1, 2},
+              "the team's thread ids are " + to_text(Ints(ids.begin(), ids.end())) + ", expected [0, 1, 2]");
+  expect_that(inside && !libtorch::in_parallel_region(),
+              "in_parallel_region() does not tell inside from outside");
+}
+
+VT_CHECK(.id = "openmp/team") {
+  try {
+    check_team();
+  } catch (...) {
+    // On a broken team OpenBLAS hangs and any operator errs, so the other checks go on alone.
+    team_is_broken = libtorch::has_openmp() && uses_openmp();
+    if (team_is_broken) libtorch::set_thread_count(1);
+    throw;
+  }
+}
+
+// Memory that notes which thread first reads each of its pages.
+class WatchedPages {
+ public:
+  static constexpr std::size_t kPageSize = 65536;  // a multiple of every system's
+  static constexpr std::size_t kPages = 24;
+
+  WatchedPages() {
+    start_ =
+        static_cast<char*>(mmap(nullptr, kPages * kPageSize, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    if (start_ == MAP_FAILED) skip("cannot map memory");
+    for (auto& reader : readers_) reader = pthread_t{};
+    struct sigaction action {};
+    action.sa_sigaction = on_fault;
+    action.sa_flags = SA_SIGINFO;
+    sigaction(kSignal, &action, &previous_);
+  }
+  ~WatchedPages() {
+    sigaction(kSignal, &previous_, nullptr);
+    munmap(start_, kPages * kPageSize);
+  }
+  WatchedPages(const WatchedPages&) = delete;
+  WatchedPages& operator=(const WatchedPages&) = delete;
+
+  static void* data() { return start_; }
+  static std::size_t reader_count() {
+    std::set<pthread_t> distinct(readers_.begin(), readers_.end());
+    distinct.erase(pthread_t{});
+    return distinct.size();
+  }
+
+ private:
+  static void on_fault(int /*signal*/, siginfo_t* info, void* /*context*/) {
+    const auto page = static_cast<std::size_t>(static_cast<char*>(info->si_addr) - start_) / kPageSize;
+    if (page >= kPages) {
+      sigaction(kSignal, &previous_, nullptr);  // a real crash: let it happen again
+      return;
+    }
+    readers_[page] = pthread_self();
+    mprotect(start_ + page * kPageSize, kPageSize, PROT_READ);
+  }
+
+#ifdef __APPLE__
+  static constexpr int kSignal = SIGBUS;
+#else
+  static constexpr int kSignal = SIGSEGV;
+#endif
+  static inline char* start_ = nullptr;
+  static inline std::array<std::atomic<pthread_t>, kPages> readers_;
+  static inline struct sigaction previous_ {};
+};
+
+// Each kernel file has its own copy of at::parallel_for, compiled with that file's flags.
+VT_CHECK(.id = "openmp/operator", .relies_on = "openmp/team") {
+  const Threads threads(kTeamSize);
+  const Ints shape{WatchedPages::kPages * 16, WatchedPages::kPageSize / 16 / sizeof(float)};
+  const auto expect_shared = [&](const std::function<void(const Tensor&)>& run) {
+    const WatchedPages pages;
+    run(libtorch::wrap(WatchedPages::data(), shape, Float32));
+    expect_team_of(WatchedPages::reader_count(), libtorch::last_call());
+  };
+  expect_shared([](const Tensor& x) { op("neg", x); });
+  expect_shared([](const Tensor& x) { op("softmax.int", x, 1); });
+}
+
+// Whole numbers, so that the order of a sum does not matter.
+VT_CHECK(.id = "openmp/equal-results", .relies_on = "openmp/team blas/gemm*/float32") {
+  const Ints shape{331, 307};  // three times the grain size
+  const Array values = random_integers(shape, -8, 8);
+  const Array negated = transformed(values, [](Number x) { return -x; });
+  const Array sums = reshaped(product(random_integers({1, shape[0]}, 1, 1), values), {shape[1]});
+  const Array total =
+      reshaped(product(reshaped(sums, {1, shape[1]}), random_integers({shape[1], 1}, 1, 1)), {});
+  const Tensor x = to_tensor(values, Float32);
+  for (const int count : {1, kTeamSize}) {
+    const Threads threads(count);
+    const std::string what = "at " + std::to_string(libtorch::thread_count()) + " threads";
+    expect_exact(op("neg", x), Float32, negated, what);
+    expect_exact(op("sum.dim_IntList", x, Ints{0}), Float32, sums, what);
+    expect_exact(op("sum", x), Float32, total, what);
+    expect_exact_large_product(Float32, 129, 263, 257);
+  }
+}
+
+VT_CHECK(.id = "openmp/nesting", .relies_on = "openmp/team") {
+  const Threads threads(kTeamSize);
+  constexpr int64_t kInner = 1001;
+  std::atomic<int64_t> visited = 0;
+  std::atomic<bool> changed_thread = false;
+  libtorch::for_each_slice(kTeamSize, [&](int64_t begin, int64_t end) {
+    const pthread_t outer = pthread_self();
+    libtorch::for_each_slice(kInner, [&](int64_t first, int64_t last) {
+      visited += (last - first) * (end - begin);
+      if (pthread_equal(outer, pthread_self()) == 0) changed_thread = true;
+    });
+  });
+  expect_that(visited == kTeamSize * kInner, "nested loops visited " + std::to_string(visited) + " of " +
+                                                 std::to_string(kTeamSize * kInner) + " elements");
+  expect_that(!changed_thread, "a loop inside a parallel region started more threads");
+}
+
+// A thread that a library started may have another floating-point state than the main one.
+VT_CHECK(.id = "openmp/float-state", .relies_on = "openmp/team") {
+  const Threads threads(kTeamSize);
+  std::mutex mutex;
+  std::string change;
+  libtorch::for_each_slice(kTeamSize, [&](int64_t /*begin*/, int64_t /*end*/) {
+    const std::lock_guard lock(mutex);
+    if (const std::string found = restore_float_state(); !found.empty()) change = found;
+  });
+  expect_that(change.empty(), "in one of libtorch's threads, " + change);
+}
+
+}  // namespace
+}  // namespace vt
