@@ -60,6 +60,26 @@ if(NOT TARGET LibArchive::LibArchive)
   add_library(LibArchive::LibArchive ALIAS archive_static)
 endif()
 
+# A library of headers alone. `folder` is where they are in its repository, and ARGN where packages put them.
+function(verify_torch_add_headers name header repository tag folder)
+  find_path(VERIFY_TORCH_${name}_INCLUDE ${header} PATH_SUFFIXES ${ARGN})
+  mark_as_advanced(VERIFY_TORCH_${name}_INCLUDE)
+  add_library(verify_torch_${name} INTERFACE)
+  if(VERIFY_TORCH_${name}_INCLUDE)
+    target_include_directories(verify_torch_${name} SYSTEM INTERFACE "${VERIFY_TORCH_${name}_INCLUDE}")
+  else()
+    verify_torch_fetch(${name} ${repository} ${tag})
+    target_include_directories(verify_torch_${name} SYSTEM INTERFACE "${${name}_SOURCE_DIR}/${folder}")
+  endif()
+endfunction()
+
+verify_torch_add_headers(utfcpp utf8.h nemtrif/utfcpp v4.0.6 source utf8cpp)
+verify_torch_add_headers(xxhash xxhash.h Cyan4973/xxHash v0.8.3 .)
+verify_torch_add_headers(boost_math boost/math/distributions/students_t.hpp boostorg/math boost-1.87.0 include)
+if(NOT VERIFY_TORCH_boost_math_INCLUDE)
+  target_compile_definitions(verify_torch_boost_math INTERFACE BOOST_MATH_STANDALONE)
+endif()
+
 # Not find_package: Debian 12's config names a file that is not there, which stops CMake.
 if(NOT TARGET cpuinfo::cpuinfo)
   find_library(VERIFY_TORCH_CPUINFO_LIBRARY cpuinfo)

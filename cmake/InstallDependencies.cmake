@@ -11,7 +11,7 @@ endif()
 
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} MODULES "${timer}" RESOLVED_DEPENDENCIES_VAR libraries
      PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z)\\.so")
-set(packages googletest libcli11-dev nlohmann-json3-dev)
+set(packages googletest libcli11-dev nlohmann-json3-dev libutfcpp-dev libxxhash-dev libboost-dev)
 foreach(library IN LISTS libraries)
   get_filename_component(name "${library}" NAME)
   execute_process(COMMAND "${dpkg_query}" -S "*/${name}" OUTPUT_VARIABLE owner RESULT_VARIABLE unknown ERROR_QUIET)

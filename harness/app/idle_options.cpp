@@ -1,6 +1,7 @@
 #include "harness/app/idle_options.h"
 
 #include "harness/model/error.h"
+#include "harness/model/wording.h"
 #include "harness/os/files.h"
 
 namespace vt {
@@ -20,7 +21,7 @@ Strings overridden_values(const GivenOptions& given) {
     for (const auto& value : values) {
       // Two virtual environments link to one interpreter.
       if (value == values.back() || (option != "--python" && same_file(value, values.back()))) continue;
-      const std::string twice = join({option, "is given as both", value, "and", values.back()}, " ");
+      const std::string twice = fmt::format("{} is given as both {} and {}", option, value, values.back());
       if (is_one_of(option, kSubjects))
         throw Unverified(
             twice + ", but a run takes one. Run once for each; verify-torch report puts them side by side");
@@ -50,7 +51,7 @@ Strings idle_options(const Options& options, const GivenOptions& given) {
   Strings findings = overridden_values(given);
   for (const auto& [option, values] : given) {
     if (const std::string why = why_idle(option, options); !why.empty())
-      findings.push_back(join({option, "has no effect", why}, " "));
+      findings.push_back(fmt::format("{} has no effect {}", option, why));
   }
   return findings;
 }

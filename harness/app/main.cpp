@@ -5,6 +5,8 @@
 
 #include "harness/app/options.h"
 #include "harness/app/verify.h"
+#include "harness/model/encoding.h"
+#include "harness/model/wording.h"
 #include "harness/os/cache.h"
 #include "harness/os/interrupt.h"
 #include "harness/os/log.h"

@@ -6,6 +6,7 @@
 #include "harness/app/idle_options.h"
 #include "harness/app/output_files.h"
 #include "harness/model/error.h"
+#include "harness/model/wording.h"
 
 namespace vt {
 namespace {

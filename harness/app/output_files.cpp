@@ -1,6 +1,8 @@
 #include "harness/app/output_files.h"
 
+#include "harness/model/encoding.h"
 #include "harness/model/error.h"
+#include "harness/model/wording.h"
 #include "probes/binary/binary_file.h"
 #include "probes/package/archive.h"
 
@@ -35,9 +37,9 @@ void refuse_shared_files(const Options& options) {
       if (file.empty() || other_file.empty() || option == other || option == "save-" + other) continue;
       const bool is_device = fs::is_character_file(file, ignored) || fs::is_fifo(file, ignored);
       if (is_device || real(file) != real(other_file)) continue;
-      throw Unverified(join({"--" + option, file + ':', other == "report" ? other : "--" + other,
-                             "already uses", file == "-" ? "standard output" : "that file"},
-                            " "));
+      throw Unverified(fmt::format("--{} {}: {} already uses {}", option, file,
+                                   other == "report" ? other : "--" + other,
+                                   file == "-" ? "standard output" : "that file"));
     }
   }
 }
@@ -49,7 +51,7 @@ struct StoredKind {
 
 std::optional<StoredKind> stored_kind(const fs::path& file) try {
   const std::string head = BinaryFile(file).bytes().head(kSniffSize);
-  const std::string text = trim(normalised_text(head));
+  const std::string text = trim(is_utf16(head) ? decoded_text(head, file) : with_plain_newlines(head));
   if (text.starts_with('{')) {
     if (contains(text, "\"verify-torch history\"")) return {{"a history", "history"}};
     if (contains(text, "\"verify-torch baseline\"")) return {{"a saved baseline", "save-baseline"}};
@@ -71,9 +73,8 @@ void refuse_other_kinds(const Options& options) {
     // --history only appends, and has its own words for a file that is no history.
     if (!kind || kind->written_by == option || option == "history") continue;
     throw Unverified(
-        join({"--" + option, file, "would overwrite", kind->description + ". Name another file after",
-              "--" + option + ", or remove this one first"},
-             " "));
+        fmt::format("--{0} {1} would overwrite {2}. Name another file after --{0}, or remove this one first",
+                    option, file, kind->description));
   }
 }
 
@@ -85,10 +86,9 @@ void refuse_expanded_globs(const Options& options, const Strings& arguments) {
     if (!is_output || !is_file(output) || !is_one_of(arguments[i + 2], options.saved) ||
         !output.has_extension() || output.extension() != fs::path(arguments[i + 2]).extension())
       continue;
-    throw Unverified(join(
-        {arguments[i], output, "would overwrite what looks like one of the inputs. If that is meant, write",
-         arguments[i] + '=' + output.string()},
-        " "));
+    throw Unverified(fmt::format(
+        "{0} {1} would overwrite what looks like one of the inputs. If that is meant, write {0}={1}",
+        arguments[i], output.string()));
   }
 }
 

@@ -1,5 +1,7 @@
 #include "harness/model/known_bugs.h"
 
+#include "harness/model/version.h"
+
 namespace vt {
 namespace {
 

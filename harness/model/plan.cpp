@@ -1,5 +1,7 @@
 #include "harness/model/plan.h"
 
+#include "harness/model/version.h"
+
 namespace vt {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "harness/model/request.h"
 
+#include "harness/model/wording.h"
+
 namespace vt {
 
 std::string suite_of(const std::string& id) { return id.substr(0, id.find('/')); }

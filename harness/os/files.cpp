@@ -41,7 +41,8 @@ std::string read_file(const fs::path& path, std::size_t limit) {
   while (const auto count = read(file.get(), buffer.data(), buffer.size())) {
     if (count < 0 && errno != EINTR) throw_system_error("read", path);
     if (count > 0) bytes.append(buffer.data(), count);
-    if (bytes.size() > limit) throw Unverified(path.string() + " is larger than " + size_text(limit));
+    if (bytes.size() > limit)
+      throw Unverified(path.string() + " is larger than " + std::to_string(limit >> 20U) + " MiB");
   }
   return bytes;
 }

@@ -1,5 +1,7 @@
 #include "harness/os/input_record.h"
 
+#include "harness/model/fingerprint.h"
+
 namespace vt {
 namespace {
 

@@ -6,6 +6,7 @@
 
 #include <cstdio>
 
+#include "harness/model/encoding.h"
 #include "harness/os/machine.h"
 
 namespace vt {

@@ -1,3 +1,5 @@
+#include "harness/model/encoding.h"
+#include "harness/model/wording.h"
 #include "harness/report/summary.h"
 
 namespace vt {

@@ -1,3 +1,4 @@
+#include "harness/model/wording.h"
 #include "harness/report/plots.h"
 
 namespace vt {

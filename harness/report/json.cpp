@@ -1,3 +1,4 @@
+#include "harness/model/encoding.h"
 #include "harness/model/request.h"
 #include "harness/report/render.h"
 #include "harness/report/saved_json.h"

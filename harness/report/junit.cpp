@@ -1,6 +1,8 @@
 #include <pugixml.hpp>
 #include <sstream>
 
+#include "harness/model/encoding.h"
+#include "harness/model/wording.h"
 #include "harness/report/summary.h"
 
 namespace vt {

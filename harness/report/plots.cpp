@@ -1,5 +1,8 @@
 #include "harness/report/plots.h"
 
+#include "harness/model/encoding.h"
+#include "harness/model/wording.h"
+
 #include <cmath>
 
 namespace vt {

@@ -1,5 +1,6 @@
 #include "harness/report/saved.h"
 
+#include "harness/model/encoding.h"
 #include "harness/os/log.h"
 #include "harness/report/saved_json.h"
 
@@ -60,12 +61,11 @@ History parse_history(const std::string& text, const fs::path& file) {
 }
 
 History appendable_history(const std::string& bytes, const fs::path& file) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff") ||
-      bytes.starts_with(std::string("{\0", 2))) {
+  if (is_utf16(bytes)) {
     throw Unverified(file.string() +
                      ":1: it is saved as UTF-16, to which lines cannot be added; save it as UTF-8");
   }
-  return parse_history(normalised_text(bytes), file);
+  return parse_history(decoded_text(bytes, file), file);
 }
 
 }  // namespace
@@ -73,7 +73,7 @@ History appendable_history(const std::string& bytes, const fs::path& file) {
 Document read_document(const Strings& files) {
   Document document;
   for (const auto& file : files) {
-    const std::string text = normalised_text(read_file(file));
+    const std::string text = decoded_text(read_file(file), file);
     if (is_history(text)) {
       for (auto& run : parse_history(text, file).runs) document.history.push_back(std::move(run));
       continue;

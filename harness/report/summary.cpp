@@ -1,6 +1,7 @@
 #include "harness/report/summary.h"
 
 #include "harness/model/request.h"
+#include "harness/model/wording.h"
 
 namespace vt {
 namespace {

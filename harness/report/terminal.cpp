@@ -1,5 +1,7 @@
 #include <cmath>
 
+#include "harness/model/encoding.h"
+#include "harness/model/wording.h"
 #include "harness/report/trend.h"
 
 namespace vt {

@@ -1,5 +1,7 @@
 #include "harness/report/trend.h"
 
+#include "harness/model/wording.h"
+
 #include <cmath>
 
 namespace vt {

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <memory>
 
+#include "harness/model/wording.h"
 #include "harness/os/machine.h"
 
 namespace vt {

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "harness/model/encoding.h"
 #include "probes/install/settings.h"
 
 namespace vt {

@@ -1,6 +1,8 @@
 #include "harness/supervisor/launcher.h"
 
+#include "harness/model/encoding.h"
 #include "harness/model/error.h"
+#include "harness/model/version.h"
 #include "harness/os/machine.h"
 #include "harness/protocol/channel.h"
 #include "harness/supervisor/library_path.h"

@@ -1,5 +1,6 @@
 #include "harness/supervisor/library_path.h"
 
+#include "harness/model/wording.h"
 #include "harness/os/machine.h"
 #include "probes/binary/binary_file.h"
 

@@ -1,5 +1,7 @@
 #include "harness/supervisor/own_checks.h"
 
+#include "harness/model/wording.h"
+
 #include <csignal>
 
 namespace vt {

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "harness/model/error.h"
+#include "harness/model/wording.h"
 #include "harness/os/interrupt.h"
 #include "harness/os/log.h"
 #include "harness/os/machine.h"

@@ -1,5 +1,7 @@
 #include "harness/toolchain/headers.h"
 
+#include "harness/model/version.h"
+
 namespace vt {
 namespace {
 

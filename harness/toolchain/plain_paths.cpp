@@ -1,5 +1,6 @@
 #include "harness/toolchain/plain_paths.h"
 
+#include "harness/model/fingerprint.h"
 #include "harness/os/machine.h"
 
 namespace vt {

@@ -1,5 +1,6 @@
 #include "harness/toolchain/subject.h"
 
+#include "harness/model/fingerprint.h"
 #include "harness/os/log.h"
 #include "probes/install/bound_blas.h"
 #include "probes/install/settings.h"

@@ -1,6 +1,8 @@
 #include "harness/toolchain/target.h"
 
 #include "harness/model/error.h"
+#include "harness/model/version.h"
+#include "harness/model/wording.h"
 #include "harness/os/machine.h"
 #include "probes/script/shell_words.h"
 

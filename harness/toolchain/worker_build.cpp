@@ -1,6 +1,8 @@
 #include "harness/toolchain/worker_build.h"
 
 #include "harness/model/error.h"
+#include "harness/model/fingerprint.h"
+#include "harness/model/wording.h"
 #include "harness/os/machine.h"
 #include "harness/toolchain/worker_compile.h"
 #include "harness/toolchain/worker_inputs.h"
@@ -90,9 +92,9 @@ WorkerFiles use_saved_worker(const Subject& subject, const StringMap& identity) 
     const std::string theirs = between(saved, '\n' + key + '=', "\n");
     if (theirs == value) continue;
     throw Unverified(
-        join({"--worker", file, "does not fit: it was made for the", key, theirs + ", and this run has",
-              value + '.', "Save it again, for this libtorch and with this verify-torch"},
-             " "));
+        fmt::format("--worker {} does not fit: it was made for the {} {}, and this run has {}. Save it "
+                    "again, for this libtorch and with this verify-torch",
+                    file, key, theirs, value));
   }
   if (const auto header = changed_portable_input(subject, read_file(worker.lease.path / kInputsFile))) {
     throw Unverified("--worker " + file + " does not fit: it was compiled with another " + *header +

@@ -1,6 +1,7 @@
 #include "harness/toolchain/worker_compile.h"
 
 #include "harness/model/error.h"
+#include "harness/model/fingerprint.h"
 #include "harness/os/log.h"
 #include "harness/toolchain/headers.h"
 #include "harness/toolchain/worker_inputs.h"

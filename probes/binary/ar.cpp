@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "harness/model/version.h"
 #include "probes/binary/binary.h"
 
 namespace vt {

@@ -1,5 +1,7 @@
 #include "probes/install/settings.h"
 
+#include "harness/model/encoding.h"
+
 namespace vt {
 namespace {
 
@@ -59,7 +61,7 @@ const Strings& settings_files() {
 }
 
 void read_settings(Build& build, const StringMap& texts) {
-  const auto text = [&](const char* name) { return normalised_text(value_or_empty(texts, name)); };
+  const auto text = [&](const char* name) { return with_plain_newlines(value_or_empty(texts, name)); };
   read_settings_table(build.settings, text("caffe2/core/macros.h"));
   read_config_header(build.settings, text("ATen/Config.h"));
   read_exported_targets(build.settings, text("Caffe2/Caffe2Targets.cmake"));

@@ -11,6 +11,7 @@
 #include <xlocale.h>
 #endif
 
+#include "harness/model/wording.h"
 #include "harness/os/interrupt.h"
 
 namespace vt {

@@ -1,5 +1,8 @@
 #include "probes/package/inventory.h"
 
+#include "harness/model/version.h"
+#include "harness/model/wording.h"
+
 namespace vt {
 namespace {
 

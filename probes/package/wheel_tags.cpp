@@ -1,5 +1,8 @@
 #include "probes/package/wheel_tags.h"
 
+#include "harness/model/encoding.h"
+#include "harness/model/version.h"
+
 namespace vt {
 namespace {
 
@@ -52,10 +55,10 @@ WheelClaims read_claims(const Package& package) {
     const std::string platforms = fields.back().substr(0, fields.back().size() - 4);
     add_tags(claims.in_name, platforms.substr(0, platforms.find_first_of(" (")));
   }
-  for (const auto& line : split(normalised_text(package.wheel), "\n")) {
+  for (const auto& line : split(with_plain_newlines(package.wheel), "\n")) {
     if (line.starts_with("Tag:")) add_tags(claims.in_wheel_file, trim(line.substr(line.rfind('-') + 1)));
   }
-  const std::string metadata = normalised_text(package.metadata);
+  const std::string metadata = with_plain_newlines(package.metadata);
   for (const auto& line : split(metadata.substr(0, metadata.find("\n\n")), "\n")) {
     const std::string value = trim(between(line, ":", "\n"));
     if (line.starts_with("Version:") && !contains(claims.version, "+")) claims.version = value;

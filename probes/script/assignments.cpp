@@ -15,15 +15,6 @@ std::string unquoted(const std::string& text) {
   return quoted ? text.substr(1, text.find(text[0], 1) - 1) : text;
 }
 
-// Word processors and web pages put these where a shell would want plain ones.
-std::string with_plain_punctuation(std::string text) {
-  static const StringMap plain{{"\u00a0", " "},  {"\u200b", ""},  {"\u201c", "\""},
-                               {"\u201d", "\""}, {"\u2018", "'"}, {"\u2019", "'"}};
-  for (const auto& [fancy, replacement] : plain) text = replace_all(std::move(text), fancy, replacement);
-  std::erase(text, '\x1a');  // DOS's end of file
-  return text;
-}
-
 class AssignmentReader {
  public:
   AssignmentReader(const std::string& text, const std::string& name)
@@ -188,8 +179,8 @@ class AssignmentReader {
 
 }  // namespace
 
-std::vector<Assignment> read_assignments(std::string_view bytes, const std::string& file_name) {
-  return AssignmentReader(with_plain_punctuation(normalised_text(bytes)), lower(file_name)).read();
+std::vector<Assignment> read_assignments(const std::string& text, const std::string& file_name) {
+  return AssignmentReader(text, lower(file_name)).read();
 }
 
 }  // namespace vt

@@ -15,6 +15,6 @@ struct Assignment {
 };
 
 // In the file's order. CMake's -DNAME=VALUE arguments count too.
-std::vector<Assignment> read_assignments(std::string_view bytes, const std::string& file_name);
+std::vector<Assignment> read_assignments(const std::string& text, const std::string& file_name);
 
 }  // namespace vt

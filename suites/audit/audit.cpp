@@ -1,5 +1,6 @@
 #include "suites/audit/audit.h"
 
+#include "harness/model/wording.h"
 #include "probes/package/inventory.h"
 
 namespace vt {

@@ -1,3 +1,4 @@
+#include "harness/model/wording.h"
 #include "harness/os/files.h"
 #include "probes/binary/system_libraries.h"
 #include "probes/host/host.h"

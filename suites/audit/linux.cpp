@@ -1,3 +1,5 @@
+#include "harness/model/version.h"
+#include "harness/model/wording.h"
 #include "probes/binary/system_libraries.h"
 #include "probes/package/inventory.h"
 #include "suites/audit/audit.h"
@@ -57,10 +59,9 @@ Result manylinux(const Audited& audited, const PlatformTag& tag) {
   }
   Strings findings;
   for (const auto& [family, paths] : files) {
-    findings.push_back(
-        join({tag.text, "allows", family + '_' + limits.at(family) + ", but up to",
-              family + '_' + newest[family], "is needed by", first_few({paths.begin(), paths.end()})},
-             " "));
+    findings.push_back(fmt::format("{0} allows {1}_{2}, but up to {1}_{3} is needed by {4}", tag.text, family,
+                                   limits.at(family), newest[family],
+                                   first_few({paths.begin(), paths.end()})));
   }
   return judged("audit/manylinux", findings, Status::Fail,
                 "Build in the manylinux image of that tag, or raise the tag.", tag.text);

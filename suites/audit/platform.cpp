@@ -1,3 +1,5 @@
+#include "harness/model/version.h"
+#include "harness/model/wording.h"
 #include "probes/install/settings.h"
 #include "probes/package/inventory.h"
 #include "suites/audit/audit.h"
@@ -151,14 +153,14 @@ Result minimum_macos(const Audited& audited) {
     for (const auto& [version, promise] : promises) {
       const Strings newer = files_needing_newer_macos(version, binaries);
       if (newer.empty()) continue;
-      findings.push_back(join({promise, "promises too much: the package needs macOS",
-                               needed + ", and the lowest honest tag is", honest},
-                              " "));
+      findings.push_back(
+          fmt::format("{} promises too much: the package needs macOS {}, and the lowest honest tag is {}",
+                      promise, needed, honest));
       findings.push_back(count_of(newer.size(), "file") + " need more: " + first_few(newer, 15));
     }
     const bool needlessly_high =
         tag != nullptr && std::is_gt(compare_versions(tag->version, parse_platform_tag(honest).version));
-    remarks.push_back(join({arch, "needs macOS", needed}, " ") +
+    remarks.push_back(fmt::format("{} needs macOS {}", arch, needed) +
                       (needlessly_high ? ", so the tag could be as low as " + honest : ""));
   }
   Result result = judged(

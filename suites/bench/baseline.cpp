@@ -2,6 +2,7 @@
 
 #include <climits>
 
+#include "harness/model/encoding.h"
 #include "harness/report/saved_json.h"
 
 namespace vt {
@@ -53,7 +54,7 @@ Strings differences(const StringMap& baseline, const StringMap& candidate) {
 
 Baseline read_baseline(const fs::path& file) {
   Baseline baseline;
-  read_saved(normalised_text(read_file(file)), file, 1, "baseline", [&](const Field& root) {
+  read_saved(decoded_text(read_file(file), file), file, 1, "baseline", [&](const Field& root) {
     if (root["format"].text() != kFormat)
       root["format"].refuse("is not \"" + kFormat + "\", which --save-baseline writes");
     baseline.cpu = root["host"]["cpu"].required().text();

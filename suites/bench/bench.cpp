@@ -1,6 +1,8 @@
 #include "suites/bench/bench.h"
 
+#include "harness/model/encoding.h"
 #include "harness/model/error.h"
+#include "harness/model/wording.h"
 #include "harness/report/saved.h"
 #include "probes/package/archive.h"
 #include "suites/bench/drift.h"

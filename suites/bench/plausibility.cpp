@@ -1,5 +1,7 @@
 #include "suites/bench/plausibility.h"
 
+#include "harness/model/wording.h"
+
 namespace vt {
 namespace {
 

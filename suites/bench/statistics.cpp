@@ -1,27 +1,13 @@
 #include "suites/bench/statistics.h"
 
+#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
 namespace vt {
 
-// With t = sqrt(n) tan(angle), the density is proportional to cos(angle)^(n - 1), whose range is
-// finite. The tail is summed from the far end.
 double t_quantile(double upper_tail, double degrees_of_freedom) {
-  constexpr int kSteps = 4000;
-  constexpr double kStep = std::numbers::pi / 2 / kSteps;
-  const double n = std::max(degrees_of_freedom, 1.0);
-  const double scale =
-      kStep * std::exp(std::lgamma((n + 1) / 2) - std::lgamma(n / 2)) * std::numbers::inv_sqrtpi;
-  double tail = 0;
-  for (int step = kSteps; step > 0; --step) {
-    const double mass = scale * std::pow(std::cos((step - 0.5) * kStep), n - 1);
-    if (tail + mass >= upper_tail)
-      return std::sqrt(n) * std::tan((step - (upper_tail - tail) / mass) * kStep);
-    tail += mass;
-  }
-  return 0;
+  return quantile(complement(boost::math::students_t(std::max(degrees_of_freedom, 1.0)), upper_tail));
 }
 
 Location locate(Samples samples) {

@@ -3,6 +3,8 @@
 #include <functional>
 
 #include "harness/model/plan.h"
+#include "harness/model/version.h"
+#include "harness/model/wording.h"
 
 namespace vt {
 namespace {

@@ -1,6 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/model/error.h"
+#include "harness/model/fingerprint.h"
+#include "harness/model/wording.h"
 #include "harness/os/input_record.h"
 #include "harness/os/interrupt.h"
 #include "harness/os/machine.h"

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/model/error.h"
+#include "harness/model/wording.h"
 #include "harness/os/machine.h"
 #include "probes/binary/binary_file.h"
 #include "suites/ctest/ctest_output.h"

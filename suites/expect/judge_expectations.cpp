@@ -1,3 +1,4 @@
+#include "harness/model/wording.h"
 #include "probes/package/inventory.h"
 #include "suites/expect/expectations.h"
 #include "suites/expect/options.h"

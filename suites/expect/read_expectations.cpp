@@ -1,4 +1,7 @@
+#include <sstream>
+#include "harness/model/encoding.h"
 #include "harness/model/error.h"
+#include "harness/model/wording.h"
 #include "harness/os/files.h"
 #include "probes/script/assignments.h"
 #include "suites/expect/expectations.h"
@@ -82,6 +85,29 @@ void set_expectation(Expectations& all, const Expectation& expectation) {
   if (!expectation.value.empty() || !expectation.doubt.empty()) all.push_back(expectation);
 }
 
+// Word processors and web pages put these where a shell wants plain ones. Such a line did not set
+// the option for the build either.
+void refuse_typography(const std::string& text, const std::string& file_name) {
+  static const StringMap names{{"\u00a0", "a no-break space"}, {"\u200b", "a zero-width space"},
+                               {"\u201c", "a curly quote"},    {"\u201d", "a curly quote"},
+                               {"\u2018", "a curly quote"},    {"\u2019", "a curly quote"}};
+  std::istringstream lines(text);
+  int number = 0;
+  for (std::string line; std::getline(lines, line);) {
+    ++number;
+    const std::string code = trim(line.substr(0, line.find('#')));
+    if (!contains(code, "=") || any_glob_matches({"echo*", "printf*", "rem *", "::*", "//*"}, lower(code)))
+      continue;
+    for (const auto& [character, name] : names) {
+      const auto is_mentioned = [&](const std::string& key) { return key != "arch" && contains(code, key); };
+      if (contains(code, character) && std::any_of(known_keys().begin(), known_keys().end(), is_mentioned))
+        throw Unverified(
+            fmt::format("{}:{}: this line has {}, which a shell takes for a letter. Type it again", file_name,
+                        number, name));
+    }
+  }
+}
+
 Expectation from_command_line(const std::string& pair) {
   const auto equals = pair.find('=');
   if (equals == std::string::npos)
@@ -109,7 +135,9 @@ Expectation from_command_line(const std::string& pair) {
 
 Expectations expectations_in(std::string_view file_content, const std::string& file_name) {
   Expectations all;
-  for (const auto& [name, value, line, doubt] : read_assignments(file_content, file_name)) {
+  const std::string text = decoded_text(file_content, file_name);
+  refuse_typography(text, file_name);
+  for (const auto& [name, value, line, doubt] : read_assignments(text, file_name)) {
     Expectation expectation{kAliases.contains(name) ? kAliases.at(name) : name, value,
                             file_name + ':' + std::to_string(line), doubt};
     if (name == "arch" || name == "PYTORCH_BUILD_NUMBER") continue;

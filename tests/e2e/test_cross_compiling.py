@@ -36,10 +36,10 @@ def test_all_of_the_supervisor_compiles_for_macos(arch, tmp_path):
         "nlohmann",
         "spdlog",
         "fmt",
-        "pugixml.hpp",
+        "boost utf8cpp/utf8.h utf8cpp/utf8 xxhash.h pugixml.hpp",
         "pugiconfig.hpp",
     ]:
-        (tmp_path / name).symlink_to(f"/usr/include/{name}")
+        (tmp_path / name.split("/")[-1]).symlink_to(f"/usr/include/{name}")
     units = [
         entry["file"]
         for entry in json.loads((BUILD / "compile_commands.json").read_text())

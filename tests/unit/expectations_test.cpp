@@ -64,6 +64,18 @@ TEST(Expectations, ABadValueNamesFileAndLine) {
               HasSubstr("did you mean OpenBLAS?"));
 }
 
+TEST(Expectations, TextThatNoShellWouldReadNamesTheCause) {
+  const auto complaint = [](const std::string& bytes) {
+    return complaint_of([&] { expectations_in(bytes, "b.sh"); });
+  };
+  EXPECT_THAT(complaint("USE_CUDA=0\nUSE_MKL=\u201c1\u201d"),
+              HasSubstr("b.sh:2: this line has a curly quote"));
+  EXPECT_THAT(complaint("export\u00a0USE_MKL=1"), HasSubstr("no-break space"));
+  EXPECT_EQ(complaint("USE_MKL=1 # it\u2019s wanted\nNOTE=\u201cx\u201d\necho \u201cUSE_MKL=1\u201d"), "");
+  EXPECT_THAT(complaint(std::string("A\0=\0x\0", 6)), HasSubstr("UTF-16 without a byte order mark"));
+  EXPECT_THAT(complaint(std::string("\xff\xfe\0\xd8x\0", 6)), HasSubstr("not valid UTF-16"));
+}
+
 TEST(Expectations, AnyWayOfWritingAndSavingGivesTheLastValues) {
   for (unsigned seed = 0; seed < 500; ++seed) {
     std::mt19937 random(seed);

@@ -31,7 +31,8 @@ TEST(InputRecord, AFileEditedWhileTheToolRanNeverMatches) {
   const fs::path file = folder.path() / "a.h";
   write_atomically(file, "text");
   const auto changed = [&](fs::file_time_type started) {
-    return first_changed_input(record_input("a", file, started), [&](const std::string&) { return file; });
+    return first_changed_input(record_input("a", file, started),
+                               [&](const std::string&) { return std::optional(file); });
   };
   EXPECT_EQ(changed(fs::file_time_type::clock::now()), std::nullopt);
   EXPECT_EQ(changed(fs::last_write_time(file) - std::chrono::seconds(1)), "a");

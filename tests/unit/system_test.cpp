@@ -1,3 +1,5 @@
+#include "harness/model/encoding.h"
+#include "harness/model/version.h"
 #include "harness/os/cache.h"
 #include "harness/os/machine.h"
 #include "probes/host/host.h"
