@@ -29,7 +29,7 @@ std::string utc_now() {
 }
 
 bool may_have_gpu() {
-  return this_machine().os == "macos" || fs::exists("/dev/nvidiactl") || fs::exists("/dev/dxg");
+  return this_machine().os == Os::MacOS || fs::exists("/dev/nvidiactl") || fs::exists("/dev/dxg");
 }
 
 // With any of these, an audit alone would pass for an answer to a question that was never put.
@@ -115,10 +115,10 @@ class Verification {
                      kProbeTimeout * target.slowdown);
       // Where even the probe cannot run, nothing will.
       if (!target.host.probe_error.empty()) {
-        throw Unverified("cannot run " + target.host.arch + " programs this way: " + target.host.probe_error +
-                         (target.host.os == "macos"
-                              ? ". Install Rosetta with softwareupdate --install-rosetta"
-                              : ". Look at --cpu, --sysroot and --launcher"));
+        throw Unverified(
+            "cannot run " + target.host.arch.name() + " programs this way: " + target.host.probe_error +
+            (target.host.os == Os::MacOS ? ". Install Rosetta with softwareupdate --install-rosetta"
+                                         : ". Look at --cpu, --sysroot and --launcher"));
       }
       report_.host = target.host;
     }

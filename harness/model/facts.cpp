@@ -26,17 +26,6 @@ std::string loaded_blas_vendor(const Runtime& runtime) {
 
 }  // namespace
 
-std::string canonical_arch(const std::string& name) {
-  std::string word = lower(name);
-  if (is_one_of(word, {"amd64", "x64", "x86-64"})) return "x86_64";
-  if (is_one_of(word, {"i386", "i686", "win32"})) return "x86";
-  return word == "aarch64" ? "arm64" : word;
-}
-
-std::string os_title(const std::string& os) {
-  return os == "macos" ? "macOS" : os == "linux" ? "Linux" : os == "windows" ? "Windows" : os;
-}
-
 std::string blas_vendor(const Build& build) {
   if (!build.blas.empty()) return build.blas;
   if (build.runtime) {

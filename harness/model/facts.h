@@ -4,15 +4,15 @@
 
 #include <set>
 
-#include "harness/model/text.h"
+#include "harness/model/platform.h"
 
 namespace vt {
 
 // The CPU that the checks run on, which may be an emulated one.
 struct Host {
-  std::string os;  // linux or macos
+  OrOther<Os> os;
   std::string os_version;
-  std::string arch;  // x86_64 or arm64
+  OrOther<Arch> arch;
   std::string cpu;
   std::set<std::string> isa;
   int cores = 1;
@@ -39,8 +39,8 @@ struct Build {
   std::string path;
   std::string origin;  // which option or convention named it
   std::string version;
-  std::string os;  // linux, macos or windows
-  std::string arch;
+  OrOther<Os> os;
+  OrOther<Arch> arch;
   std::string abi;  // cxx11, pre-cxx11 or libc++
   StringMap settings;
   std::optional<Runtime> runtime;
@@ -51,8 +51,8 @@ struct Build {
 struct Binary {
   enum class Kind { Object, Archive, Library, Program };
   std::string path;
-  std::string format;  // elf, macho or pe
-  std::string arch;
+  OrOther<Format> format;
+  OrOther<Arch> arch;
   Kind kind = Kind::Object;
   std::uint64_t size = 0;
   std::string platform;  // Mach-O: macos, ios, ...
@@ -75,10 +75,6 @@ struct Expectation {
   std::string source;   // "build.sh:14" or "--expect"
   std::string doubt{};  // why the value cannot be known from the file
 };
-
-// The canonical name of an architecture, whatever a platform calls it.
-std::string canonical_arch(const std::string& name);
-std::string os_title(const std::string& os);
 
 // The BLAS in use, by what was loaded where that is known, else by the settings: MKL, OpenBLAS,
 // Accelerate, BLIS, FlexiBLAS, ATLAS, APL, NVPL, Eigen, reference, Generic or "".

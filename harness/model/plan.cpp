@@ -20,8 +20,8 @@ const Strings kNeeds{"avx2", "avx512", "neon",   "sve",       "mps",         "cu
 bool is_arm_level(const std::string& level) { return level == "neon" || level == "sve"; }
 
 Strings reported_levels(const Host& host, const Request& request) {
-  Strings levels =
-      host.arch == "arm64" ? Strings{"neon", "sve", "avx2", "avx512"} : Strings{"default", "avx2", "avx512"};
+  Strings levels = host.arch == Arch::Arm64 ? Strings{"neon", "sve", "avx2", "avx512"}
+                                            : Strings{"default", "avx2", "avx512"};
   for (const auto& name : request.require) {
     if (kLevelFlags.contains(name) && !is_one_of(name, levels)) levels.push_back(name);
   }
@@ -30,7 +30,7 @@ Strings reported_levels(const Host& host, const Request& request) {
 
 bool is_unknown(const std::string& level, const Host& host) {
   return !host.probe_error.empty() && level != lowest_level(host) &&
-         is_arm_level(level) == (host.arch == "arm64");
+         is_arm_level(level) == (host.arch == Arch::Arm64);
 }
 
 class Planner {
@@ -150,7 +150,7 @@ class Planner {
 
 }  // namespace
 
-std::string lowest_level(const Host& host) { return host.arch == "arm64" ? "neon" : "default"; }
+std::string lowest_level(const Host& host) { return host.arch == Arch::Arm64 ? "neon" : "default"; }
 
 std::string best_level(const Host& host) {
   for (const char* level : {"sve", "avx512", "avx2"}) {
@@ -161,7 +161,8 @@ std::string best_level(const Host& host) {
 
 std::string why_host_lacks(const std::string& level, const Host& host) {
   if (level == lowest_level(host) || level == "default") return "";
-  if (is_arm_level(level) != (host.arch == "arm64")) return "not an instruction set of " + host.arch;
+  if (is_arm_level(level) != (host.arch == Arch::Arm64))
+    return "not an instruction set of " + host.arch.name();
   if (is_unknown(level, host)) return "the CPU's features are unknown: " + host.probe_error;
   const Strings& flags = kLevelFlags.at(level);
   const auto lacking =

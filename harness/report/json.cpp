@@ -9,6 +9,11 @@ namespace {
 // Unknown is null.
 Json text(const std::string& value) { return value.empty() ? Json() : Json(printable(value)); }
 
+template <typename Enum>
+Json text(const OrOther<Enum>& value) {
+  return text(value.name());
+}
+
 template <typename Container>
 Json texts(const Container& values) {
   Json list = Json::array();
@@ -21,7 +26,7 @@ Json host_json(const Host& host) {
           {"os_version", text(host.os_version)},
           {"arch", text(host.arch)},
           {"cpu", text(host.cpu)},
-          {"isa", host.probe_error.empty() && !host.os.empty() ? texts(host.isa) : Json()},
+          {"isa", host.probe_error.empty() && host.os.is_set() ? texts(host.isa) : Json()},
           {"cores", host.cores},
           {"translated", host.translated},
           {"emulated", host.emulated}};

@@ -15,6 +15,11 @@ Enum named(const Field& field, Enum last) {
   return static_cast<Enum>(found - names.begin());
 }
 
+template <typename Enum>
+OrOther<Enum> any_name(const Field& field) {
+  return OrOther<Enum>::named(field.text());
+}
+
 int count_or_one(const Field& field) { return field.known() ? static_cast<int>(field.whole(INT_MAX)) : 1; }
 
 Interval interval(const Field& field, double point) {
@@ -41,14 +46,14 @@ Benchmark read_benchmark(const Field& field) {
 
 Host read_host(const Field& field) {
   const Strings isa = field["isa"].texts();
-  return {field["os"].text(),         field["os_version"].text(), field["arch"].text(),
+  return {any_name<Os>(field["os"]),  field["os_version"].text(), any_name<Arch>(field["arch"]),
           field["cpu"].text(),        {isa.begin(), isa.end()},   count_or_one(field["cores"]),
           field["translated"].flag(), field["emulated"].flag(),   field["isa"].known() ? "" : "unknown"};
 }
 
 Build read_build(const Field& field) {
-  Build build{field["path"].text(), field["origin"].text(), field["version"].text(),
-              field["os"].text(),   field["arch"].text(),   field["abi"].text()};
+  Build build{field["path"].text(),      field["origin"].text(),        field["version"].text(),
+              any_name<Os>(field["os"]), any_name<Arch>(field["arch"]), field["abi"].text()};
   for (const auto& setting : field["settings"].members()) {
     if (setting.known()) build.settings[setting.key()] = setting.text();
   }
@@ -67,8 +72,8 @@ Result read_check(const Field& field) {
 
 Binary read_binary_row(const Field& field) {
   return {.path = field["path"].text(),
-          .format = field["format"].text(),
-          .arch = field["arch"].text(),
+          .format = any_name<Format>(field["format"]),
+          .arch = any_name<Arch>(field["arch"]),
           .size = field["size"].whole(),
           .min_os = field["min_os"].text(),
           .sdk = field["sdk"].text(),

@@ -27,7 +27,7 @@ using Cells = std::vector<std::pair<std::string, std::string>>;
 
 Cells overview_cells(const Report& report) {
   Cells cells{{"verdict", name_of(report.verdict)},
-              {"libtorch", trim(report.torch.version + ' ' + report.torch.arch)},
+              {"libtorch", trim(report.torch.version + ' ' + report.torch.arch.name())},
               {"host", report.host.cpu}};
   for (const auto& group : groups_of(report))
     cells.emplace_back(trim(group.suite + ' ' + group.isa), name_of(group.status()));

@@ -72,14 +72,15 @@ std::vector<Finding> findings_of(const Report& report, bool fold) {
 }
 
 std::string describe_build(const Build& build) {
-  Strings parts{build.version.empty() ? "package" : "libtorch " + build.version, build.arch, build.path};
+  Strings parts{build.version.empty() ? "package" : "libtorch " + build.version, build.arch.name(),
+                build.path};
   if (!build.origin.empty() && build.origin != "--torch") parts.push_back("(from " + build.origin + ')');
   std::erase(parts, "");
   return join(parts, "  ");
 }
 
 std::string describe_host(const Host& host) {
-  return (host.cpu.empty() ? host.arch + " CPU" : host.cpu) +
+  return (host.cpu.empty() ? host.arch.name() + " CPU" : host.cpu) +
          (host.translated ? " under Rosetta"
           : host.emulated ? " emulated by qemu"
                           : "") +
@@ -133,7 +134,7 @@ Table binaries_table(const std::vector<Binary>& binaries, bool fold) {
   Table table{{"format", "arch", "min OS", "SDK", "path"}};
   std::map<Strings, Strings> alike;
   for (const auto& binary : binaries) {
-    Strings row{binary.format, binary.arch, or_dash(binary.min_os), or_dash(binary.sdk)};
+    Strings row{binary.format.name(), binary.arch.name(), or_dash(binary.min_os), or_dash(binary.sdk)};
     if (fold) {
       alike[row].push_back(binary.path);
     } else {

@@ -30,8 +30,8 @@ std::string place_of(const CrashSite& site) {
 
 std::string how_to_see_instruction(const Death& death, const Target& target) {
   if (!death.site || death.site->library.empty()) return "";
-  const std::string cross = target.host.arch == "arm64" ? "aarch64-linux-gnu-" : "x86_64-linux-gnu-";
-  return " To see it: " + (target.foreign && target.host.os == "linux" ? cross : "") +
+  const std::string cross = gnu_name(target.host.arch) + "-linux-gnu-";
+  return " To see it: " + (target.foreign && target.host.os == Os::Linux ? cross : "") +
          "objdump -d --start-address=" + death.site->address + ' ' + shell_quote(death.site->library) +
          " | head";
 }
@@ -49,7 +49,7 @@ std::string remedy_for(const Death& death, const Target& target) {
   }
   if (death.exit.signal == SIGILL) {
     const std::string flags =
-        target.host.arch == "arm64"
+        target.host.arch == Arch::Arm64
             ? "for plain -march=armv8-a, without -mcpu=native or extensions such as +lse and +sve"
             : "without -march=native or -mavx*";
     return "Code in " + library +

@@ -128,7 +128,7 @@ Result Launcher::explain_failure(const EventStream& events, const Death& death) 
                      remedy + "; --suite audit checks it without running it");
   }
   if (misses_library(error) && subject_.target.foreign && subject_.request.sysroot.empty() &&
-      subject_.layout.system_root.empty() && subject_.build.os == "linux") {
+      subject_.layout.system_root.empty() && subject_.build.os == Os::Linux) {
     throw Unverified(
         "this foreign libtorch needs a library that is not beside it: " + error +
         ". Give the target's root with --sysroot; --suite audit says whether it should have been shipped");

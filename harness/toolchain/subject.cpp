@@ -30,7 +30,7 @@ Subject open_build(const Request& request, const Installation& installation, Cac
     layout = find_layout(top[0]);
   if (!layout) throw CannotRunHere(explain_no_libtorch(root, path));
   try {
-    describe_build(build, *layout, machine.translated ? "arm64" : machine.arch);
+    describe_build(build, *layout, machine.translated ? Arch::Arm64 : machine.arch);
   } catch (const Corrupt& error) {
     throw BrokenBuild(layout->cpu_library.string() + " is damaged: " + error.what(),
                       "Install it again, and look for a full disk or a broken download.");

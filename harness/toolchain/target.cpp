@@ -33,8 +33,6 @@ const Strings kAlwaysDropped{"ATEN_CPU_CAPABILITY",
                              "MKL_INTERFACE_LAYER",
                              "PYTORCH_ENABLE_MPS_FALLBACK"};
 
-std::string gnu_arch(const std::string& arch) { return arch == "arm64" ? "aarch64" : arch; }
-
 Strings words_of(const std::string& command) {
   const Variables none;
   Strings words;
@@ -79,16 +77,16 @@ void start_through_root(Target& target, const fs::path& root, const std::string&
 }
 
 Strings emulator_command(const Request& request, const Target& target, const fs::path& sysroot) {
-  const std::string name = "qemu-" + gnu_arch(target.host.arch);
+  const std::string name = "qemu-" + gnu_name(target.host.arch);
   fs::path qemu = find_program(name);
   if (qemu.empty()) qemu = find_program(name + "-static");
   if (qemu.empty()) return {};
   std::string model = request.cpu.empty() ? "max" : request.cpu;
   // PyTorch's SVE kernels need 256-bit vectors, and the real pointer authentication is slow.
-  if (target.host.arch == "arm64" && model == "max") model += ",sve256=on,pauth-impdef=on";
+  if (target.host.arch == Arch::Arm64 && model == "max") model += ",sve256=on,pauth-impdef=on";
   // qemu has SME without SME2, and Arm's Compute Library then runs SME2 code. Asked
   // for no model, stay near Graviton 3. The property came with qemu 7.1.
-  if (target.host.arch == "arm64" && request.cpu.empty()) {
+  if (target.host.arch == Arch::Arm64 && request.cpu.empty()) {
     const std::string version = between(run_to_end({{qemu, "--version"}}, 20).output, "version ", " ");
     if (std::is_gteq(compare_versions(version, "7.1"))) model += ",sme=off";
   }
@@ -114,7 +112,7 @@ Command Target::command(const Strings& argv) const {
 }
 
 Command Target::command_in_own_arch(Strings argv) const {
-  if (foreign && host.os == "macos") argv.insert(argv.begin(), {"/usr/bin/arch", '-' + host.arch});
+  if (foreign && host.os == Os::MacOS) argv.insert(argv.begin(), {"/usr/bin/arch", '-' + host.arch.name()});
   return command(argv);
 }
 
@@ -127,15 +125,15 @@ void Target::set_library_path(Strings folders) {
 }
 
 Target choose_target(const Request& request, const Build& build, const Layout& layout, const Host& machine) {
-  const std::string real_arch = machine.translated ? "arm64" : machine.arch;
+  const OrOther<Arch> real_arch = machine.translated ? Arch::Arm64 : machine.arch;
   const auto refuse = [&](const std::string& remedy) {
-    throw CannotRunHere("this libtorch is for " + build.arch + ' ' + os_title(build.os) + "; this host is " +
-                        real_arch + ' ' + os_title(machine.os) + ". " + remedy +
+    throw CannotRunHere("this libtorch is for " + build.arch.name() + ' ' + os_title(build.os) +
+                        "; this host is " + real_arch.name() + ' ' + os_title(machine.os) + ". " + remedy +
                         "--suite audit checks it without running it");
   };
-  const bool mac = machine.os == "macos";
-  if (build.os != machine.os || !is_one_of(build.arch, {"x86_64", "arm64"}) ||
-      (mac && build.arch == "arm64" && real_arch != "arm64"))
+  const bool mac = machine.os == Os::MacOS;
+  if (build.os != machine.os || !build.arch.is_one_of({Arch::X86_64, Arch::Arm64}) ||
+      (mac && build.arch == Arch::Arm64 && real_arch != Arch::Arm64))
     refuse("");
   if (mac && !request.cpu.empty())
     throw Unverified(
@@ -155,14 +153,14 @@ Target choose_target(const Request& request, const Build& build, const Layout& l
     target.host = {.os = machine.os, .arch = build.arch, .cores = machine.cores, .emulated = emulated};
     target.slowdown = emulated ? 15 : 5;  // Rosetta translates a library at its first load
   }
-  const std::string triple = gnu_arch(build.arch) + "-linux-gnu";
+  const std::string triple = gnu_name(build.arch) + "-linux-gnu";
   fs::path sysroot = request.sysroot.empty() ? layout.system_root : absolute_path(request.sysroot);
   const fs::path native_root = target.foreign ? fs::path() : std::exchange(sysroot, {});
   if (emulated) {
     if (target.foreign && sysroot.empty() && is_folder("/usr/" + triple)) sysroot = "/usr/" + triple;
     const Strings emulator = emulator_command(request, target, sysroot);
     if (emulator.empty() && !target.foreign)
-      throw Unverified("--cpu needs qemu-" + gnu_arch(build.arch) + ": install qemu-user");
+      throw Unverified("--cpu needs qemu-" + gnu_name(build.arch) + ": install qemu-user");
     if (emulator.empty())
       refuse("Install qemu-user and g++-" + replace_all(triple, "_", "-") + " to run it emulated; ");
     target.prefix.insert(target.prefix.end(), emulator.begin(), emulator.end());
@@ -178,7 +176,7 @@ Target choose_target(const Request& request, const Build& build, const Layout& l
 }
 
 Strings find_compiler(const Target& target) {
-  const bool cross = target.foreign && target.host.os == "linux";
+  const bool cross = target.foreign && target.host.os == Os::Linux;
   for (const char* variable : {"VERIFY_TORCH_CXX", "CXX"}) {
     Strings words = words_of(environment_variable(variable));
     if (is_file(environment_variable(variable))) words = {environment_variable(variable)};
@@ -193,7 +191,7 @@ Strings find_compiler(const Target& target) {
     return words;
   }
   for (const auto& name :
-       cross ? Strings{gnu_arch(target.host.arch) + "-linux-gnu-g++"} : Strings{"c++", "g++", "clang++"}) {
+       cross ? Strings{gnu_name(target.host.arch) + "-linux-gnu-g++"} : Strings{"c++", "g++", "clang++"}) {
     if (const auto path = find_program(name); !path.empty()) return {path};
   }
   throw Unverified(
@@ -240,11 +238,11 @@ Strings cmake_configure_command(const Target& target, const fs::path& source, co
                   build_tool() == "ninja" ? "Ninja" : "Unix Makefiles",
                   "--no-warn-unused-cli",
                   "-DCMAKE_CXX_COMPILER=" + join(compiler, ";")};
-  if (target.host.os == "macos") {
-    command.push_back("-DCMAKE_OSX_ARCHITECTURES=" + target.host.arch);
+  if (target.host.os == Os::MacOS) {
+    command.push_back("-DCMAKE_OSX_ARCHITECTURES=" + target.host.arch.name());
   } else if (target.foreign) {
     command.insert(command.end(),
-                   {"-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=" + gnu_arch(target.host.arch)});
+                   {"-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=" + gnu_name(target.host.arch)});
   }
   return command;
 }

@@ -23,7 +23,7 @@ struct Target {
   // For a program of the user's, which may be universal and would then start in our own architecture.
   [[nodiscard]] Command command_in_own_arch(Strings argv) const;
   [[nodiscard]] std::string library_path_variable() const {
-    return host.os == "macos" ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH";
+    return host.os == Os::MacOS ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH";
   }
   void set_library_path(Strings folders);
   [[nodiscard]] double timeout(const Request& request, double usual) const {

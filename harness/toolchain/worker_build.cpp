@@ -21,7 +21,7 @@ StringMap identity_of(const Subject& subject) {
     throw Unverified("this copy of verify-torch is incomplete: " + sources.string() +
                      " lacks the worker's sources");
   StringMap identity{{"verify-torch sources", digest.substr(0, 16)},
-                     {"platform", subject.build.arch + ' ' + subject.build.os},
+                     {"platform", subject.build.arch.name() + ' ' + subject.build.os.name()},
                      {"C++ ABI", subject.build.abi}};
   std::string own_checks;
   for (const auto& file : subject.request.checks) own_checks += fingerprint(read_file(file));

@@ -48,7 +48,7 @@ std::vector<Binary> read_static_archive(const Bytes& file) {
     at += kHeaderSize + member.size() + member.size() % 2;
     const auto object = read_member(header.substr(0, 16), member);
     if (!object) continue;
-    Binary& row = rows[object->format + object->arch];
+    Binary& row = rows[object->format.name() + object->arch.name()];
     row.format = object->format;
     row.arch = object->arch;
     row.kind = Binary::Kind::Archive;

@@ -11,7 +11,7 @@ BinaryFile::BinaryFile(const fs::path& path)
 
 std::vector<Binary> read_binary_file(const fs::path& path) { return read_binary(BinaryFile(path).bytes()); }
 
-std::optional<Binary> readable_binary(const fs::path& path, const std::string& preferred_arch) try {
+std::optional<Binary> readable_binary(const fs::path& path, const OrOther<Arch>& preferred_arch) try {
   const auto slices = is_file(path) ? read_binary_file(path) : std::vector<Binary>();
   for (const auto& slice : slices) {
     if (slice.arch == preferred_arch) return slice;

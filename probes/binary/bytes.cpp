@@ -53,9 +53,9 @@ Bytes Bytes::window(std::uint64_t offset, std::uint64_t length, const char* what
   return part;
 }
 
-Bytes Bytes::big_endian(bool big) const {
+Bytes Bytes::in_order(std::endian order) const {
   Bytes same = *this;
-  same.big_endian_ = big;
+  same.big_endian_ = order == std::endian::big;
   return same;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <memory>
 #include <stdexcept>
 
@@ -23,7 +24,7 @@ class Bytes {
   // `what` names the part for the error: "its section table".
   [[nodiscard]] Bytes window(std::uint64_t offset, std::uint64_t length, const char* what) const;
   void require(std::uint64_t offset, std::uint64_t length, const char* what) const;
-  [[nodiscard]] Bytes big_endian(bool big) const;
+  [[nodiscard]] Bytes in_order(std::endian order) const;
 
   [[nodiscard]] std::string read(std::uint64_t offset, std::uint64_t length) const;
   [[nodiscard]] std::string head(std::uint64_t at_most) const;

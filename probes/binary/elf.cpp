@@ -28,24 +28,28 @@ struct Segment {
   std::uint64_t alignment;
 };
 
-std::string elf_machine_name(std::uint64_t machine, bool little_endian) {
-  static const std::map<std::uint64_t, std::string> names{
-      {3, "x86"},    {21, "ppc64"},   {22, "s390x"},    {40, "arm"},  {62, "x86_64"},      {183, "arm64"},
-      {190, "cuda"}, {224, "amdgpu"}, {243, "riscv64"}, {247, "bpf"}, {258, "loongarch64"}};
-  if (machine == 21 && little_endian) return "ppc64le";
-  return names.contains(machine) ? names.at(machine) : "machine-" + std::to_string(machine);
+OrOther<Arch> elf_architecture(std::uint64_t machine, std::endian order) {
+  using enum Arch;
+  static const std::map<std::uint64_t, Arch> known{
+      {3, X86},    {21, Ppc64},   {22, S390x},    {40, Arm},  {62, X86_64},      {183, Arm64},
+      {190, Cuda}, {224, AmdGpu}, {243, Riscv64}, {247, Bpf}, {258, Loongarch64}};
+  if (machine == 21 && order == std::endian::little) return Ppc64le;
+  return known.contains(machine) ? known.at(machine)
+                                 : OrOther<Arch>::named("machine-" + std::to_string(machine));
 }
 
 class ElfReader {
  public:
   explicit ElfReader(const Bytes& file)
-      : word_(file.number(4, 1) == 2 ? 8 : 4), file_(file.big_endian(file.number(5, 1) == 2)) {}
+      : word_(file.number(4, 1) == 2 ? 8 : 4),
+        file_(file.in_order(file.number(5, 1) == 2 ? std::endian::big : std::endian::little)) {}
 
   Binary read() && {
     const auto is_one_or_two = [&](std::uint64_t offset) { return file_.number(offset, 1) - 1 < 2; };
     if (!is_one_or_two(4) || !is_one_or_two(5)) throw Corrupt("its ELF class or byte order is invalid");
-    binary_.format = "elf";
-    binary_.arch = elf_machine_name(file_.number(18, 2), file_.number(5, 1) == 1);
+    binary_.format = Format::Elf;
+    binary_.arch = elf_architecture(file_.number(18, 2),
+                                    file_.number(5, 1) == 1 ? std::endian::little : std::endian::big);
     const std::uint64_t sizes = 28 + 3 * word_;  // where e_ehsize starts
     file_.require(file_.number(24 + 2 * word_, word_),
                   file_.number(sizes + 6, 2) * file_.number(sizes + 8, 2), "its section table");
@@ -58,7 +62,8 @@ class ElfReader {
     if (segment(Interpreter) != nullptr && binary_.install_name.empty()) binary_.kind = Binary::Kind::Program;
     // Without the marker, glibc on x86 takes a library to need an executable stack.
     const Segment* stack = segment(GnuStack);
-    binary_.executable_stack = stack != nullptr ? (stack->flags & 1U) != 0 : binary_.arch.starts_with("x86");
+    binary_.executable_stack =
+        stack != nullptr ? (stack->flags & 1U) != 0 : binary_.arch.is_one_of({Arch::X86, Arch::X86_64});
     return binary_;
   }
 

@@ -22,10 +22,11 @@ enum LoadCommand : std::uint32_t {
   LoadUpwardDylib = 0x80000023,
 };
 
-std::string cpu_name(std::uint64_t type, std::uint64_t subtype) {
-  if (type == 0x01000007) return (subtype & 0xffU) == 8 ? "x86_64h" : "x86_64";
-  if (type == 0x0100000c) return (subtype & 0xffU) == 2 ? "arm64e" : "arm64";
-  return type == 7 ? "x86" : type == 12 ? "arm" : "cpu-" + std::to_string(type);
+OrOther<Arch> macho_architecture(std::uint64_t type, std::uint64_t subtype) {
+  if (type == 0x01000007) return (subtype & 0xffU) == 8 ? Arch::X86_64h : Arch::X86_64;
+  if (type == 0x0100000c) return (subtype & 0xffU) == 2 ? Arch::Arm64e : Arch::Arm64;
+  if (type == 7 || type == 12) return type == 7 ? Arch::X86 : Arch::Arm;
+  return OrOther<Arch>::named("cpu-" + std::to_string(type));
 }
 
 // Packed as xxxx.yy.zz. Zero is unknown.
@@ -89,8 +90,8 @@ bool is_macho(std::string_view head) {
 
 Binary read_macho(const Bytes& file) {
   Binary binary;
-  binary.format = "macho";
-  binary.arch = cpu_name(file.number(4, 4), file.number(8, 4));
+  binary.format = Format::MachO;
+  binary.arch = macho_architecture(file.number(4, 4), file.number(8, 4));
   const auto type = file.number(12, 4);
   constexpr std::uint64_t kDylib = 6;
   constexpr std::uint64_t kBundle = 8;
@@ -139,11 +140,11 @@ std::optional<std::string> macho_symbol_source(const Bytes& file, const std::str
 // A Java class has the same magic number, and then a version of 45 or more.
 bool is_fat_macho(std::string_view head) {
   return head.size() >= 8 && (head.starts_with("\xca\xfe\xba\xbe") || head.starts_with("\xca\xfe\xba\xbf")) &&
-         Bytes::of_memory(head).big_endian(true).number(4, 4) < 45;
+         Bytes::of_memory(head).in_order(std::endian::big).number(4, 4) < 45;
 }
 
 std::vector<Bytes> fat_slices(const Bytes& file) {
-  const Bytes header = file.big_endian(true);
+  const Bytes header = file.in_order(std::endian::big);
   const unsigned width = file.number(3, 1) == 0xbf ? 8 : 4;
   std::vector<Bytes> slices;
   for (std::uint64_t left = header.number(4, 4), at = 8; left > 0; --left, at += width == 8 ? 32 : 20) {

@@ -3,9 +3,9 @@
 namespace vt {
 namespace {
 
-const std::map<std::uint64_t, std::string> kMachines{{0x14c, "x86"},      {0x1c4, "arm"},
-                                                     {0x8664, "x86_64"},  {0xaa64, "arm64"},
-                                                     {0xa641, "arm64ec"}, {0xa64e, "arm64"}};
+const std::map<std::uint64_t, Arch> kMachines{{0x14c, Arch::X86},      {0x1c4, Arch::Arm},
+                                              {0x8664, Arch::X86_64},  {0xaa64, Arch::Arm64},
+                                              {0xa641, Arch::Arm64ec}, {0xa64e, Arch::Arm64}};
 
 class Image {
  public:
@@ -55,9 +55,10 @@ std::optional<Binary> read_pe(const Bytes& file) {
     return std::nullopt;
   }
   Binary binary;
-  binary.format = "pe";
+  binary.format = Format::Pe;
   const auto machine = file.number(start + 4, 2);
-  binary.arch = kMachines.contains(machine) ? kMachines.at(machine) : "machine-" + std::to_string(machine);
+  binary.arch = kMachines.contains(machine) ? kMachines.at(machine)
+                                            : OrOther<Arch>::named("machine-" + std::to_string(machine));
   binary.kind = (file.number(start + 22, 2) & 0x2000U) != 0 ? Binary::Kind::Library : Binary::Kind::Program;
   const Bytes header = file.window(start + 24, file.number(start + 20, 2), "its optional header");
   binary.min_os = std::to_string(header.number(48, 2)) + '.' + std::to_string(header.number(50, 2));
@@ -70,7 +71,7 @@ std::optional<Binary> read_pe(const Bytes& file) {
   };
   binary.needed = image.imports(directory(1));
   // A .NET assembly for any CPU calls itself x86.
-  if (directory(14) != 0 && binary.arch == "x86") binary.arch = "dotnet";
+  if (directory(14) != 0 && binary.arch == Arch::X86) binary.arch = Arch::DotNet;
   return binary;
 }
 
@@ -80,7 +81,7 @@ std::optional<Binary> read_coff_object(const Bytes& file) {
   const auto machine = file.number(file.number(0, 4) == 0xffff0000 ? 6 : 0, 2);
   if (!kMachines.contains(machine)) return std::nullopt;
   Binary binary;
-  binary.format = "pe";
+  binary.format = Format::Pe;
   binary.arch = kMachines.at(machine);
   return binary;
 }

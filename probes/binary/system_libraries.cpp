@@ -1,10 +1,8 @@
 #include "probes/binary/system_libraries.h"
 
-#include "harness/model/text.h"
-
 namespace vt {
 
-bool is_system_library(const std::string& name, const std::string& format) {
+bool is_system_library(const std::string& name, const OrOther<Format>& format) {
   // The manylinux list, the loaders, musl, and GPU drivers, which may never be bundled.
   static const Strings on_linux = split(
       "libc.so.6 libm.so.6 libdl.so.2 librt.so.1 libpthread.so.0 libutil.so.1 libnsl.so.1 libresolv.so.2 "
@@ -30,12 +28,12 @@ bool is_system_library(const std::string& name, const std::string& format) {
       "msvcp140_atomic_wait msvcp140_codecvt_ids concrt140 vcomp140 python3 python3?? python3? python3??t "
       "nvcuda nvml",
       " ");
-  if (format == "macho") {
+  if (format == Format::MachO) {
     // macOS has no OpenMP runtime, wherever a link command says it is.
     return (name.starts_with("/usr/lib/") || name.starts_with("/System/Library/")) &&
            !contains(file_name(name), "omp.") && !contains(name, "omp5.");
   }
-  if (format == "elf") return any_glob_matches(on_linux, name);
+  if (format == Format::Elf) return any_glob_matches(on_linux, name);
   const std::string small = lower(name);
   return any_glob_matches(on_windows, small.ends_with(".dll") ? small.substr(0, small.size() - 4) : small);
 }

@@ -19,7 +19,7 @@ std::string run_probe(Host& host, const Command& probe, double timeout) try {
   for (const auto& line : lines) {
     const std::string value = trim(between(line, "=", "\n"));
     if (line.starts_with("isa=")) host.isa.insert(value);
-    if (line.starts_with("arch=")) host.arch = value;
+    if (line.starts_with("arch=")) host.arch = parse_arch(value);
     if (line.starts_with("os_version=")) host.os_version = value;
     if (line.starts_with("cpu=") && !host.emulated && !value.empty()) host.cpu = value;
     if (line == "translated=1") host.translated = true;
@@ -35,14 +35,14 @@ std::string run_probe(Host& host, const Command& probe, double timeout) try {
 Host this_machine() {
   Host host;
 #ifdef __APPLE__
-  host.os = "macos";
+  host.os = Os::MacOS;
 #else
-  host.os = "linux";
+  host.os = Os::Linux;
 #endif
 #ifdef __aarch64__
-  host.arch = "arm64";
+  host.arch = Arch::Arm64;
 #else
-  host.arch = "x86_64";
+  host.arch = Arch::X86_64;
 #endif
   host.cores = usable_cores();
   return host;

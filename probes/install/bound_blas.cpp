@@ -5,7 +5,7 @@
 namespace vt {
 namespace {
 
-std::optional<Bytes> macho_slice(const Bytes& file, const std::string& arch) {
+std::optional<Bytes> macho_slice(const Bytes& file, const OrOther<Arch>& arch) {
   if (is_macho(file.head(8))) return file;
   if (!is_fat_macho(file.head(8))) return std::nullopt;
   for (const Bytes& slice : fat_slices(file)) {
@@ -24,7 +24,7 @@ std::string loaded_file_for(const std::string& install_name, const Strings& load
 
 }  // namespace
 
-void correct_blas_provider(Runtime& runtime, const fs::path& cpu_library, const std::string& arch) {
+void correct_blas_provider(Runtime& runtime, const fs::path& cpu_library, const OrOther<Arch>& arch) {
   const BinaryFile file(cpu_library);
   const auto slice = macho_slice(file.bytes(), arch);
   if (!slice) return;

@@ -93,18 +93,14 @@ std::string find_compiler_flags(const Bytes& cpu_library) {
   return "";
 }
 
-std::string find_abi(const Bytes& c10_library, const std::string& format) {
-  if (format == "pe") return "msvc";
-  if (format == "macho" || c10_library.find("NSt3__112basic_string")) return "libc++";
+std::string find_abi(const Bytes& c10_library, const OrOther<Format>& format) {
+  if (format == Format::Pe) return "msvc";
+  if (format == Format::MachO || c10_library.find("NSt3__112basic_string")) return "libc++";
   // c10::Error's constructor takes a std::string; other symbols may come from a static libstdc++.
   return c10_library.find("_ZN3c105ErrorC1ENS_14SourceLocationESs") ? "pre-cxx11" : "cxx11";
 }
 
-std::string os_of_format(const std::string& format) {
-  return format == "elf" ? "linux" : format == "macho" ? "macos" : "windows";
-}
-
-void describe_build(Build& build, const Layout& layout, const std::string& preferred_arch) {
+void describe_build(Build& build, const Layout& layout, const OrOther<Arch>& preferred_arch) {
   StringMap texts;
   for (const auto& name : settings_files()) texts[name] = read_if_present(layout.find_header(name));
   if (!layout.cmake_folder.empty()) {
@@ -121,7 +117,7 @@ void describe_build(Build& build, const Layout& layout, const std::string& prefe
                                       [&](const Binary& slice) { return slice.arch == preferred_arch; });
   const Binary& slice = preferred != slices.end() ? *preferred : slices[0];
   build.arch = slice.arch;
-  build.os = os_of_format(slice.format);
+  build.os = os_of(slice.format);
   if (!layout.c10_library.empty()) build.abi = find_abi(BinaryFile(layout.c10_library).bytes(), slice.format);
 }
 

@@ -13,11 +13,10 @@ const Strings& settings_files();
 void read_settings(Build& build, const StringMap& texts);
 // CXX_FLAGS survives as one string in libtorch_cpu; the other settings do not.
 std::string find_compiler_flags(const Bytes& cpu_library);
-std::string find_abi(const Bytes& c10_library, const std::string& format);
-std::string os_of_format(const std::string& format);
+std::string find_abi(const Bytes& c10_library, const OrOther<Format>& format);
 
 // What can be known of an installed build without running it. A fat library takes `preferred_arch`.
-void describe_build(Build& build, const Layout& layout, const std::string& preferred_arch);
+void describe_build(Build& build, const Layout& layout, const OrOther<Arch>& preferred_arch);
 
 // Sets build.runtime, and overrides the settings with the library's own.
 void add_runtime(Build& build, Runtime runtime);

@@ -18,15 +18,16 @@ bool is_test_file(const Binary& binary) {
 }  // namespace
 
 bool is_host_code(const Binary& binary) {
-  return !is_one_of(binary.arch, {"cuda", "amdgpu", "bpf", "dotnet"});
+  return !binary.arch.is_one_of({Arch::Cuda, Arch::AmdGpu, Arch::Bpf, Arch::DotNet});
 }
 
-Strings files_not_for(const std::string& arch, const std::vector<Binary>& binaries) {
+Strings files_not_for(const OrOther<Arch>& arch, const std::vector<Binary>& binaries) {
   std::map<std::string, Strings> slices;
   for (const auto& binary : binaries) {
-    if (is_host_code(binary)) slices[binary.path].push_back(binary.arch);
+    if (is_host_code(binary)) slices[binary.path].push_back(binary.arch.name());
   }
-  const Strings wanted = arch == "universal2" ? Strings{"x86_64", "arm64"} : Strings{arch};
+  const Strings wanted =
+      arch == Arch::Universal2 ? Strings{name_of(Arch::X86_64), name_of(Arch::Arm64)} : Strings{arch.name()};
   Strings wrong;
   for (const auto& file : slices) {
     const bool complete = std::all_of(wanted.begin(), wanted.end(),
@@ -36,8 +37,10 @@ Strings files_not_for(const std::string& arch, const std::vector<Binary>& binari
   return wrong;
 }
 
-std::string effective_minimum(const std::string& version, const std::string& arch) {
-  return arch.starts_with("arm64") && std::is_lt(compare_versions(version, "11.0")) ? "11.0" : version;
+std::string effective_minimum(const std::string& version, const OrOther<Arch>& arch) {
+  return arch.is_one_of({Arch::Arm64, Arch::Arm64e}) && std::is_lt(compare_versions(version, "11.0"))
+             ? "11.0"
+             : version;
 }
 
 Strings files_needing_newer_macos(const std::string& target, const std::vector<Binary>& binaries) {

@@ -10,10 +10,10 @@ namespace vt {
 bool is_host_code(const Binary& binary);
 
 // "path (its architectures)" for each file that lacks `arch`, which may be universal2.
-Strings files_not_for(const std::string& arch, const std::vector<Binary>& binaries);
+Strings files_not_for(const OrOther<Arch>& arch, const std::vector<Binary>& binaries);
 
 // The oldest macOS that can matter for a slice: arm64 starts at 11.0.
-std::string effective_minimum(const std::string& version, const std::string& arch);
+std::string effective_minimum(const std::string& version, const OrOther<Arch>& arch);
 // "path (version)" for each slice that needs more than `target`, the most demanding first.
 Strings files_needing_newer_macos(const std::string& target, const std::vector<Binary>& binaries);
 

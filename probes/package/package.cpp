@@ -156,7 +156,7 @@ void describe_package(Build& build, const Package& package) {
   }
   if (main == package.binaries.end()) return;
   build.arch = main->arch;
-  build.os = os_of_format(main->format);
+  build.os = os_of(main->format);
 }
 
 }  // namespace vt

@@ -21,24 +21,24 @@ PlatformTag parse_platform_tag(const std::string& text) {
   static const StringMap legacy{{"manylinux1", "2.5"}, {"manylinux2010", "2.12"}, {"manylinux2014", "2.17"}};
   const Strings parts = split(text, "_");
   const auto arch_from = [&](std::ptrdiff_t first) {
-    return canonical_arch(join({parts.begin() + first, parts.end()}, "_"));
+    return parse_arch(join({parts.begin() + first, parts.end()}, "_"));
   };
-  if (text == "any") return {text, "any", "", ""};
-  if (text == "win32") return {text, "win", "", "x86"};
-  if (parts.size() < 2) return {text, "", "", ""};
+  if (text == "any") return {text, "any", "", {}};
+  if (text == "win32") return {text, "win", "", Arch::X86};
+  if (parts.size() < 2) return {text, "", "", {}};
   if (legacy.contains(parts[0])) return {text, "manylinux", legacy.at(parts[0]), arch_from(1)};
   if (parts[0] == "linux" || parts[0] == "win") return {text, parts[0], "", arch_from(1)};
   if (is_one_of(parts[0], {"macosx", "manylinux", "musllinux"}) && parts.size() > 3 && is_number(parts[1]) &&
       is_number(parts[2])) {
     return {text, parts[0], parts[1] + '.' + parts[2], arch_from(3)};
   }
-  return {text, "", "", ""};
+  return {text, "", "", {}};
 }
 
-const PlatformTag* WheelClaims::oldest(const std::string& family, const std::string& arch) const {
+const PlatformTag* WheelClaims::oldest(const std::string& family, const OrOther<Arch>& arch) const {
   const PlatformTag* found = nullptr;
   for (const auto& tag : tags()) {
-    const bool covers = tag.family == family && (tag.arch == arch || tag.arch == "universal2");
+    const bool covers = tag.family == family && (tag.arch == arch || tag.arch == Arch::Universal2);
     if (covers && (found == nullptr || std::is_lt(compare_versions(tag.version, found->version))))
       found = &tag;
   }

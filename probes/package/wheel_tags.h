@@ -9,7 +9,7 @@ struct PlatformTag {
   std::string text;
   std::string family;   // macosx, manylinux, musllinux, linux, win or any; "" if pip knows none such
   std::string version;  // of macOS or of the C library
-  std::string arch;     // canonical, or universal2
+  OrOther<Arch> arch;
 };
 PlatformTag parse_platform_tag(const std::string& text);
 
@@ -24,7 +24,7 @@ struct WheelClaims {
     return in_name.empty() ? in_wheel_file : in_name;
   }
   // The tag of that family which promises the oldest system.
-  [[nodiscard]] const PlatformTag* oldest(const std::string& family, const std::string& arch) const;
+  [[nodiscard]] const PlatformTag* oldest(const std::string& family, const OrOther<Arch>& arch) const;
 };
 WheelClaims read_claims(const Package& package);
 

@@ -33,7 +33,7 @@ Result shipped_tests(const Audited& audited) {
 Result misnamed_libraries(const Package& package) {
   std::set<std::string> findings;
   for (const auto& binary : package.binaries) {
-    if (binary.format == "macho" && binary.path.ends_with(".so") && !binary.python_module)
+    if (binary.format == Format::MachO && binary.path.ends_with(".so") && !binary.python_module)
       findings.insert(binary.path + " is a Mach-O file, but no Python extension");
   }
   return judged("audit/macho-so", {findings.begin(), findings.end()}, Status::Warn,
@@ -42,7 +42,7 @@ Result misnamed_libraries(const Package& package) {
 
 }  // namespace
 
-bool Audited::has(const std::string& format) const {
+bool Audited::has(const OrOther<Format>& format) const {
   return std::any_of(package.binaries.begin(), package.binaries.end(),
                      [&](const Binary& binary) { return binary.format == format && is_host_code(binary); });
 }
@@ -51,9 +51,9 @@ Results audit(const Package& package, const Expectations& expectations) {
   const Audited audited{package, expectations, read_claims(package)};
   Results results{integrity(package)};
   append(results, audit_platform(audited));
-  if (audited.has("elf")) append(results, audit_linux(audited));
+  if (audited.has(Format::Elf)) append(results, audit_linux(audited));
   append(results, audit_linkage(audited));
-  if (audited.has("macho")) results.push_back(misnamed_libraries(package));
+  if (audited.has(Format::MachO)) results.push_back(misnamed_libraries(package));
   results.push_back(shipped_tests(audited));
   return results;
 }

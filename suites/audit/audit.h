@@ -16,7 +16,7 @@ struct Audited {
   const Expectations& expectations;
   WheelClaims claims;
 
-  [[nodiscard]] bool has(const std::string& format) const;
+  [[nodiscard]] bool has(const OrOther<Format>& format) const;
 };
 
 Results audit_platform(const Audited& audited);  // architecture, minimum OS, tags

@@ -35,8 +35,8 @@ class Contents {
   }
 
  private:
-  static std::string key(const std::string& name, const std::string& format) {
-    return format + (format == "pe" ? lower(name) : name);
+  static std::string key(const std::string& name, const OrOther<Format>& format) {
+    return format.name() + (format == Format::Pe ? lower(name) : name);
   }
 
   const Package& package_;
@@ -47,7 +47,7 @@ class Contents {
 // Only a build that is meant for this machine may lean on what this machine has.
 bool is_on_this_machine(const std::string& name, const Binary& user) {
   const Host machine = this_machine();
-  if (user.arch != machine.arch || user.format != (machine.os == "macos" ? "macho" : "elf")) return false;
+  if (user.arch != machine.arch || machine.os != os_of(user.format)) return false;
   if (name.starts_with('/')) return is_file(name);
   Strings folders = user.search_paths;
   folders.insert(folders.end(),
@@ -111,9 +111,10 @@ Strings findings_about_search_paths(const Package& package,
 
 Result search_path_syntax(const Package& package) {
   const auto is_foreign = [](const std::string& path, const Binary& binary) {
-    return binary.format == "macho" ? contains(path, "$ORIGIN") || contains(path, "${ORIGIN}")
-                                    : contains(path, "@loader_path") || contains(path, "@executable_path") ||
-                                          contains(path, "@rpath");
+    return binary.format == Format::MachO
+               ? contains(path, "$ORIGIN") || contains(path, "${ORIGIN}")
+               : contains(path, "@loader_path") || contains(path, "@executable_path") ||
+                     contains(path, "@rpath");
   };
   return judged("audit/search-path-syntax", findings_about_search_paths(package, is_foreign), Status::Fail,
                 "The loader takes that literally. Use $ORIGIN for ELF and @loader_path for Mach-O; a "
@@ -163,7 +164,7 @@ Result openmp_runtimes(const Package& package) {
 
 Results audit_linkage(const Audited& audited) {
   Results results{needed_libraries(audited), openmp_runtimes(audited.package)};
-  if (audited.has("elf") || audited.has("macho"))
+  if (audited.has(Format::Elf) || audited.has(Format::MachO))
     append(results, {search_path_syntax(audited.package), build_machine_paths(audited.package)});
   return results;
 }

@@ -8,7 +8,7 @@ namespace vt {
 namespace {
 
 struct Policy {
-  const char* arch;
+  Arch arch;
   const char* glibc;
   const char* glibcxx;
   const char* cxxabi;
@@ -17,22 +17,29 @@ struct Policy {
 
 // The newest symbol versions that every distribution with that glibc has, from auditwheel 6.8's
 // policy. A row holds until the next one of its architecture.
-const std::vector<Policy> kPolicies{
-    {"x86_64", "2.5", "3.4.8", "1.3.1", "4.2.0"},     {"x86_64", "2.12", "3.4.13", "1.3.3", "4.3.0"},
-    {"x86_64", "2.17", "3.4.19", "1.3.7", "4.8.0"},   {"x86_64", "2.24", "3.4.22", "1.3.10", "4.8.0"},
-    {"x86_64", "2.27", "3.4.24", "1.3.11", "7.0.0"},  {"x86_64", "2.31", "3.4.28", "1.3.12", "7.0.0"},
-    {"x86_64", "2.34", "3.4.29", "1.3.13", "7.0.0"},  {"x86_64", "2.35", "3.4.30", "1.3.13", "12.0.0"},
-    {"x86_64", "2.39", "3.4.33", "1.3.15", "14.0.0"}, {"arm64", "2.17", "3.4.19", "1.3.7", "4.7.0"},
-    {"arm64", "2.24", "3.4.22", "1.3.10", "4.7.0"},   {"arm64", "2.26", "3.4.24", "1.3.11", "7.0.0"},
-    {"arm64", "2.31", "3.4.28", "1.3.12", "7.0.0"},   {"arm64", "2.34", "3.4.29", "1.3.13", "11.0"},
-    {"arm64", "2.35", "3.4.30", "1.3.13", "11.0"},    {"arm64", "2.39", "3.4.33", "1.3.15", "14.0.0"}};
+const std::vector<Policy> kPolicies{{Arch::X86_64, "2.5", "3.4.8", "1.3.1", "4.2.0"},
+                                    {Arch::X86_64, "2.12", "3.4.13", "1.3.3", "4.3.0"},
+                                    {Arch::X86_64, "2.17", "3.4.19", "1.3.7", "4.8.0"},
+                                    {Arch::X86_64, "2.24", "3.4.22", "1.3.10", "4.8.0"},
+                                    {Arch::X86_64, "2.27", "3.4.24", "1.3.11", "7.0.0"},
+                                    {Arch::X86_64, "2.31", "3.4.28", "1.3.12", "7.0.0"},
+                                    {Arch::X86_64, "2.34", "3.4.29", "1.3.13", "7.0.0"},
+                                    {Arch::X86_64, "2.35", "3.4.30", "1.3.13", "12.0.0"},
+                                    {Arch::X86_64, "2.39", "3.4.33", "1.3.15", "14.0.0"},
+                                    {Arch::Arm64, "2.17", "3.4.19", "1.3.7", "4.7.0"},
+                                    {Arch::Arm64, "2.24", "3.4.22", "1.3.10", "4.7.0"},
+                                    {Arch::Arm64, "2.26", "3.4.24", "1.3.11", "7.0.0"},
+                                    {Arch::Arm64, "2.31", "3.4.28", "1.3.12", "7.0.0"},
+                                    {Arch::Arm64, "2.34", "3.4.29", "1.3.13", "11.0"},
+                                    {Arch::Arm64, "2.35", "3.4.30", "1.3.13", "11.0"},
+                                    {Arch::Arm64, "2.39", "3.4.33", "1.3.15", "14.0.0"}};
 
 StringMap limits_of(const PlatformTag& tag) {
   // CentOS 7 for arm64 has a few symbols of 2.18.
-  StringMap limits{{"GLIBC", tag.arch == "arm64" && tag.version == "2.17" ? "2.18" : tag.version}};
+  StringMap limits{{"GLIBC", tag.arch == Arch::Arm64 && tag.version == "2.17" ? "2.18" : tag.version}};
   if (std::is_gt(compare_versions(tag.version, "2.41"))) return limits;  // newer than the table
   for (const auto& policy : kPolicies) {
-    if (policy.arch != tag.arch || std::is_gt(compare_versions(policy.glibc, tag.version))) continue;
+    if (tag.arch != policy.arch || std::is_gt(compare_versions(policy.glibc, tag.version))) continue;
     limits["GLIBCXX"] = policy.glibcxx;
     limits["CXXABI"] = policy.cxxabi;
     limits["GCC"] = policy.gcc;
@@ -47,7 +54,7 @@ Result manylinux(const Audited& audited, const PlatformTag& tag) {
   for (const auto& binary : audited.package.binaries) {
     for (const auto& [library, versions] : binary.symbol_versions) {
       // A bundled runtime has a new name, and brings its own versions.
-      if (!is_system_library(library, "elf")) continue;
+      if (!is_system_library(library, Format::Elf)) continue;
       for (const auto& name : versions) {
         const std::string family = name.substr(0, name.find('_'));
         const std::string version = name == "GLIBC_ABI_DT_RELR" ? "2.36" : between(name, "_", "\n");
@@ -70,7 +77,7 @@ Result manylinux(const Audited& audited, const PlatformTag& tag) {
 Strings paths_where(const Package& package, bool (*holds)(const Binary&)) {
   Strings paths;
   for (const auto& binary : package.binaries) {
-    if (binary.format == "elf" && is_host_code(binary) && holds(binary)) paths.push_back(binary.path);
+    if (binary.format == Format::Elf && is_host_code(binary) && holds(binary)) paths.push_back(binary.path);
   }
   return paths;
 }
@@ -94,10 +101,10 @@ Results audit_linux(const Audited& audited) {
       "glibc 2.41 and SELinux refuse to load that. An assembly file lacks .note.GNU-stack: link with "
       "-Wl,-z,noexecstack."));
 
-  if (paths_where(audited.package, [](const Binary& binary) { return binary.arch == "arm64"; }).empty())
+  if (paths_where(audited.package, [](const Binary& binary) { return binary.arch == Arch::Arm64; }).empty())
     return results;
   const Strings small = paths_where(audited.package, [](const Binary& binary) {
-    return binary.arch == "arm64" && binary.page_size != 0 && binary.page_size < 65536;
+    return binary.arch == Arch::Arm64 && binary.page_size != 0 && binary.page_size < 65536;
   });
   results.push_back(judged(
       "audit/page-size",

@@ -7,14 +7,14 @@
 namespace vt {
 namespace {
 
-std::string format_of_family(const std::string& family) {
-  return family == "macosx" ? "macho" : family == "win" ? "pe" : "elf";
+Format format_of_family(const std::string& family) {
+  return family == "macosx" ? Format::MachO : family == "win" ? Format::Pe : Format::Elf;
 }
 
 // Without a claim, the files must at least have an architecture in common.
 Strings mixed_architectures(const std::vector<Binary>& binaries) {
-  std::map<std::string, std::size_t> files;
-  std::map<std::string, std::uint64_t> bytes;
+  std::map<OrOther<Arch>, std::size_t> files;
+  std::map<OrOther<Arch>, std::uint64_t> bytes;
   for (const auto& binary : binaries) {
     if (!is_host_code(binary)) continue;
     ++files[binary.arch];
@@ -25,16 +25,17 @@ Strings mixed_architectures(const std::vector<Binary>& binaries) {
   });
   const Strings odd = usual == files.end() ? Strings() : files_not_for(usual->first, binaries);
   if (odd.empty()) return {};
-  return {"mixed architectures: most files are for " + usual->first + ", but not " + first_few(odd)};
+  return {"mixed architectures: most files are for " + usual->first.name() + ", but not " + first_few(odd)};
 }
 
-Strings foreign_formats(const std::vector<Binary>& binaries, const std::string& format) {
+Strings foreign_formats(const std::vector<Binary>& binaries, const OrOther<Format>& format) {
   Strings files;
   for (const auto& binary : binaries) {
-    const bool other_apple_os = format == "macho" && !binary.platform.empty() && binary.platform != "macos";
+    const bool other_apple_os =
+        format == Format::MachO && !binary.platform.empty() && binary.platform != "macos";
     if (is_host_code(binary) && (binary.format != format || other_apple_os)) {
       files.push_back(binary.path + " (" +
-                      (other_apple_os ? binary.platform : os_title(os_of_format(binary.format))) + ')');
+                      (other_apple_os ? binary.platform : os_title(os_of(binary.format))) + ')');
     }
   }
   return files;
@@ -42,25 +43,26 @@ Strings foreign_formats(const std::vector<Binary>& binaries, const std::string& 
 
 Result architecture(const Audited& audited) {
   const auto& binaries = audited.package.binaries;
-  StringMap claimed;  // an architecture, and who claims it
+  std::map<OrOther<Arch>, std::string> claimed;  // an architecture, and who claims it
   Strings findings;
-  std::set<std::string> formats;
+  std::set<Format> formats;
   for (const auto& tag : audited.claims.tags()) {
     if (tag.family == "any")
       findings.emplace_back("the tag says any platform, but the package holds native code");
-    if (tag.arch.empty()) continue;
-    claimed.emplace(tag.arch == "armv7l" ? "arm" : tag.arch, "the tag " + tag.text);
+    if (!tag.arch.is_set()) continue;
+    claimed.emplace(tag.arch.name() == "armv7l" ? Arch::Arm : tag.arch, "the tag " + tag.text);
     const Strings foreign = foreign_formats(binaries, format_of_family(tag.family));
     if (formats.insert(format_of_family(tag.family)).second && !foreign.empty())
       findings.push_back("for another OS than the tag " + tag.text + ": " + first_few(foreign));
   }
   if (const Expectation* asked = find_expectation(audited.expectations, "arch"))
-    claimed.emplace(asked->value, "arch=" + asked->value);
+    claimed.emplace(parse_arch(asked->value), "arch=" + asked->value);
   for (const auto& [arch, claim] : claimed) {
-    const bool is_old_mac_bundle = is_one_of(arch, {"intel", "universal", "fat64"});
-    if (const Strings wrong = files_not_for(is_old_mac_bundle ? "x86_64" : arch, binaries); !wrong.empty()) {
+    const bool is_old_mac_bundle = is_one_of(arch.name(), {"intel", "universal", "fat64"});
+    if (const Strings wrong = files_not_for(is_old_mac_bundle ? Arch::X86_64 : arch, binaries);
+        !wrong.empty()) {
       findings.push_back(claim +
-                         (arch == "universal2" ? " needs both slices of each file: " : " does not fit ") +
+                         (arch == Arch::Universal2 ? " needs both slices of each file: " : " does not fit ") +
                          first_few(wrong, 6));
     }
   }
@@ -73,20 +75,20 @@ Result architecture(const Audited& audited) {
 }
 
 // The platform in a suffix such as .cpython-312-x86_64-linux-gnu.so or .cp312-win_arm64.pyd.
-std::pair<std::string, std::string> platform_of_suffix(const std::string& name) {
-  if (glob_matches("*.cpython-*-darwin.so", name)) return {"macho", ""};
+std::pair<OrOther<Format>, OrOther<Arch>> platform_of_suffix(const std::string& name) {
+  if (glob_matches("*.cpython-*-darwin.so", name)) return {Format::MachO, {}};
   if (glob_matches("*.cp*-win*.pyd", name))
-    return {"pe", parse_platform_tag("win" + between(name, "-win", ".")).arch};
+    return {Format::Pe, parse_platform_tag("win" + between(name, "-win", ".")).arch};
   if (!glob_matches("*.cpython-*-*-linux-*.so", name)) return {};
   const Strings parts = split(between(name, ".cpython-", "-linux-"), "-");
-  return {"elf", parts.empty() ? "" : canonical_arch(replace_all(parts.back(), "powerpc", "ppc"))};
+  return {Format::Elf, parts.empty() ? Arch::None : parse_arch(replace_all(parts.back(), "powerpc", "ppc"))};
 }
 
 Result identity(const Audited& audited) {
   const auto platforms = [](const std::vector<PlatformTag>& tags) {
     std::set<std::string> all;
     for (const auto& tag : tags)
-      all.insert(tag.family.empty() ? tag.text : tag.family + tag.version + tag.arch);
+      all.insert(tag.family.empty() ? tag.text : tag.family + tag.version + tag.arch.name());
     return all;
   };
   const auto texts = [](const std::vector<PlatformTag>& tags) {
@@ -103,10 +105,9 @@ Result identity(const Audited& audited) {
   }
   for (const auto& binary : audited.package.binaries) {
     const auto [format, arch] = platform_of_suffix(file_name(binary.path));
-    if (!format.empty() && (format != binary.format || (!arch.empty() && arch != binary.arch))) {
-      findings.push_back(binary.path + " is for " + binary.arch + ' ' +
-                         os_title(os_of_format(binary.format)) +
-                         ", whose Python does not look for that suffix");
+    if (format.is_set() && (format != binary.format || (arch.is_set() && arch != binary.arch))) {
+      findings.push_back(binary.path + " is for " + binary.arch.name() + ' ' +
+                         os_title(os_of(binary.format)) + ", whose Python does not look for that suffix");
     }
   }
   return judged("audit/identity", findings, Status::Fail,
@@ -116,7 +117,7 @@ Result identity(const Audited& audited) {
 }
 
 // From 11 on, pip accepts only macosx_N_0.
-std::string lowest_honest_tag(const std::string& minimum, const std::string& arch) {
+std::string lowest_honest_tag(const std::string& minimum, const OrOther<Arch>& arch) {
   Strings parts = split(minimum, ".");
   parts.resize(3, "0");
   int major = std::stoi(parts[0]);
@@ -126,11 +127,11 @@ std::string lowest_honest_tag(const std::string& minimum, const std::string& arc
     if (major > 15 && major < 26) major = 26;  // which followed 15
     minor = 0;
   }
-  return "macosx_" + std::to_string(major) + '_' + std::to_string(minor) + '_' + arch;
+  return "macosx_" + std::to_string(major) + '_' + std::to_string(minor) + '_' + arch.name();
 }
 
 Result minimum_macos(const Audited& audited) {
-  std::map<std::string, std::vector<Binary>> by_arch;
+  std::map<OrOther<Arch>, std::vector<Binary>> by_arch;
   for (const auto& binary : audited.package.binaries) {
     if (binary.platform == "macos" && !binary.min_os.empty()) by_arch[binary.arch].push_back(binary);
   }
@@ -160,7 +161,7 @@ Result minimum_macos(const Audited& audited) {
     }
     const bool needlessly_high =
         tag != nullptr && std::is_gt(compare_versions(tag->version, parse_platform_tag(honest).version));
-    remarks.push_back(fmt::format("{} needs macOS {}", arch, needed) +
+    remarks.push_back(fmt::format("{} needs macOS {}", arch.name(), needed) +
                       (needlessly_high ? ", so the tag could be as low as " + honest : ""));
   }
   Result result = judged(
@@ -184,7 +185,7 @@ Result tags(const WheelClaims& claims) {
       findings.push_back("pip never accepts " + tag.text + ": no platform has that name");
     if (mac && since_11 && !tag.version.ends_with(".0"))
       findings.push_back("pip never accepts " + tag.text + ": from macOS 11 on, the minor version must be 0");
-    if (mac && !since_11 && tag.arch == "arm64")
+    if (mac && !since_11 && tag.arch == Arch::Arm64)
       findings.push_back("pip never accepts " + tag.text + ": arm64 starts at macOS 11");
   }
   return judged("audit/tag", findings, Status::Warn, "Retag it with `wheel tags --platform-tag`.");
@@ -202,9 +203,9 @@ Result local_version(const WheelClaims& claims) {
 
 Results audit_platform(const Audited& audited) {
   Results results{architecture(audited), identity(audited)};
-  if (audited.has("macho")) results.push_back(minimum_macos(audited));
+  if (audited.has(Format::MachO)) results.push_back(minimum_macos(audited));
   if (!audited.claims.tags().empty()) results.push_back(tags(audited.claims));
-  if (!audited.claims.tags().empty() && audited.has("macho"))
+  if (!audited.claims.tags().empty() && audited.has(Format::MachO))
     results.push_back(local_version(audited.claims));
   return results;
 }

@@ -58,7 +58,7 @@ Baseline read_baseline(const fs::path& file) {
     if (root["format"].text() != kFormat)
       root["format"].refuse("is not \"" + kFormat + "\", which --save-baseline writes");
     baseline.cpu = root["host"]["cpu"].required().text();
-    baseline.arch = root["host"]["arch"].required().text();
+    baseline.arch = OrOther<Arch>::named(root["host"]["arch"].required().text());
     baseline.threads = static_cast<int>(root["threads"].required().whole(INT_MAX));
     for (const auto& trait : root["build"].required().members()) baseline.build[trait.key()] = trait.text();
     for (const auto& kernel : root["seconds"].members()) {
@@ -74,11 +74,13 @@ Baseline read_baseline(const fs::path& file) {
 }
 
 void write_baseline(const fs::path& file, const Baseline& baseline, const std::string& saved_at) {
-  const Json json{
-      {"format", kFormat},           {"schema", 1},
-      {"saved", saved_at},           {"host", {{"cpu", printable(baseline.cpu)}, {"arch", baseline.arch}}},
-      {"threads", baseline.threads}, {"build", baseline.build},
-      {"seconds", baseline.times}};
+  const Json json{{"format", kFormat},
+                  {"schema", 1},
+                  {"saved", saved_at},
+                  {"host", {{"cpu", printable(baseline.cpu)}, {"arch", baseline.arch.name()}}},
+                  {"threads", baseline.threads},
+                  {"build", baseline.build},
+                  {"seconds", baseline.times}};
   write_atomically(file, json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 

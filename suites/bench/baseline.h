@@ -15,7 +15,7 @@ using Times = std::map<std::string, Samples>;
 
 struct Baseline {
   std::string cpu;
-  std::string arch;
+  OrOther<Arch> arch;
   int threads = 0;
   StringMap build;
   Times times;

@@ -76,7 +76,7 @@ class BenchRun {
     build.path = absolute_path(request_.baseline);
     const Subject other =
         open_build(request_, subject_.installation, subject_.cache, build.path, build, host_);
-    if (other.target.foreign) throw CannotRunHere("it is for " + build.arch);
+    if (other.target.foreign) throw CannotRunHere("it is for " + build.arch.name());
     const WorkerFiles files = obtain_worker(other);
     Contender baseline(other, files);
     baseline.start();
@@ -97,7 +97,7 @@ class BenchRun {
 
   void compare_with_saved(const Baseline& saved) {
     if (saved.cpu != printable(host_.cpu) || saved.arch != host_.arch) {
-      only_advice_ = "the baseline is from another CPU (" + saved.cpu + ", " + saved.arch + ')';
+      only_advice_ = "the baseline is from another CPU (" + saved.cpu + ", " + saved.arch.name() + ')';
     } else if (saved.threads != host_.cores) {
       only_advice_ = "the baseline was made with " + count_of(saved.threads, "thread") +
                      ", and this run has " + std::to_string(host_.cores);

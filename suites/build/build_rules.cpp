@@ -81,7 +81,7 @@ class BuildRules {
           id, Status::Warn, "this CPU has AVX2, but the build has only scalar kernels",
           "CMake's AVX2 compiler test failed. Look for CXX_AVX2_FOUND in its log, and rebuild from clean."};
     }
-    const bool can_read_system = host.os != "linux" || has("sysfs");
+    const bool can_read_system = host.os != Os::Linux || has("sysfs");
     return {id, can_read_system ? Status::Fail : Status::Warn,
             "this CPU and this build both have AVX2, yet libtorch chose its scalar kernels",
             can_read_system ? "Its CPU detection fails: a second cpuinfo of another version may override its "

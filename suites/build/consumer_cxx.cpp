@@ -156,7 +156,7 @@ Result check_cmake_config(const Subject& subject) {
     return {id, Status::Warn, "there is no share/cmake/Torch/TorchConfig.cmake, so find_package(Torch) fails",
             "Ship share/cmake with the libraries."};
   }
-  if (subject.target.foreign && subject.build.os == "linux")
+  if (subject.target.foreign && subject.build.os == Os::Linux)
     return {id, Status::Skip, "not tried for a foreign build"};
   if (!layout.system_root.empty()) return {id, Status::Skip, "this system's packages are not installed at /"};
   const bool uses_cuda = parse_bool(value_or_empty(subject.build.settings, "USE_CUDA")).value_or(false);

@@ -81,8 +81,9 @@ Answer judge_architecture(const std::string& wanted, const Build& build,
   const std::string fix =
       "Set the compiler or CMAKE_OSX_ARCHITECTURES for the target, then " + kFromClean + '.';
   if (binaries.empty())
-    return build.arch.empty() ? Answer() : Finding{build.arch == wanted, "is for " + build.arch, fix};
-  const Strings wrong = files_not_for(wanted, binaries);
+    return build.arch.is_set() ? Finding{build.arch.name() == wanted, "is for " + build.arch.name(), fix}
+                               : Answer();
+  const Strings wrong = files_not_for(parse_arch(wanted), binaries);
   return Finding{wrong.empty(), wrong.empty() ? "is for " + wanted : "has " + first_few(wrong), fix};
 }
 

@@ -46,7 +46,7 @@ std::string canonical_choice(const std::string& key, const std::string& value) {
       {"veclib", "accelerate"}, {"open", "openblas"},           {"flame", "blis"},
       {"armpl", "apl"},         {"arm64;x86_64", "universal2"}, {"x86_64;arm64", "universal2"}};
   const std::string word =
-      synonyms.contains(lower(value)) ? synonyms.at(lower(value)) : canonical_arch(value);
+      synonyms.contains(lower(value)) ? synonyms.at(lower(value)) : parse_arch(value).name();
   for (const auto& choice : kChoices.at(key)) {
     if (lower(choice) == word) return choice;
   }

@@ -9,6 +9,6 @@ int main(int argc, char** argv) {
   vt::Runtime runtime;
   runtime.providers["sgemm_"] = "/System/Library/Frameworks/Accelerate.framework/libBLAS.dylib";
   runtime.loaded.assign(argv + 3, argv + argc);
-  vt::correct_blas_provider(runtime, argv[1], argv[2]);
+  vt::correct_blas_provider(runtime, argv[1], vt::parse_arch(argv[2]));
   return std::puts(vt::value_or_empty(runtime.providers, "sgemm_").c_str()) < 0 ? 1 : 0;
 }

@@ -109,7 +109,7 @@ TEST_F(BuildRules, WhatIsLoadedOutranksTheSettings) {
 
 TEST_F(BuildRules, TheAbiIsJudgedByTheSymbols) {
   Build old = build();
-  old.abi = find_abi(Bytes::of_memory("_ZN3c105ErrorC1ENS_14SourceLocationESs"), "elf");
+  old.abi = find_abi(Bytes::of_memory("_ZN3c105ErrorC1ENS_14SourceLocationESs"), Format::Elf);
   EXPECT_EQ(
       judge_expectations(gather_expectations({.expect = {"_GLIBCXX_USE_CXX11_ABI=1"}}), old, {})[0].status,
       Status::Fail);
@@ -118,20 +118,20 @@ TEST_F(BuildRules, TheAbiIsJudgedByTheSymbols) {
 }
 
 TEST_F(BuildRules, APassUnderTheRosettaOfMacOs15ProvesNothingOfOldCpus) {
-  host = {.os = "macos", .os_version = "15.1", .arch = "x86_64", .translated = true};
+  host = {.os = Os::MacOS, .os_version = "15.1", .arch = Arch::X86_64, .translated = true};
   EXPECT_THAT(result_named(judge_all(), "build/rosetta").message, HasSubstr("without AVX"));
   host.os_version = "14.7";
   EXPECT_THROW(status_of("build/rosetta"), std::out_of_range);
 }
 
 TEST(Target, AUniversalPythonStartsInTheBuildsArchitecture) {
-  const auto python_for = [](const std::string& arch) {
-    return choose_target({}, {.os = "macos", .arch = arch}, {}, {.os = "macos", .arch = "arm64"})
+  const auto python_for = [](const OrOther<Arch>& arch) {
+    return choose_target({}, {.os = Os::MacOS, .arch = arch}, {}, {.os = Os::MacOS, .arch = Arch::Arm64})
         .command_in_own_arch({"python"})
         .argv;
   };
-  EXPECT_THAT(python_for("x86_64"), ElementsAre("/usr/bin/arch", "-x86_64", "python"));
-  EXPECT_THAT(python_for("arm64"), ElementsAre("python"));
+  EXPECT_THAT(python_for(Arch::X86_64), ElementsAre("/usr/bin/arch", "-x86_64", "python"));
+  EXPECT_THAT(python_for(Arch::Arm64), ElementsAre("python"));
 }
 
 }  // namespace

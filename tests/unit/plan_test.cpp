@@ -8,16 +8,16 @@ namespace vt {
 namespace {
 
 const Host kRosetta14{
-    .os = "macos", .os_version = "14.6", .arch = "x86_64", .cpu = "Apple M2", .translated = true};
+    .os = Os::MacOS, .os_version = "14.6", .arch = Arch::X86_64, .cpu = "Apple M2", .translated = true};
 const Host kRosetta15{
-    .os = "macos", .os_version = "15.0", .arch = "x86_64", .cpu = "Apple M2", .translated = true};
-const Host kAppleM2{.os = "macos", .os_version = "15.0", .arch = "arm64", .isa = {"neon", "atomics"}};
-const Host kGraviton2{.os = "linux", .arch = "arm64", .isa = {"neon", "atomics"}};
-const Host kGraviton3{.os = "linux", .arch = "arm64", .isa = {"neon", "atomics", "sve", "sve256"}};
-const Host kNehalem{.os = "linux", .arch = "x86_64"};
+    .os = Os::MacOS, .os_version = "15.0", .arch = Arch::X86_64, .cpu = "Apple M2", .translated = true};
+const Host kAppleM2{.os = Os::MacOS, .os_version = "15.0", .arch = Arch::Arm64, .isa = {"neon", "atomics"}};
+const Host kGraviton2{.os = Os::Linux, .arch = Arch::Arm64, .isa = {"neon", "atomics"}};
+const Host kGraviton3{.os = Os::Linux, .arch = Arch::Arm64, .isa = {"neon", "atomics", "sve", "sve256"}};
+const Host kNehalem{.os = Os::Linux, .arch = Arch::X86_64};
 const Host kSkylakeServer{
-    .os = "linux",
-    .arch = "x86_64",
+    .os = Os::Linux,
+    .arch = Arch::X86_64,
     .isa = {"avx", "avx2", "fma3", "f16c", "avx512f", "avx512vl", "avx512bw", "avx512dq"}};
 
 Plan plan_for(const Host& host, const Request& request = {}, std::set<std::string> features = {"lapack"},

@@ -31,6 +31,6 @@ std::string complaint_of(const Action& action) {
   return "";
 }
 
-inline const Host kHaswell{.os = "linux", .arch = "x86_64", .isa = {"avx", "avx2", "fma3", "f16c"}};
+inline const Host kHaswell{.os = Os::Linux, .arch = Arch::X86_64, .isa = {"avx", "avx2", "fma3", "f16c"}};
 
 }  // namespace vt
