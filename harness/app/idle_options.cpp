@@ -39,8 +39,9 @@ std::string why_idle(const std::string& option, const Options& options) {
                ? ""
                : "beside --clear-cache";
   if (options.renders_saved) return is_one_of(option, kOutputs) ? "" : "on saved reports";
-  if (option == "--threshold" && request.baseline.empty()) return "without --baseline";
-  if (request.list && is_one_of(option, {"--save-baseline", "--history", "--waive"})) return "beside --list";
+  if (option == "--threshold" && request.bench.baseline.empty()) return "without --baseline";
+  if (request.selection.list_only && is_one_of(option, {"--save-baseline", "--history", "--waive"}))
+    return "beside --list";
   if (!request.runs_the_build() && is_one_of(option, kAboutRunning)) return "on an audit, which runs nothing";
   return "";
 }

@@ -68,7 +68,7 @@ int run(const Options& options) {
       print(stderr, "verify-torch: " + printable(sentence) + '\n');
   }
   if (options.clear_cache) {
-    Cache cache(options.request.cache_dir);
+    Cache cache(options.request.cache_folder);
     print(stdout,
           "freed " + size_text(cache.shrink_to(0)) + " in " + printable(cache.folder().string()) + '\n');
     return 0;
@@ -85,8 +85,8 @@ int run(const Options& options) {
                                         [](const auto& entry) { return entry.second == "-"; });
   // With nothing checked, all there is to say is an error.
   std::FILE* stream = stdout_taken || (fresh != nullptr && fresh->checks.empty()) ? stderr : stdout;
-  const bool listed =
-      fresh != nullptr && options.request.list && fresh->problem.empty() && verdict != Verdict::Failed;
+  const bool listed = fresh != nullptr && options.request.selection.list_only && fresh->problem.empty() &&
+                      verdict != Verdict::Failed;
   print(stream, listed ? render_plan(*fresh)
                        : render_terminal(document, {use_colour_on(fileno(stream)), options.verbose,
                                                     options.quiet, own_command()}));

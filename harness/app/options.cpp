@@ -13,8 +13,8 @@ namespace {
 
 Strings comma_separated(const Strings& values) { return split(lower(join(values, ",")), ", "); }
 
-void choose_suites(Request& request, const Strings& given) {
-  Strings choices = kSuites;
+void choose_suites(Selection& selection, const Strings& given) {
+  Strings choices = names_of(Suite::None);
   choices.insert(choices.end(), {"smoke", "all"});
   const Strings names = comma_separated(given);
   if (names.empty()) throw Unverified("--suite needs a name: " + join(choices, ", "));
@@ -23,12 +23,13 @@ void choose_suites(Request& request, const Strings& given) {
       throw Unverified("--suite: unknown suite " + name + suggestion(name, choices) + "; there are " +
                        join(choices, ", "));
   }
-  request.all_that_apply = is_one_of("all", names);
-  request.suites = kSuites;
-  std::erase_if(request.suites, [&](const std::string& suite) {
-    return !request.all_that_apply && !is_one_of(suite, names) &&
-           !(is_one_of("smoke", names) && (is_one_of(suite, kSmokeSuites) || suite == "custom"));
-  });
+  selection.all_that_apply = is_one_of("all", names);
+  selection.suites.clear();
+  for (const auto& traits : all_suites()) {
+    if (selection.all_that_apply || is_one_of(traits.name, names) ||
+        (traits.in_smoke && is_one_of("smoke", names)))
+      selection.suites.insert(traits.suite);
+  }
 }
 
 class Parser {
@@ -42,39 +43,44 @@ class Parser {
         "options.\nExit status: 0 verified, 1 the build failed, 2 no answer.");
     Request& request = options_.request;
     group_ = "The build";
-    value("--torch", "PATH", request.torch,
+    value("--torch", "PATH", request.build.torch,
           "A libtorch, prefix, site-packages/torch, checkout, wheel or archive");
-    value("--python", "EXE", request.python, "Take this interpreter's torch, and check that it imports");
-    repeated("--expect", "KEY=VALUE", request.expect,
+    value("--python", "EXE", request.build.python,
+          "Take this interpreter's torch, and check that it imports");
+    repeated("--expect", "KEY=VALUE", request.expect.pairs,
              "What was asked of the build, such as USE_MKL=1 or arch=arm64");
-    repeated("--expect-from", "FILE", request.expect_from,
+    repeated("--expect-from", "FILE", request.expect.files,
              "The same from a script, .env, .bat or CMakeCache.txt; never executed");
     group_ = "What to check";
-    repeated("--suite", "A[,B]", suites_, join(kSuites, ", ") + "; smoke (the first seven, default); all");
-    repeated("--filter", "GLOB", request.filters, "Only the checks with such an id");
-    flag("--list", request.list, "Print the plan, and run no check");
-    repeated("--require", "NAME", request.require, "Fail instead of skipping: " + join(kRequirable, ", "));
-    repeated("--waive", "GLOB", request.waivers, "Report these failures without failing on them");
-    flag("--strict", request.strict, "Fail on warnings too");
-    value("--tests", "DIR", request.tests, "Also run the C++ tests in this folder (suite ctest)");
-    repeated("--checks", "FILE", request.checks, "Also run the checks in this C++ file (suite custom)");
+    repeated("--suite", "A[,B]", suites_,
+             join(names_of(Suite::None), ", ") + "; smoke (up to custom; the default); all");
+    repeated("--filter", "GLOB", request.selection.filters, "Only the checks with such an id");
+    flag("--list", request.selection.list_only, "Print the plan, and run no check");
+    repeated("--require", "NAME", request.selection.required,
+             "Fail instead of skipping: " + join(kRequirable, ", "));
+    repeated("--waive", "GLOB", request.verdict.waivers, "Report these failures without failing on them");
+    flag("--strict", request.verdict.strict, "Fail on warnings too");
+    value("--tests", "DIR", request.tests_folder, "Also run the C++ tests in this folder (suite ctest)");
+    repeated("--checks", "FILE", request.worker.own_checks,
+             "Also run the checks in this C++ file (suite custom)");
     group_ = "Benchmarks (each implies --suite bench)";
-    value("--baseline", "PATH", request.baseline, "Another libtorch, or a saved baseline, to compare with");
-    value("--save-baseline", "FILE", request.save_baseline, "Save this build's times");
-    value("--threshold", "PERCENT", request.threshold, "The least slowdown that fails (default: 5)");
-    value("--history", "FILE", request.history, "Append this run's times");
+    value("--baseline", "PATH", request.bench.baseline,
+          "Another libtorch, or a saved baseline, to compare with");
+    value("--save-baseline", "FILE", request.bench.save_baseline, "Save this build's times");
+    value("--threshold", "PERCENT", request.bench.threshold, "The least slowdown that fails (default: 5)");
+    value("--history", "FILE", request.bench.history, "Append this run's times");
     repeated("--benchmark-json", "FILE", report_files_["benchmark-json"],
              "Write the times in Google Benchmark's format");
     group_ = "How to run";
-    value("--timeout", "SECONDS", request.timeout, "For each check");
+    value("--timeout", "SECONDS", request.run.timeout, "For each check");
     value("--seed", "N", seed_, "Chooses other inputs");
-    value("--jobs", "N", request.jobs, "Processes at a time (default: the usable cores)");
-    value("--cpu", "MODEL", request.cpu, "Run on this CPU, emulated by qemu-user");
-    value("--sysroot", "DIR", request.sysroot, "The root that a foreign build's libraries come from");
-    value("--launcher", "CMD", request.launcher, "Start workers through this command");
-    value("--worker", "FILE", request.worker, "Use a saved worker, and no compiler");
-    value("--save-worker", "FILE", request.save_worker, "Save the worker for another machine");
-    value("--cache-dir", "DIR", request.cache_dir, "Where workers and unpacked archives are kept");
+    value("--jobs", "N", request.run.jobs, "Processes at a time (default: the usable cores)");
+    value("--cpu", "MODEL", request.run.cpu, "Run on this CPU, emulated by qemu-user");
+    value("--sysroot", "DIR", request.run.sysroot, "The root that a foreign build's libraries come from");
+    value("--launcher", "CMD", request.run.launcher, "Start workers through this command");
+    value("--worker", "FILE", request.worker.saved, "Use a saved worker, and no compiler");
+    value("--save-worker", "FILE", request.worker.save_as, "Save the worker for another machine");
+    value("--cache-dir", "DIR", request.cache_folder, "Where workers and unpacked archives are kept");
     flag("--clear-cache", options_.clear_cache, "Empty the cache, and do nothing else");
     group_ = "Output (- is standard output)";
     repeated("--json", "FILE", report_files_["json"], "Write the report as JSON");
@@ -154,22 +160,22 @@ class Parser {
       if (app_.count(option) > 0) suites_.emplace_back("bench");
     }
     if (suites_.empty()) suites_.emplace_back("smoke");
-    if (!request.tests.empty()) suites_.emplace_back("ctest");
-    if (!request.checks.empty()) suites_.emplace_back("custom");
-    choose_suites(request, suites_);
-    if (!(request.threshold > 0 && request.threshold < 1e6))
+    if (!request.tests_folder.empty()) suites_.emplace_back("ctest");
+    if (!request.worker.own_checks.empty()) suites_.emplace_back("custom");
+    choose_suites(request.selection, suites_);
+    if (!(request.bench.threshold > 0 && request.bench.threshold < 1e6))
       throw Unverified("--threshold must be more than 0 percent");
-    request.require = comma_separated(request.require);
-    for (const auto& name : request.require) {
+    request.selection.required = comma_separated(request.selection.required);
+    for (const auto& name : request.selection.required) {
       if (!is_one_of(name, kRequirable))
         throw Unverified("--require: unknown name " + name + suggestion(name, kRequirable) + "; there are " +
                          join(kRequirable, ", "));
     }
-    if (app_.count("--timeout") > 0 && !(request.timeout > 0))
+    if (app_.count("--timeout") > 0 && !(request.run.timeout > 0))
       throw Unverified("--timeout must be more than 0 seconds");
-    if (app_.count("--jobs") > 0 && request.jobs < 1) throw Unverified("--jobs must be 1 or more");
+    if (app_.count("--jobs") > 0 && request.run.jobs < 1) throw Unverified("--jobs must be 1 or more");
     if (seed_ < 0) throw Unverified("--seed must be 0 or more");
-    request.seed = static_cast<std::uint64_t>(seed_);
+    request.run.seed = static_cast<std::uint64_t>(seed_);
     for (const auto& [format, files] : report_files_) {
       for (const auto& file : std::set(files.begin(), files.end())) options_.reports.emplace(format, file);
     }

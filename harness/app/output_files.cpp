@@ -11,9 +11,9 @@ namespace {
 
 FilesByOption outputs_of(const Options& options) {
   FilesByOption outputs = options.reports;
-  outputs.insert({{"history", options.request.history},
-                  {"save-baseline", options.request.save_baseline},
-                  {"save-worker", options.request.save_worker}});
+  outputs.insert({{"history", options.request.bench.history},
+                  {"save-baseline", options.request.bench.save_baseline},
+                  {"save-worker", options.request.worker.save_as}});
   return outputs;
 }
 
@@ -21,9 +21,11 @@ void refuse_shared_files(const Options& options) {
   const Request& request = options.request;
   const FilesByOption outputs = outputs_of(options);
   FilesByOption files = outputs;
-  files.insert({{"torch", request.torch}, {"baseline", request.baseline}, {"worker", request.worker}});
-  for (const auto& file : request.expect_from) files.emplace("expect-from", file);
-  for (const auto& file : request.checks) files.emplace("checks", file);
+  files.insert({{"torch", request.build.torch},
+                {"baseline", request.bench.baseline},
+                {"worker", request.worker.saved}});
+  for (const auto& file : request.expect.files) files.emplace("expect-from", file);
+  for (const auto& file : request.worker.own_checks) files.emplace("checks", file);
   for (const auto& file : options.saved) files.emplace("report", file);
   const auto real = [](const std::string& file) {
     std::error_code error;

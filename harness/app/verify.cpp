@@ -34,36 +34,39 @@ bool may_have_gpu() {
 
 // With any of these, an audit alone would pass for an answer to a question that was never put.
 bool insists_on_running(const Request& request) {
-  return !request.require.empty() || !request.checks.empty() ||
-         !(request.cpu + request.tests + request.save_worker + request.baseline + request.save_baseline +
-           request.history)
-              .empty();
+  return !request.selection.required.empty() || !request.worker.own_checks.empty() ||
+         request.bench.names_a_file() ||
+         !(request.run.cpu + request.tests_folder + request.worker.save_as).empty();
 }
 
 class Verification {
  public:
   Verification(const Request& request, const Installation& installation, Report& report)
-      : request_(request), installation_(installation), report_(report), cache_(request.cache_dir) {}
+      : request_(request),
+        selection_(request.selection),
+        installation_(installation),
+        report_(report),
+        cache_(request.cache_folder) {}
 
   void run() {
-    expectations_ = gather_expectations(request_);
-    if (request_.wants("bench")) check_bench_files(request_);
+    expectations_ = gather_expectations(request_.expect);
+    if (selection_.wants(Suite::Bench)) check_bench_files(request_.bench);
     report_.host = probe_host(this_machine(), {{installation_.probe()}}, kProbeTimeout);
-    const Source source = choose_source(request_);
+    const Source source = choose_source(request_.build);
     report_.torch.path = source.path;
     report_.torch.origin = source.origin;
     log_debug("taking " + source.path.string() + ", from " + source.origin);
 
-    const bool audits = request_.wants("audit");
+    const bool audits = selection_.wants(Suite::Audit);
     if (audits || needs_inventory(expectations_)) take_inventory(source.path);
     if (request_.runs_the_build()) {
       try {
         run_build(source.path);
       } catch (const BrokenBuild& error) {
         report_.checks.push_back({"build/load", Status::Fail, error.what(), error.fix});
-        append(report_.checks, blocked_by_load(request_));
+        append(report_.checks, blocked_by_load(selection_));
       } catch (const CannotRunHere& error) {
-        if (!request_.all_that_apply || insists_on_running(request_)) throw;
+        if (!selection_.all_that_apply || insists_on_running(request_)) throw;
         report_.checks.push_back({"build/load", Status::Skip, error.what()});
       }
     }
@@ -72,8 +75,8 @@ class Verification {
   // Whatever became of the run, no expectation goes unanswered.
   void answer_expectations() {
     for (auto& result : judge_expectations(expectations_, report_.torch, report_.binaries)) {
-      if (request_.list) result = {result.id, Status::Planned};
-      result.incidental = !request_.selects(result.id);
+      if (selection_.list_only) result = {result.id, Status::Planned};
+      result.incidental = !selection_.selects(result.id);
       // The audit tells of the same files.
       if (result.id.ends_with("/BUILD_TEST")) result.cause = "audit/tests";
       if (result.id.ends_with("/arch")) result.cause = "audit/architecture";
@@ -87,52 +90,71 @@ class Verification {
     const Package package = scan_package(path, cache_.scratch());
     describe_package(report_.torch, package);
     report_.binaries = package.binaries;
-    if (!request_.wants("audit")) return;
+    if (!selection_.wants(Suite::Audit)) return;
     if (package.binaries.empty() && package.damaged.empty()) {
       throw Unverified(path.string() + " holds no ELF, Mach-O or PE binary and no static library");
     }
     for (auto& result : audit(package, expectations_)) {
-      if (request_.list) result = {result.id, Status::Planned};
-      if (request_.selects(result.id)) report_.checks.push_back(std::move(result));
+      if (selection_.list_only) result = {result.id, Status::Planned};
+      if (selection_.selects(result.id)) report_.checks.push_back(std::move(result));
     }
+  }
+
+  [[nodiscard]] Subject open_subject(const fs::path& path) {
+    const BuildFiles files = find_build(path, cache_);
+    read_build(report_.torch, files.layout, report_.host);
+    const Target target = choose_target(request_.run, report_.torch, files.layout, report_.host);
+    if (request_.worker.saved.empty()) require_cross_compiler(target, report_.host);
+    return {installation_, cache_, files.layout, files.unpacked, report_.torch, target};
+  }
+
+  // Behind an emulator or a launcher, the checks meet another CPU than this program does.
+  [[nodiscard]] Target with_probed_host(Target target, const WorkerFiles& worker) const {
+    if (!target.foreign && target.prefix.empty()) return target;
+    target.host =
+        probe_host(target.host, target.command({target.foreign ? worker.probe() : installation_.probe()}),
+                   kProbeTimeout * target.slowdown);
+    if (target.host.probe_error.empty()) return target;
+    // Where even the probe cannot run, nothing will.
+    throw Unverified("cannot run " + target.host.arch.name() +
+                     " programs this way: " + target.host.probe_error +
+                     (target.host.os == Os::MacOS ? ". Install Rosetta with softwareupdate --install-rosetta"
+                                                  : ". Look at --cpu, --sysroot and --launcher"));
+  }
+
+  // Only a loaded build can say whether it has a device, and answer for most options.
+  [[nodiscard]] bool must_load() const {
+    const auto is_smoke = [](Suite suite) { return traits_of(suite).in_smoke; };
+    return std::any_of(selection_.suites.begin(), selection_.suites.end(), is_smoke) ||
+           !selection_.required.empty() || !expectations_.empty() ||
+           (selection_.wants(Suite::CTest) && may_have_gpu());
   }
 
   void run_build(const fs::path& path) {
-    Subject subject = open_build(request_, installation_, cache_, path, report_.torch, report_.host);
-    Target& target = subject.target;
-    const bool smokes = std::any_of(kSmokeSuites.begin(), kSmokeSuites.end(),
-                                    [&](const auto& suite) { return request_.wants(suite); });
-    // Only a loaded build can say whether it has a device, and answer for most options.
-    const bool loads = smokes || request_.wants("custom") || !request_.require.empty() ||
-                       !expectations_.empty() || (request_.wants("ctest") && may_have_gpu());
+    const Subject opened = open_subject(path);
     WorkerFiles worker;
-    if (loads || request_.wants("bench") || target.foreign || !request_.save_worker.empty())
-      worker = obtain_worker(subject);
-    if (!request_.save_worker.empty()) write_atomically(request_.save_worker, pack(worker.lease.path));
-    if (target.foreign || !target.prefix.empty()) {
-      target.host =
-          probe_host(target.host, target.command({target.foreign ? worker.probe() : installation_.probe()}),
-                     kProbeTimeout * target.slowdown);
-      // Where even the probe cannot run, nothing will.
-      if (!target.host.probe_error.empty()) {
-        throw Unverified(
-            "cannot run " + target.host.arch.name() + " programs this way: " + target.host.probe_error +
-            (target.host.os == Os::MacOS ? ". Install Rosetta with softwareupdate --install-rosetta"
-                                         : ". Look at --cpu, --sysroot and --launcher"));
-      }
-      report_.host = target.host;
-    }
+    if (must_load() || selection_.wants(Suite::Bench) || opened.target.foreign ||
+        !request_.worker.save_as.empty())
+      worker = obtain_worker(opened, request_.worker);
+    if (!request_.worker.save_as.empty()) write_atomically(request_.worker.save_as, pack(worker.lease.path));
+    const Subject subject = opened.on(with_probed_host(opened.target, worker));
+    report_.host = subject.target.host;
     log_debug("the worker is ready");
-    if (loads) run_smoke(subject, worker, expectations_, report_.checks);
-    if (request_.wants("ctest")) run_ctest(subject, report_.checks);
+    if (must_load()) run_smoke(subject, worker, request_, expectations_, report_);
+    if (selection_.wants(Suite::CTest)) {
+      const auto features = report_.torch.runtime ? report_.torch.runtime->features : std::set<std::string>();
+      run_ctest({subject, selection_, features}, request_.tests_folder, report_.checks);
+    }
     const auto did_not_load = [](const Result& result) {
       return result.id == "build/load" && result.status == Status::Fail;
     };
-    if (request_.wants("bench") && std::none_of(report_.checks.begin(), report_.checks.end(), did_not_load))
-      run_bench(subject, worker, report_);
+    if (selection_.wants(Suite::Bench) &&
+        std::none_of(report_.checks.begin(), report_.checks.end(), did_not_load))
+      run_bench(subject, worker, {selection_, request_.bench, request_.worker}, report_);
   }
 
   const Request& request_;
+  const Selection& selection_;
   const Installation& installation_;
   Report& report_;
   Cache cache_;
@@ -145,7 +167,7 @@ Report verify(const Request& request, const Installation& installation) {
   const auto start = Clock::now();
   Report report;
   report.started = utc_now();
-  report.seed = request.seed;
+  report.seed = request.run.seed;
   try {
     Verification verification(request, installation, report);
     try {

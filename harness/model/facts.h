@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "harness/model/platform.h"
+#include "harness/model/level.h"
 
 namespace vt {
 
@@ -19,13 +19,15 @@ struct Host {
   bool translated = false;  // by Rosetta
   bool emulated = false;    // by qemu
   std::string probe_error;  // when set, `isa` says nothing
+
+  [[nodiscard]] OrOther<Arch> real_arch() const { return translated ? Arch::Arm64 : arch; }
 };
 
 // What a worker saw once the build was loaded.
 struct Runtime {
   std::string config;  // at::show_config()
   std::string header_version;
-  std::string dispatch;  // the level in use: default, avx2, avx512 or sve
+  OrOther<Level> dispatch;  // the level in use
   std::set<std::string> features;
   int threads = 0;
   std::string float_state;  // how loading changed it

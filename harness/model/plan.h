@@ -1,9 +1,10 @@
 #pragma once
 
-// Which checks run where: a pure function of the facts, the request and the catalogue.
+// Which checks run where: a pure function of the facts, the selection and the catalogue.
 
+#include "harness/model/host_levels.h"
 #include "harness/model/report.h"
-#include "harness/model/request.h"
+#include "harness/model/selection.h"
 
 namespace vt {
 
@@ -18,6 +19,9 @@ struct CheckSpec {
   std::string fix{};
   bool disabled = false;
   Author author = Author::BuiltIn;
+
+  // A user's check whose id names no suite of the worker's is filed under `custom`.
+  [[nodiscard]] std::string filed_id() const { return runs_in_worker(suite_of(id)) ? id : "custom/" + id; }
 };
 
 struct PlannedCheck {
@@ -25,10 +29,11 @@ struct PlannedCheck {
   Result result;  // with its status still to come
 };
 
+// The checks that one worker runs.
 struct Job {
-  std::string level;  // "" lets libtorch choose
-  std::vector<PlannedCheck> checks;
+  Level forced_level = Level::None;  // None lets libtorch choose
   Author author = Author::BuiltIn;
+  std::vector<PlannedCheck> checks{};
 };
 
 struct Plan {
@@ -36,29 +41,25 @@ struct Plan {
   Results settled;  // skips, and what they turn into
 };
 
+// For each level that was forced, the level that libtorch then used. It is another one where the
+// build lacks that level.
+using ForcedLevels = std::map<Level, OrOther<Level>>;
+
 struct PlanFacts {
   Host host;
   std::set<std::string> features;
   std::vector<CheckSpec> catalogue;
-  // For each level that was forced, the level that libtorch then used. It is another one where the
-  // build lacks that level.
-  StringMap dispatch_when_forced;
+  ForcedLevels dispatch_when_forced;
   // A level that libtorch chose by itself. Its checks join the unforced job, which saves a load.
-  std::string shared_level{};
+  Level shared_level = Level::None;
 };
 
-// The level that every CPU of the host's architecture has: default, or neon.
-std::string lowest_level(const Host& host);
-// The highest level that the host has, which libtorch is expected to choose.
-std::string best_level(const Host& host);
-// Why this host cannot run code of a level, or "" if it can.
-std::string why_host_lacks(const std::string& level, const Host& host);
 // Why a check's need is not met, or "" if it is.
 std::string why_missing(const std::string& need, const PlanFacts& facts);
-// Adds to each failure at another level than `chosen` who would ever meet it.
-void mark_failures_at_forced_levels(Results& results, const Host& host, const std::string& chosen);
 // The levels worth a worker of their own.
-Strings levels_to_force(const Host& host, const Request& request);
-Plan make_plan(const PlanFacts& facts, const Request& request);
+std::vector<Level> levels_to_force(const Host& host, const Selection& selection);
+Plan make_plan(const PlanFacts& facts, const Selection& selection);
+// Adds to each failure at another level than `chosen` who would ever meet it.
+void mark_failures_at_forced_levels(Results& results, const Host& host, const OrOther<Level>& chosen);
 
 }  // namespace vt

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/model/facts.h"
+#include "harness/model/suite.h"
 
 namespace vt {
 
@@ -13,7 +14,7 @@ struct Result {
   Status status = Status::Pass;
   std::string message{};
   std::string fix{};
-  std::string isa{};
+  OrOther<Level> level{};
   double seconds = 0;
   std::string rerun{};
   std::string same_as{};  // another failure with the same likely cause

@@ -5,8 +5,8 @@
 namespace vt {
 namespace {
 
-void apply_waivers(Results& results, const Request& request, bool everything_ran) {
-  for (const auto& waiver : request.waivers) {
+void apply_waivers(Results& results, const Strings& waivers, bool everything_ran) {
+  for (const auto& waiver : waivers) {
     bool used = false;
     for (auto& result : results) {
       const bool waivable =
@@ -24,8 +24,8 @@ void apply_waivers(Results& results, const Request& request, bool everything_ran
   }
 }
 
-void warn_of_idle_filters(Results& results, const Request& request) {
-  const std::set filters(request.filters.begin(), request.filters.end());
+void warn_of_idle_filters(Results& results, const Selection& selection) {
+  const std::set filters(selection.filters.begin(), selection.filters.end());
   Results warnings;
   for (const auto& filter : filters) {
     const auto matches = [&](const std::string& id) { return id_matches(filter, id); };
@@ -33,13 +33,13 @@ void warn_of_idle_filters(Results& results, const Request& request) {
       return matches(result.id) || std::any_of(result.stands_for.begin(), result.stands_for.end(), matches);
     };
     if (std::any_of(results.begin(), results.end(), answers)) continue;
-    const std::string suite = suite_of(filter);
+    const OrOther<Suite> suite = suite_of(filter);
     warnings.push_back(
         {.id = "build/filter/" + filter,
          .status = Status::Warn,
          .message = "--filter " + filter + " matches no check",
-         .fix = is_one_of(suite, kSuites) && !request.wants(suite)
-                    ? "Add --suite " + suite + ": a filter only chooses among the suites that run."
+         .fix = suite.value() != Suite::Other && suite.is_set() && !selection.wants(suite)
+                    ? "Add --suite " + suite.name() + ": a filter only chooses among the suites that run."
                     : "Remove the filter, or correct it: --list shows the ids.",
          .incidental = true});
   }
@@ -81,16 +81,14 @@ void link_equal_causes(Results& results) {
 }
 
 void sort_by_suite(Results& results) {
-  static const Strings levels{"", "default", "neon", "sve", "avx2", "avx512"};
   const auto rank = [](const Result& result) {
-    return std::pair(std::find(kSuites.begin(), kSuites.end(), suite_of(result.id)),
-                     std::find(levels.begin(), levels.end(), result.isa));
+    return std::pair(suite_of(result.id).value(), result.level.value());
   };
   std::stable_sort(results.begin(), results.end(),
                    [&](const Result& a, const Result& b) { return rank(a) < rank(b); });
 }
 
-std::string why_no_answer(const Results& results, const Request& request) {
+std::string why_no_answer(const Results& results, const Selection& selection) {
   for (const auto& result : results) {
     if (result.status == Status::Blocked) return result.id + " has no result: " + first_line(result.message);
   }
@@ -100,10 +98,11 @@ std::string why_no_answer(const Results& results, const Request& request) {
   if (any_ran) return "";
   const bool any_skipped =
       std::any_of(results.begin(), results.end(), [](const Result& result) { return !result.incidental; });
-  if (any_skipped) return request.list ? "" : "no check ran: all that were chosen are skipped";
-  return request.filters.empty() ? "no check applies"
-                                 : "no check in " + join(request.suites, ", ") + " matches --filter " +
-                                       join(request.filters, " or ") + "; --list shows the ids";
+  if (any_skipped) return selection.list_only ? "" : "no check ran: all that were chosen are skipped";
+  return selection.filters.empty()
+             ? "no check applies"
+             : "no check in " + join(selection.suite_names(), ", ") + " matches --filter " +
+                   join(selection.filters, " or ") + "; --list shows the ids";
 }
 
 }  // namespace
@@ -117,14 +116,15 @@ void conclude(Report& report, const Request& request) {
         return result.status == Status::Blocked ||
                (result.status == Status::Fail && result.id.ends_with("/load"));
       });
-  if (all_were_listed) warn_of_idle_filters(results, request);
+  if (all_were_listed) warn_of_idle_filters(results, request.selection);
   if (!request.idle_options.empty() && !results.empty())
     results.push_back(notice("build/options", request.idle_options, "Remove it, or add what it needs."));
-  apply_waivers(results, request, report.problem.empty() && !request.list);
+  apply_waivers(results, request.verdict.waivers, report.problem.empty() && !request.selection.list_only);
   sort_by_suite(results);
   block_consequences(results);
   for (auto& result : results) {
-    if (request.strict && result.status == Status::Warn && !result.advisory) result.status = Status::Fail;
+    if (request.verdict.strict && result.status == Status::Warn && !result.advisory)
+      result.status = Status::Fail;
     if (result.status == Status::Pass || result.status == Status::Skip || result.status == Status::Planned) {
       result.fix.clear();
       result.cause.clear();
@@ -138,8 +138,9 @@ void conclude(Report& report, const Request& request) {
     report.verdict = Verdict::Failed;
     return;
   }
-  if (report.problem.empty()) report.problem = why_no_answer(results, request);
-  report.verdict = report.problem.empty() && !request.list ? Verdict::Verified : Verdict::Unverified;
+  if (report.problem.empty()) report.problem = why_no_answer(results, request.selection);
+  report.verdict =
+      report.problem.empty() && !request.selection.list_only ? Verdict::Verified : Verdict::Unverified;
 }
 
 }  // namespace vt

@@ -50,15 +50,16 @@ Table suite_grid(const Report& report) {
   const auto groups = groups_of(report);
   Table grid{{"suite"}};
   for (const auto& group : groups) {
-    if (const std::string isa = group.isa.empty() ? "as libtorch chooses" : group.isa;
+    if (const std::string isa = group.level.is_set() ? group.level.name() : "as libtorch chooses";
         !is_one_of(isa, grid[0]))
       grid[0].push_back(isa);
   }
   for (const auto& group : groups) {
-    if (grid.size() == 1 || grid.back()[0] != group.suite) grid.emplace_back(grid[0].size())[0] = group.suite;
-    const auto column =
-        std::find(grid[0].begin(), grid[0].end(), group.isa.empty() ? "as libtorch chooses" : group.isa) -
-        grid[0].begin();
+    if (grid.size() == 1 || grid.back()[0] != group.suite.name())
+      grid.emplace_back(grid[0].size())[0] = group.suite.name();
+    const auto column = std::find(grid[0].begin(), grid[0].end(),
+                                  group.level.is_set() ? group.level.name() : "as libtorch chooses") -
+                        grid[0].begin();
     grid.back()[column] = name_of(group.status()) + ": " + group.detail();
   }
   return grid;

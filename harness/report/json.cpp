@@ -1,5 +1,4 @@
 #include "harness/model/encoding.h"
-#include "harness/model/request.h"
 #include "harness/report/render.h"
 #include "harness/report/saved_json.h"
 
@@ -50,7 +49,7 @@ Json build_json(const Build& build) {
 Json check_json(const Result& result) {
   return {{"id", text(result.id)},
           {"suite", text(suite_of(result.id))},
-          {"isa", text(result.isa)},
+          {"isa", text(result.level)},
           {"status", name_of(result.status)},
           {"message", printable(result.message)},
           {"fix", text(result.fix)},

@@ -58,15 +58,15 @@ Build read_build(const Field& field) {
     if (setting.known()) build.settings[setting.key()] = setting.text();
   }
   build.blas = field["blas"].text();
-  const Runtime runtime{.dispatch = field["dispatch"].text(), .loaded = field["loaded"].texts()};
-  if (!runtime.dispatch.empty() || !runtime.loaded.empty()) build.runtime = runtime;
+  const Runtime runtime{.dispatch = any_name<Level>(field["dispatch"]), .loaded = field["loaded"].texts()};
+  if (runtime.dispatch.is_set() || !runtime.loaded.empty()) build.runtime = runtime;
   return build;
 }
 
 Result read_check(const Field& field) {
   return {field["id"].required().text(), named(field["status"], Status::Planned),
           field["message"].text(),       field["fix"].text(),
-          field["isa"].text(),           field["seconds"].number(),
+          any_name<Level>(field["isa"]), field["seconds"].number(),
           field["rerun"].text(),         field["same_as"].text()};
 }
 

@@ -55,13 +55,12 @@ std::string render_junit(const Document& document) {
     std::vector<Group> groups = groups_of(report);
     // A run with no answer must not look green.
     if (report.verdict == Verdict::Unverified && count(report.checks, Status::Blocked) == 0) {
-      groups.push_back({"verify-torch", "", {{"unverified", Status::Blocked, report.problem}}});
+      groups.push_back(
+          {OrOther<Suite>::named("verify-torch"), {}, {{"unverified", Status::Blocked, report.problem}}});
     }
     for (const auto& group : groups) {
       pugi::xml_node suite = root.append_child("testsuite");
-      set(suite, "name",
-          (document.reports.size() > 1 ? document.labels[i] + '.' : "") + group.suite +
-              (group.isa.empty() ? "" : '.' + group.isa));
+      set(suite, "name", (document.reports.size() > 1 ? document.labels[i] + '.' : "") + group.name("."));
       set_counts(suite, group.results);
       for (const auto& result : group.results) add_case(suite, result);
       append(all, group.results);

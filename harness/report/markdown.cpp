@@ -66,7 +66,7 @@ void add_report(BoundedText& text, const Report& report, const std::string& titl
   }
   Table suites{{"suite", "status", "checks"}};
   for (const auto& group : groups_of(report))
-    suites.push_back({trim(group.suite + ' ' + group.isa), name_of(group.status()), group.detail()});
+    suites.push_back({group.name(), name_of(group.status()), group.detail()});
   text.add(table_text(suites));
   if (!report.binaries.empty()) text.add(table_text(binaries_table(report.binaries, true)));
   if (!report.benchmarks.empty()) text.add(table_text(benchmarks_table(report.benchmarks)));

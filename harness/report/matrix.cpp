@@ -1,4 +1,3 @@
-#include "harness/model/request.h"
 #include "harness/report/summary.h"
 
 namespace vt {
@@ -29,15 +28,14 @@ Cells overview_cells(const Report& report) {
   Cells cells{{"verdict", name_of(report.verdict)},
               {"libtorch", trim(report.torch.version + ' ' + report.torch.arch.name())},
               {"host", report.host.cpu}};
-  for (const auto& group : groups_of(report))
-    cells.emplace_back(trim(group.suite + ' ' + group.isa), name_of(group.status()));
+  for (const auto& group : groups_of(report)) cells.emplace_back(group.name(), name_of(group.status()));
   return cells;
 }
 
 Cells settings_cells(const Report& report) {
   Cells cells{{"BLAS", blas_vendor(report.torch)},
               {"ABI", report.torch.abi},
-              {"dispatch", report.torch.runtime ? report.torch.runtime->dispatch : ""}};
+              {"dispatch", report.torch.runtime ? report.torch.runtime->dispatch.name() : ""}};
   for (const auto& [key, value] : report.torch.settings) {
     if (key == "CXX_FLAGS") {
       for (const auto& flag : split(value, " ")) {

@@ -1,6 +1,5 @@
 #include "harness/report/summary.h"
 
-#include "harness/model/request.h"
 #include "harness/model/wording.h"
 
 namespace vt {
@@ -38,9 +37,9 @@ std::string Group::detail() const {
 std::vector<Group> groups_of(const Report& report) {
   std::vector<Group> groups;
   for (const auto& result : report.checks) {
-    const std::string suite = suite_of(result.id);
-    if (groups.empty() || groups.back().suite != suite || groups.back().isa != result.isa)
-      groups.push_back({suite, result.isa, {}});
+    const OrOther<Suite> suite = suite_of(result.id);
+    if (groups.empty() || groups.back().suite != suite || groups.back().level != result.level)
+      groups.push_back({suite, result.level, {}});
     groups.back().results.push_back(result);
   }
   return groups;

@@ -10,10 +10,13 @@ using Table = std::vector<Strings>;
 
 // The checks of one suite, or of one dispatch level of it.
 struct Group {
-  std::string suite;
-  std::string isa;
+  OrOther<Suite> suite;
+  OrOther<Level> level;
   Results results;
 
+  [[nodiscard]] std::string name(const std::string& separator = " ") const {
+    return suite.name() + (level.is_set() ? separator + level.name() : "");
+  }
   [[nodiscard]] Status status() const;  // the worst
   [[nodiscard]] std::string detail() const;
 };

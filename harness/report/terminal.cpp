@@ -66,7 +66,7 @@ class Terminal {
       if (!report.binaries.empty()) add_table(binaries_table(report.binaries, !style_.verbose));
       if (!report.benchmarks.empty()) add_benchmarks(report.benchmarks);
       for (const auto& group : groups_of(report)) {
-        text_ += "  " + label(group.status(), 8) + padded(one_line(trim(group.suite + ' ' + group.isa)), 13) +
+        text_ += "  " + label(group.status(), 8) + padded(one_line(group.name()), 13) +
                  one_line(group.detail()) + '\n';
       }
       text_ += '\n';

@@ -92,7 +92,7 @@ Result explain_death(const Death& death, Result result, const std::string& when,
 
   const bool forced_kernel = death.exit.signal == SIGILL && death.site &&
                              contains(file_name(death.site->library), "blas") &&
-                             contains(join(target.overrides_obeyed, " "), "OPENBLAS_CORETYPE");
+                             target.overrides.obeyed.contains("OPENBLAS_CORETYPE");
   if (forced_kernel) {
     result.status = Status::Blocked;
     result.fix = "OPENBLAS_CORETYPE forces kernels that this CPU may lack. Unset it, and run again.";

@@ -49,7 +49,7 @@ Launcher::Launcher(const Subject& subject, const WorkerFiles& files, fs::path ti
   if (!layout.front_library.empty()) libraries_.push_back(layout.front_library);
 }
 
-Command Launcher::command(const std::string& level, Author author) const {
+Command Launcher::command(Level forced_level, Author author) const {
   Strings argv{files_.loader()};
   argv.insert(argv.end(), libraries_.begin(), libraries_.end());
   argv.push_back(files_.module(author));
@@ -63,7 +63,7 @@ Command Launcher::command(const std::string& level, Author author) const {
     command.environment[channel::kCommandVariable] = join(again, std::string(1, channel::kCommandSeparator));
     command.environment[channel::kOwnChecksVariable] = "1";
   }
-  command.environment["VERIFY_TORCH_SEED"] = std::to_string(subject_.request.seed);
+  command.environment["VERIFY_TORCH_SEED"] = std::to_string(subject_.target.options.seed);
   // Left to itself, glibc's malloc gives large arrays fresh pages or not by a process's history.
   // Those page faults would slow the checks and scatter the timings.
   command.environment["MALLOC_MMAP_THRESHOLD_"] = "33554432";
@@ -75,12 +75,14 @@ Command Launcher::command(const std::string& level, Author author) const {
     command.environment["KMP_BLOCKTIME"] = "0";
     command.environment["OPENBLAS_THREAD_TIMEOUT"] = "10";
     // It runs vector checks alone, which want one thread.
-    if (!level.empty()) command.environment["OMP_NUM_THREADS"] = command.environment["MKL_NUM_THREADS"] = "1";
+    if (forced_level != Level::None)
+      command.environment["OMP_NUM_THREADS"] = command.environment["MKL_NUM_THREADS"] = "1";
   }
   // Forced, ATen asks cpuinfo for the SVE width before cpuinfo has started, and gives up. Unforced,
   // it takes SVE wherever it can.
-  if (!level.empty() && level != "sve")
-    command.environment["ATEN_CPU_CAPABILITY"] = level == "neon" ? "default" : level;
+  if (forced_level != Level::None && forced_level != Level::Sve)
+    command.environment["ATEN_CPU_CAPABILITY"] =
+        name_of(forced_level == Level::Neon ? Level::Default : forced_level);
   return command;
 }
 
@@ -120,14 +122,15 @@ Result Launcher::explain_failure(const EventStream& events, const Death& death) 
   if (is_ours(events.last_opened)) {
     throw Unverified(
         "libtorch loads, but the worker that was compiled from its headers does not fit it: " + error + '\n' +
-        library_path_advice(subject_) +
+        library_path_advice(subject_, std::nullopt) +
         "The headers may be of another version than the libraries, or CXX too unlike the build's compiler");
   }
   if (const std::string remedy = remedy_on_this_host(error, subject_.layout); !remedy.empty()) {
-    throw Unverified("this host cannot run this libtorch: " + error + ". " + library_path_advice(subject_) +
-                     remedy + "; --suite audit checks it without running it");
+    throw Unverified("this host cannot run this libtorch: " + error + ". " +
+                     library_path_advice(subject_, std::nullopt) + remedy +
+                     "; --suite audit checks it without running it");
   }
-  if (misses_library(error) && subject_.target.foreign && subject_.request.sysroot.empty() &&
+  if (misses_library(error) && subject_.target.foreign && subject_.target.options.sysroot.empty() &&
       subject_.layout.system_root.empty() && subject_.build.os == Os::Linux) {
     throw Unverified(
         "this foreign libtorch needs a library that is not beside it: " + error +
@@ -137,7 +140,7 @@ Result Launcher::explain_failure(const EventStream& events, const Death& death) 
 }
 
 void Launcher::refuse_saved_worker(const std::string& evidence) const {
-  throw Unverified("--worker " + subject_.request.worker + " does not fit: it was made for libtorch " +
+  throw Unverified("--worker " + files_.saved_file + " does not fit: it was made for libtorch " +
                    files_.versions_to_match[0] + ", and " + evidence + ". Save it again, for this libtorch");
 }
 

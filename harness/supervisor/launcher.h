@@ -13,8 +13,7 @@ class Launcher {
   // With a timer, the worker times kernels instead of running checks.
   Launcher(const Subject& subject, const WorkerFiles& files, fs::path timer = {});
 
-  // `level` is forced, unless it is empty.
-  [[nodiscard]] Command command(const std::string& level, Author author) const;
+  [[nodiscard]] Command command(Level forced_level, Author author) const;
 
   // After a failed load: changes what is loaded where this host is the cause. True if that is worth
   // another try.

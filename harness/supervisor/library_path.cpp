@@ -38,11 +38,10 @@ Strings foreign_library_folders(const Subject& subject) {
   return folders;
 }
 
-Strings files_from_library_path(const Subject& subject) {
+Strings files_from_library_path(const Subject& subject, const std::optional<Runtime>& runtime) {
   const Strings folders = foreign_library_folders(subject);
   if (folders.empty()) return {};
-  Strings files =
-      subject.build.runtime ? subject.build.runtime->loaded : needed_from(folders, subject.layout);
+  Strings files = runtime ? runtime->loaded : needed_from(folders, subject.layout);
   std::erase_if(files, [&](const std::string& file) {
     const auto holds_it = [&](const std::string& folder) { return file.starts_with(folder); };
     return std::none_of(folders.begin(), folders.end(), holds_it) ||
@@ -55,8 +54,8 @@ Strings files_from_library_path(const Subject& subject) {
   return files;
 }
 
-std::string library_path_advice(const Subject& subject) {
-  const Strings files = files_from_library_path(subject);
+std::string library_path_advice(const Subject& subject, const std::optional<Runtime>& runtime) {
+  const Strings files = files_from_library_path(subject, runtime);
   if (files.empty()) return "";
   return subject.target.library_path_variable() + " supplies " + first_few(files, 6) +
          ", which may not be the version that the build was made for. Rule that out first. ";

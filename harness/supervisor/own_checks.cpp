@@ -17,21 +17,20 @@ std::vector<CheckSpec> own_checks_in(const std::vector<CheckSpec>& both,
   return own;
 }
 
-std::optional<Result> unused_own_code(const Request& request, const std::vector<CheckSpec>& own_checks,
-                                      const Strings& needs_without_a_test) {
+std::optional<Result> unused_own_code(const Selection& selection, const Strings& files, const OwnCode& code) {
   Strings findings;
-  for (const auto& file : request.checks) {
+  for (const auto& file : files) {
     if (contains(read_if_present(file), "RUN_ALL_TESTS"))
       findings.push_back("the main() of " + file +
                          " is never called: move its set-up into a testing::Environment");
   }
-  for (const auto& name : needs_without_a_test)
+  for (const auto& name : code.needs_without_a_test)
     findings.push_back("VT_NEEDS names " + name + ", which is no test");
-  if (own_checks.empty() && !request.checks.empty() && !request.wants("bench"))
-    findings.push_back(join(request.checks, ", ") + " holds no check; kernels are timed by --suite bench");
+  if (code.checks.empty() && !files.empty() && !selection.wants(Suite::Bench))
+    findings.push_back(join(files, ", ") + " holds no check; kernels are timed by --suite bench");
   Strings left_out;
-  for (const auto& check : own_checks) {
-    if (!request.wants(suite_of(check.id)) && !request.checks.empty()) left_out.push_back(check.id);
+  for (const auto& check : code.checks) {
+    if (!selection.wants(suite_of(check.filed_id())) && !files.empty()) left_out.push_back(check.filed_id());
   }
   if (!left_out.empty()) findings.push_back("--suite leaves out your own " + first_few(left_out));
   if (findings.empty()) return std::nullopt;
@@ -42,10 +41,10 @@ Result with_advice_for_own_code(Result result, const Death& death) {
   const bool in_own_module = death.site && file_name(death.site->library).starts_with("verify-torch-");
   const bool cpu_lacks_instruction = death.exit.signal == SIGILL && !in_own_module;
   if (result.status != Status::Fail || cpu_lacks_instruction) return result;
-  result.fix = death.exit.timed_out ? kOwnCheckFix + " If it is only slow, raise --timeout."
-               : death.site && !in_own_module
-                   ? kOwnCheckFix + " Look first at what it passes to that library."
-                   : kOwnCheckFix;
+  const std::string own_fix = traits_of(Suite::Custom).usual_fix;
+  result.fix = death.exit.timed_out           ? own_fix + " If it is only slow, raise --timeout."
+               : death.site && !in_own_module ? own_fix + " Look first at what it passes to that library."
+                                              : own_fix;
   result.cause.clear();
   return result;
 }

@@ -6,15 +6,17 @@
 
 namespace vt {
 
-inline const std::string kOwnCheckFix = "This is a check of your own: see its source.";
+struct OwnCode {
+  std::vector<CheckSpec> checks;
+  Strings needs_without_a_test;  // of VT_NEEDS
+};
 
 // The checks of the user's module that the built-in module lacks.
 std::vector<CheckSpec> own_checks_in(const std::vector<CheckSpec>& both,
                                      const std::vector<CheckSpec>& built_in);
 
 // What the user's files hold that this run would otherwise pass over in silence.
-std::optional<Result> unused_own_code(const Request& request, const std::vector<CheckSpec>& own_checks,
-                                      const Strings& needs_without_a_test);
+std::optional<Result> unused_own_code(const Selection& selection, const Strings& files, const OwnCode& code);
 
 // A death in the user's code says nothing of the libraries, so it gets none of the advice about them.
 Result with_advice_for_own_code(Result result, const Death& death);

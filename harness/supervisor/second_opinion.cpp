@@ -22,8 +22,8 @@ struct Trial {
   Target target;
 };
 
-std::vector<Trial> library_path_trials(const Subject& subject) {
-  const Strings files = files_from_library_path(subject);
+std::vector<Trial> library_path_trials(const Subject& subject, const std::optional<Runtime>& runtime) {
+  const Strings files = files_from_library_path(subject, runtime);
   if (files.empty()) return {};
   const std::string variable = subject.target.library_path_variable();
   const std::string supplied = variable + ", which supplies " + first_few(files, 6);
@@ -47,10 +47,9 @@ std::vector<Trial> variable_trials(const Subject& subject, const Results& result
   std::vector<Trial> trials;
   for (const auto& name : environment_names()) {
     // A forced kernel may be one that this CPU lacks. Its wrong numbers would be wrong on other CPUs too.
-    const bool is_suspect =
-        is_one_of(name, kernel_override_variables())
-            ? met_illegal_instruction
-            : any_glob_matches(kTuningVariables, name) && !any_glob_matches(kThreadCounts, name);
+    const bool is_suspect = is_kernel_override(name) ? met_illegal_instruction
+                                                     : any_glob_matches(kTuningVariables, name) &&
+                                                           !any_glob_matches(kThreadCounts, name);
     if (!is_suspect || subject.target.environment.contains(name)) continue;
     Trial& trial = trials.emplace_back(Trial{
         "without " + name + '=' + environment_variable(name),
@@ -63,9 +62,7 @@ std::vector<Trial> variable_trials(const Subject& subject, const Results& result
 Results outcome_of(const Trial& trial, const Subject& subject,
                    const std::function<Results(const Subject&)>& run_again) try {
   log_debug("checking again " + trial.without);
-  Build build = subject.build;
-  return run_again(
-      {subject.request, subject.installation, subject.cache, {}, subject.layout, build, trial.target});
+  return run_again(subject.on(trial.target));
 } catch (const Unverified& error) {
   throw_if_interrupted();
   return {{"build/load", Status::Blocked, error.what()}};
@@ -90,23 +87,22 @@ bool has_gone_away(const Result& failure, const Results& again) {
 }
 
 std::string preload_advice(const Target& target) {
-  for (const auto& setting : target.overrides_obeyed) {
-    if (setting.starts_with("LD_PRELOAD=") || setting.starts_with("DYLD_INSERT_LIBRARIES="))
-      return setting + " puts its code in the place of the libraries' own. Rule that out first. ";
-  }
-  return "";
+  const std::string preload = target.overrides.preload();
+  return preload.empty()
+             ? ""
+             : preload + " puts its code in the place of the libraries' own. Rule that out first. ";
 }
 
 }  // namespace
 
-void rule_out_environment(const Subject& subject, const std::function<Results(const Subject&)>& run_again,
-                          Results& results) {
+void rule_out_environment(const Subject& subject, const std::optional<Runtime>& runtime,
+                          const std::function<Results(const Subject&)>& run_again, Results& results) {
   std::vector<Result*> failures;
   for (auto& result : results) {
-    if (result.status == Status::Fail && suite_of(result.id) != "audit") failures.push_back(&result);
+    if (result.status == Status::Fail && suite_of(result.id) != Suite::Audit) failures.push_back(&result);
   }
   if (failures.empty()) return;
-  std::vector<Trial> trials = library_path_trials(subject);
+  std::vector<Trial> trials = library_path_trials(subject, runtime);
   for (auto& trial : variable_trials(subject, results)) trials.push_back(std::move(trial));
   std::set<const Result*> unchanged_without_path;
   for (const auto& trial : trials) {
@@ -123,7 +119,7 @@ void rule_out_environment(const Subject& subject, const std::function<Results(co
       return true;
     });
   }
-  const std::string path_advice = library_path_advice(subject);
+  const std::string path_advice = library_path_advice(subject, runtime);
   for (Result* failure : failures)
     failure->fix = preload_advice(subject.target) +
                    (unchanged_without_path.contains(failure) ? "" : path_advice) + failure->fix;

@@ -10,37 +10,10 @@ namespace {
 constexpr int kMostCrashes = 25;
 constexpr int kMostHangs = 4;
 
-std::string usual_fix(const Result& result, const Build& build) {
-  const std::string suite = suite_of(result.id);
-  if (suite == "vec") {
-    return "The " + result.isa +
-           " kernels compute wrong values. Likely causes: -ffast-math, a compiler bug, or another SLEEF, MKL "
-           "or libm "
-           "than the build was made with. Rebuild from clean with plain flags, or with another compiler.";
-  }
-  if (suite == "blas") {
-    const std::string file = build.runtime ? value_or_empty(build.runtime->providers, "sgemm_") : "";
-    return "The BLAS or LAPACK in use" + (file.empty() ? "" : " (" + file + ')') +
-           " gives wrong results, or is not the variant (LP64 or "
-           "ILP64) that PyTorch was compiled for. Update or replace it, and rebuild.";
-  }
-  if (suite == "openmp") {
-    return "The OpenMP runtime is a stub or another than the compiler's, or part of libtorch was compiled "
-           "without OpenMP. Rebuild from clean with one runtime.";
-  }
-  if (suite == "mps" || suite == "cuda")
-    return "The device's kernels are missing, or disagree with the CPU's. Rebuild for this device "
-           "(TORCH_CUDA_ARCH_LIST, the "
-           "macOS SDK), and update its driver.";
-  return "A core operator is wrong or missing. Likely causes: stale objects, unsafe compiler flags, or a "
-         "static link without --whole-archive. Rebuild from clean.";
-}
-
 }  // namespace
 
-Supervisor::Supervisor(const Subject& subject, const Launcher& launcher, Job job,
-                       std::unique_ptr<Worker> ready_worker)
-    : subject_(subject), launcher_(launcher), job_(std::move(job)), worker_(std::move(ready_worker)) {}
+Supervisor::Supervisor(JobContext context, Job job, std::unique_ptr<Worker> ready_worker)
+    : context_(std::move(context)), job_(std::move(job)), worker_(std::move(ready_worker)) {}
 
 void Supervisor::run() {
   do {
@@ -52,7 +25,7 @@ void Supervisor::run() {
 }
 
 Supervisor::Deaths Supervisor::deaths_near(const Result& result) const {
-  const auto found = deaths_.find(result.isa);
+  const auto found = deaths_.find(result.level);
   return found == deaths_.end() ? Deaths() : found->second;
 }
 
@@ -62,9 +35,9 @@ bool Supervisor::is_pending(const PlannedCheck& check) const {
 }
 
 bool Supervisor::start_worker() {
-  worker_ = std::make_unique<Worker>(launcher_.command(job_.level, job_.author));
-  if (worker_->wait_until_ready(subject_.target.timeout(subject_.request, kLoadTimeout))) return false;
-  launcher_.require_right_build(worker_->events().runtime);
+  worker_ = std::make_unique<Worker>(context_.launcher.command(job_.forced_level, job_.author));
+  if (worker_->wait_until_ready(context_.target.timeout(kLoadTimeout))) return false;
+  context_.launcher.require_right_build(worker_->events().runtime);
   return true;
 }
 
@@ -76,7 +49,7 @@ void Supervisor::run_pending() {
     pending.push_back(&check);
     ids.push_back(check.worker_id);
   }
-  const double timeout = subject_.target.timeout(subject_.request, kCheckTimeout);
+  const double timeout = context_.target.timeout(kCheckTimeout);
   auto death = worker_->run(ids, timeout);
   const EventStream& events = worker_->events();
   for (std::size_t i = 0; i < events.results.size(); ++i) record(*pending[i], events.results[i]);
@@ -85,18 +58,25 @@ void Supervisor::run_pending() {
     return blame(*pending[events.results.size()], *death, events.running);
 
   // One orderly exit is enough to try the static destructors.
-  if (!death && job_.level.empty()) death = worker_->wait_for_exit(timeout);
+  if (!death && job_.forced_level == Level::None) death = worker_->wait_for_exit(timeout);
   const bool is_own = job_.author == Author::User;
-  Result exit{.id = is_own ? "custom/exit" : "build/exit", .isa = job_.level};
-  if (!job_.level.empty()) exit.id = "vec/" + job_.level + (is_own ? "/own-exit" : "/exit");
+  Result exit{.id = is_own ? "custom/exit" : "build/exit", .level = job_.forced_level};
+  if (job_.forced_level != Level::None)
+    exit.id = "vec/" + name_of(job_.forced_level) + (is_own ? "/own-exit" : "/exit");
   if (death) exit = explain(*death, exit, "when the process ended, after the last check");
-  exit.incidental = !subject_.request.selects(exit.id);
+  exit.incidental = !context_.selection.selects(exit.id);
   if (death || (exit.id == "build/exit" && !exit.incidental)) exit_result_ = exit;
 }
 
 Result Supervisor::explain(const Death& death, const Result& result, const std::string& when) const {
-  const Result explained = explain_death(death, result, when, subject_.target);
+  const Result explained = explain_death(death, result, when, context_.target);
   return job_.author == Author::User ? with_advice_for_own_code(explained, death) : explained;
+}
+
+std::string Supervisor::usual_fix(const Result& result) const {
+  const Suite suite = job_.author == Author::User ? Suite::Custom : suite_of(result.id).value();
+  const std::string blas = context_.blas_file.empty() ? "" : " (" + context_.blas_file + ')';
+  return replace_all(replace_all(traits_of(suite).usual_fix, "{level}", result.level.name()), "{blas}", blas);
 }
 
 void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
@@ -104,14 +84,14 @@ void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
   result.status = outcome.status;
   result.message = outcome.message;
   result.seconds = outcome.seconds;
-  if (result.status == Status::Skip && is_one_of(suite_of(result.id), subject_.request.require) &&
+  if (result.status == Status::Skip && context_.selection.insists_on(suite_of(result.id).name()) &&
       contains(result.message, "cannot allocate")) {
     result.status = Status::Fail;
-    result.message = suite_of(result.id) + " is required: " + result.message;
+    result.message = suite_of(result.id).name() + " is required: " + result.message;
     result.fix = "Run on a host whose device works, or drop --require.";
   }
   if (result.status == Status::Blocked) {
-    const std::string usual = job_.author == Author::User ? kOwnCheckFix : "Run on a real CPU.";
+    const std::string usual = job_.author == Author::User ? usual_fix(result) : "Run on a real CPU.";
     result.cause = result.fix = outcome.fix.empty() ? usual : outcome.fix;
   }
   // A thread that could not be had may be free again by the time that the worker looks.
@@ -119,14 +99,14 @@ void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
     result = blocked_by_machine(result);
   if (result.status != Status::Fail) return;
   const bool is_own = job_.author == Author::User;
-  if (result.fix.empty()) result.fix = is_own ? kOwnCheckFix : usual_fix(result, subject_.build);
+  if (result.fix.empty()) result.fix = usual_fix(result);
   result.cause = is_own ? result.message : result.fix;
 }
 
 void Supervisor::blame(PlannedCheck& check, const Death& death, bool had_begun) {
   check.result = explain(death, check.result, had_begun ? "during this check" : "just before this check");
   log_debug(check.result.id + ": " + check.result.message);
-  Deaths& deaths = deaths_[check.result.isa];
+  Deaths& deaths = deaths_[check.result.level];
   ++(death.exit.timed_out ? deaths.hangs : deaths.crashes);
   deaths.last = check.result.id;
   for (auto& other : job_.checks) {
@@ -135,7 +115,7 @@ void Supervisor::blame(PlannedCheck& check, const Death& death, bool had_begun) 
     result = {.id = result.id,
               .status = Status::Blocked,
               .message = "relies on " + check.result.id + ", which " + death.exit.describe(),
-              .isa = result.isa,
+              .level = result.level,
               .same_as = check.result.id};
   }
 }
@@ -144,7 +124,7 @@ Results Supervisor::results() const {
   Results results;
   for (const auto& check : job_.checks) {
     Result& result = results.emplace_back(check.result);
-    if (result.status != Status::Planned || subject_.request.list) continue;
+    if (result.status != Status::Planned || context_.selection.list_only) continue;
     result.status = Status::Blocked;
     result.same_as = deaths_near(result).last;
     result.message =

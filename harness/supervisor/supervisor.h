@@ -4,11 +4,20 @@
 
 namespace vt {
 
+// What all the jobs of a run share.
+struct JobContext {
+  const Target& target;
+  const Launcher& launcher;
+  const Selection& selection;
+  std::string blas_file;  // for advice
+};
+
 // Runs a job to its end. When the worker dies, the running check gets the blame and a new worker
 // takes the rest.
 class Supervisor {
  public:
-  Supervisor(const Subject& subject, const Launcher& launcher, Job job, std::unique_ptr<Worker> ready_worker);
+  // Without a ready worker, it starts one.
+  Supervisor(JobContext context, Job job, std::unique_ptr<Worker> ready_worker);
   void run();
 
   // A check that has no result yet is blocked.
@@ -28,15 +37,16 @@ class Supervisor {
   bool start_worker();
   void run_pending();
   [[nodiscard]] Result explain(const Death& death, const Result& result, const std::string& when) const;
+  [[nodiscard]] std::string usual_fix(const Result& result) const;
   void record(PlannedCheck& check, const Result& outcome) const;
   void blame(PlannedCheck& check, const Death& death, bool had_begun);
 
-  const Subject& subject_;
-  const Launcher& launcher_;
+  JobContext context_;
   Job job_;
   std::unique_ptr<Worker> worker_;
   std::optional<Result> exit_result_;
-  std::map<std::string, Deaths> deaths_;  // by level, so that one level's end leaves the other checks to run
+  std::map<OrOther<Level>, Deaths>
+      deaths_;  // by level, so that one level's end leaves the other checks to run
 };
 
 inline constexpr double kLoadTimeout = 60;   // a cold disk and gigabytes of CUDA libraries

@@ -8,13 +8,14 @@
 
 namespace vt {
 
-void Subject::note_runtime(Runtime runtime) const {
+Build Subject::loaded_build(Runtime runtime) const {
   correct_blas_provider(runtime, layout.cpu_library, build.arch);
-  add_runtime(build, std::move(runtime));
+  Build loaded = build;
+  add_runtime(loaded, std::move(runtime));
+  return loaded;
 }
 
-Subject open_build(const Request& request, const Installation& installation, Cache& cache,
-                   const fs::path& path, Build& build, const Host& machine) {
+BuildFiles find_build(const fs::path& path, Cache& cache) {
   Lease unpacked;
   if (is_archive(path)) {
     unpacked =
@@ -29,19 +30,14 @@ Subject open_build(const Request& request, const Installation& installation, Cac
   if (const auto top = entries_of(root); !layout && root != path && top.size() == 1)
     layout = find_layout(top[0]);
   if (!layout) throw CannotRunHere(explain_no_libtorch(root, path));
-  try {
-    describe_build(build, *layout, machine.translated ? Arch::Arm64 : machine.arch);
-  } catch (const Corrupt& error) {
-    throw BrokenBuild(layout->cpu_library.string() + " is damaged: " + error.what(),
-                      "Install it again, and look for a full disk or a broken download.");
-  }
-  return {request,
-          installation,
-          cache,
-          std::move(unpacked),
-          *layout,
-          build,
-          choose_target(request, build, *layout, machine)};
+  return {*layout, std::make_shared<const Lease>(std::move(unpacked))};
+}
+
+void read_build(Build& build, const Layout& layout, const Host& machine) try {
+  describe_build(build, layout, machine.real_arch());
+} catch (const Corrupt& error) {
+  throw BrokenBuild(layout.cpu_library.string() + " is damaged: " + error.what(),
+                    "Install it again, and look for a full disk or a broken download.");
 }
 
 }  // namespace vt

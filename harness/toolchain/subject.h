@@ -6,25 +6,31 @@
 
 namespace vt {
 
+// A libtorch's files, and where they were unpacked if they came in an archive.
+struct BuildFiles {
+  Layout layout;
+  std::shared_ptr<const Lease> unpacked;
+};
+// Throws CannotRunHere if there is no libtorch at `path`.
+BuildFiles find_build(const fs::path& path, Cache& cache);
+// Adds what the files say to `build`. Throws BrokenBuild if libtorch_cpu is damaged.
+void read_build(Build& build, const Layout& layout, const Host& machine);
+
 // A libtorch that this host can run, and what every step of running it needs.
 struct Subject {
-  const Request& request;
   const Installation& installation;
   Cache& cache;
-  Lease unpacked;  // where the build came in an archive
-  Layout layout;
-  Build& build;
-  Target target;
+  const Layout layout;
+  const std::shared_ptr<const Lease> unpacked;
+  const Build build;  // as its files describe it
+  const Target target;
 
-  [[nodiscard]] int jobs() const { return request.jobs > 0 ? request.jobs : target.host.cores; }
-  // Gives `build` what a worker saw.
-  void note_runtime(Runtime runtime) const;
+  // The build as a worker saw it, once it was loaded.
+  [[nodiscard]] Build loaded_build(Runtime runtime) const;
+  [[nodiscard]] Subject on(const Target& other) const {
+    return {installation, cache, layout, unpacked, build, other};
+  }
 };
-
-// Finds the libtorch at `path`, unpacking an archive, and describes it in `build`. Throws
-// CannotRunHere or BrokenBuild.
-Subject open_build(const Request& request, const Installation& installation, Cache& cache,
-                   const fs::path& path, Build& build, const Host& machine);
 
 // The build's own files are unfit to compile or load a worker, which is its fault.
 struct BrokenBuild : std::runtime_error {

@@ -14,7 +14,7 @@ namespace {
 constexpr const char* kInputsFile = "verify-torch-inputs";
 
 // What a worker was made for. It is kept beside the worker as KEY=VALUE lines.
-StringMap identity_of(const Subject& subject) {
+StringMap identity_of(const Subject& subject, const WorkerOptions& options) {
   const fs::path sources = subject.installation.sources();
   const std::string digest = trim(read_if_present(sources / "sources.sha256"));
   if (digest.empty())
@@ -24,7 +24,7 @@ StringMap identity_of(const Subject& subject) {
                      {"platform", subject.build.arch.name() + ' ' + subject.build.os.name()},
                      {"C++ ABI", subject.build.abi}};
   std::string own_checks;
-  for (const auto& file : subject.request.checks) own_checks += fingerprint(read_file(file));
+  for (const auto& file : options.own_checks) own_checks += fingerprint(read_file(file));
   if (!own_checks.empty()) identity["own checks"] = fingerprint(own_checks);
   // A runner with a saved worker may have the libraries alone.
   if (!subject.layout.include_folders.empty()) identity["libtorch version"] = subject.build.version;
@@ -57,19 +57,19 @@ void store(const Subject& subject, const CompiledWorker& compiled, StringMap ide
   write_atomically(out / "identity", as_lines(identity) + contents_digest(out));
 }
 
-Lease cached_or_compiled(const Subject& subject, const StringMap& identity) {
+Lease cached_or_compiled(const Subject& subject, const WorkerOptions& options, const StringMap& identity) {
   // The libraries' file names end in their sonames' versions.
   Strings key{as_lines(identity), fs::canonical(subject.layout.cpu_library).filename(),
               environment_variable("VERIFY_TORCH_CXX"), environment_variable("CXX")};
-  for (const auto& file : subject.request.checks) key.push_back(absolute_path(file));  // for __FILE__
+  for (const auto& file : options.own_checks) key.push_back(absolute_path(file));  // for __FILE__
   const std::string family = "worker-" + fingerprint(join(key, "\n")) + '-';
   const auto fits = [&](const fs::path& entry) {
-    return !changed_worker_input(subject, read_if_present(entry / kInputsFile)) && is_whole(entry);
+    return !changed_worker_input(subject, options, read_if_present(entry / kInputsFile)) && is_whole(entry);
   };
   if (auto cached = subject.cache.find(family, fits)) return std::move(*cached);
   const Lease workspace = worker_workspace(subject, identity.at("verify-torch sources"));
   if (auto made_meanwhile = subject.cache.find(family, fits)) return std::move(*made_meanwhile);
-  const CompiledWorker compiled = compile_worker(subject, workspace);
+  const CompiledWorker compiled = compile_worker(subject, options, workspace);
   std::string digests = compiled.inputs;
   for (const auto& file : compiled.files) digests += fingerprint(read_file(file));
   return subject.cache.obtain(
@@ -77,8 +77,9 @@ Lease cached_or_compiled(const Subject& subject, const StringMap& identity) {
       is_whole);
 }
 
-WorkerFiles use_saved_worker(const Subject& subject, const StringMap& identity) {
-  const std::string& file = subject.request.worker;
+WorkerFiles use_saved_worker(const Subject& subject, const WorkerOptions& options,
+                             const StringMap& identity) {
+  const std::string& file = options.saved;
   if (!fs::exists(file)) throw Unverified("--worker " + file + " does not exist");
   const std::string complaint = "--worker " + file + " is damaged, or was not made by --save-worker";
   if (!is_archive(file)) throw Unverified(complaint);
@@ -86,7 +87,7 @@ WorkerFiles use_saved_worker(const Subject& subject, const StringMap& identity) 
     unpack(file, folder);
     if (!is_whole(folder)) throw Unverified(complaint);
   };
-  WorkerFiles worker{subject.cache.obtain("saved-" + fingerprint(read_file(file)), fill, is_whole)};
+  WorkerFiles worker{subject.cache.obtain("saved-" + fingerprint(read_file(file)), fill, is_whole), file};
   const std::string saved = '\n' + read_file(worker.lease.path / "identity");
   for (const auto& [key, value] : identity) {
     const std::string theirs = between(saved, '\n' + key + '=', "\n");
@@ -96,7 +97,8 @@ WorkerFiles use_saved_worker(const Subject& subject, const StringMap& identity) 
                     "again, for this libtorch and with this verify-torch",
                     file, key, theirs, value));
   }
-  if (const auto header = changed_portable_input(subject, read_file(worker.lease.path / kInputsFile))) {
+  if (const auto header =
+          changed_portable_input(subject, options, read_file(worker.lease.path / kInputsFile))) {
     throw Unverified("--worker " + file + " does not fit: it was compiled with another " + *header +
                      ". Save it again, for this libtorch and these checks");
   }
@@ -109,20 +111,20 @@ WorkerFiles use_saved_worker(const Subject& subject, const StringMap& identity) 
 
 }  // namespace
 
-WorkerFiles obtain_worker(const Subject& subject) {
+WorkerFiles obtain_worker(const Subject& subject, const WorkerOptions& options) {
   const Layout& layout = subject.layout;
   if (layout.c10_library.empty())
     throw BrokenBuild("libc10 is missing from " + layout.library_folder.string(),
                       "Ship every library in torch/lib.");
-  const StringMap identity = identity_of(subject);
-  if (!subject.request.worker.empty()) return use_saved_worker(subject, identity);
+  const StringMap identity = identity_of(subject, options);
+  if (!options.saved.empty()) return use_saved_worker(subject, options, identity);
   if (layout.include_folders.empty()) {
     throw Unverified(
         "found " + layout.cpu_library.string() + ", but no headers in " +
         (layout.prefix / "include").string() +
         ": install the development package, or give a --worker that --save-worker made elsewhere");
   }
-  return {cached_or_compiled(subject, identity)};
+  return {cached_or_compiled(subject, options, identity)};
 }
 
 }  // namespace vt

@@ -9,6 +9,7 @@ namespace vt {
 // headers. It names no path of the libtorch, so it stays right when the libraries are relinked or moved.
 struct WorkerFiles {
   Lease lease;
+  std::string saved_file{};  // if it came from --worker
   // Set where no headers could show that a saved worker fits, so that the loaded library must: the
   // version of the headers that it was compiled from, and any other that their package stated.
   Strings versions_to_match{};
@@ -23,6 +24,6 @@ struct WorkerFiles {
 };
 
 // From --worker, from the cache, or newly compiled.
-WorkerFiles obtain_worker(const Subject& subject);
+WorkerFiles obtain_worker(const Subject& subject, const WorkerOptions& options);
 
 }  // namespace vt

@@ -3,6 +3,7 @@
 #include "harness/model/error.h"
 #include "harness/model/fingerprint.h"
 #include "harness/os/log.h"
+#include "harness/toolchain/build_tools.h"
 #include "harness/toolchain/headers.h"
 #include "harness/toolchain/worker_inputs.h"
 
@@ -47,9 +48,9 @@ void show_progress(const Progress& progress, std::string_view output) {
 }
 
 // Timestamps are not used, because installers reset them.
-void remove_stale_objects(const Subject& subject, const fs::path& work) {
+void remove_stale_objects(const Subject& subject, const WorkerOptions& options, const fs::path& work) {
   Strings stale{"CMakeFiles/own.dir/*/*.o*", "verify-torch-*.so"};
-  if (changed_worker_input(subject, read_if_present(work / "bridge-inputs")))
+  if (changed_worker_input(subject, options, read_if_present(work / "bridge-inputs")))
     stale.emplace_back("CMakeFiles/bridge.dir/*/*.o*");
   fs::remove(work / "bridge-inputs");
   for (const auto& pattern : stale) {
@@ -57,12 +58,13 @@ void remove_stale_objects(const Subject& subject, const fs::path& work) {
   }
 }
 
-Strings configure_command(const Subject& subject, const fs::path& work, PlainPaths& plain) {
+Strings configure_command(const Subject& subject, const WorkerOptions& options, const fs::path& work,
+                          PlainPaths& plain) {
   const Layout& layout = subject.layout;
   Strings command =
       cmake_configure_command(subject.target, plain(worker_project(subject)), plain(work / "build"));
   Strings own_checks;
-  for (const auto& file : subject.request.checks) {
+  for (const auto& file : options.own_checks) {
     const fs::path full = absolute_path(file);
     own_checks.push_back(plain(full.parent_path()) / full.filename());
   }
@@ -77,7 +79,7 @@ Strings configure_command(const Subject& subject, const fs::path& work, PlainPat
 
 // Not through cmake --build, which passes no signal on if this program is killed.
 Strings make_command(const Subject& subject, const fs::path& build) {
-  Strings command{build_tool(), "-C", build, "-j" + std::to_string(std::min(subject.jobs(), 6))};
+  Strings command{build_tool(), "-C", build, "-j" + std::to_string(std::min(subject.target.jobs(), 6))};
   if (build_tool() == "ninja") command.insert(command.end(), {"-d", "keepdepfile"});
   return command;
 }
@@ -91,7 +93,7 @@ Lease worker_workspace(const Subject& subject, const std::string& sources_digest
   return subject.cache.workspace("objects-" + fingerprint(toolchain + sources_digest + subject.build.abi));
 }
 
-CompiledWorker compile_worker(const Subject& subject, const Lease& workspace) {
+CompiledWorker compile_worker(const Subject& subject, const WorkerOptions& options, const Lease& workspace) {
   const fs::path& work = workspace.path;
   const fs::path build = work / "build";
   const auto started = fs::file_time_type::clock::now();
@@ -101,16 +103,16 @@ CompiledWorker compile_worker(const Subject& subject, const Lease& workspace) {
   if (!fs::remove(work / "sound") || plain(build) != build ||
       plain(worker_project(subject)) != worker_project(subject))
     fs::remove_all(build);
-  remove_stale_objects(subject, work);
+  remove_stale_objects(subject, options, work);
 
   const Strings make = make_command(subject, plain(build));
-  const bool has_own_checks = !subject.request.checks.empty();
+  const bool has_own_checks = !options.own_checks.empty();
   require_spare_processes();
   log_info("compiling the worker for libtorch " + subject.build.version + "; later runs reuse it");
   const Progress progress("compiling");
   Environment environment = clean_build_environment();
   environment["TMPDIR"] = subject.cache.scratch();
-  for (const Strings& step : {configure_command(subject, work, plain), make}) {
+  for (const Strings& step : {configure_command(subject, options, work, plain), make}) {
     const Outcome outcome =
         run_to_end({.argv = step,
                     .environment = environment,
@@ -126,10 +128,10 @@ CompiledWorker compile_worker(const Subject& subject, const Lease& workspace) {
     }
     explain_failed_compile(outcome, work, !has_own_checks);
   }
-  std::string inputs = record_worker_inputs(subject, {build, "bridge", started}, plain);
+  std::string inputs = record_worker_inputs(subject, options, {build, "bridge", started}, plain);
   write_atomically(work / "bridge-inputs", inputs);
   write_atomically(work / "sound", "");
-  if (has_own_checks) inputs += record_worker_inputs(subject, {build, "own", started}, plain);
+  if (has_own_checks) inputs += record_worker_inputs(subject, options, {build, "own", started}, plain);
   return {expand(build, "verify-torch-*"), inputs};
 }
 

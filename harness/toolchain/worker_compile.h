@@ -13,6 +13,6 @@ struct CompiledWorker {
   std::string inputs;           // see worker_inputs.h
 };
 // Throws BrokenBuild if a header of libtorch is missing, and Unverified for any other failure.
-CompiledWorker compile_worker(const Subject& subject, const Lease& workspace);
+CompiledWorker compile_worker(const Subject& subject, const WorkerOptions& options, const Lease& workspace);
 
 }  // namespace vt

@@ -16,14 +16,15 @@ std::string folder_of(const std::string& checks_file) {
 }
 
 // "" for what the worker's other keys cover: our own sources, and the bridge's system headers.
-std::string name_of_input(const Subject& subject, const CompiledPart& part, const std::string& file) {
+std::string name_of_input(const Subject& subject, const WorkerOptions& options, const CompiledPart& part,
+                          const std::string& file) {
   if (file.starts_with(part.build_folder.string()) ||
       file.starts_with(subject.installation.sources().string()))
     return "";
   if (const std::string name = name_among_headers(subject.layout, file); !name.empty())
     return kInLibtorch + name;
   if (part.name == "bridge") return "";
-  const Strings& checks = subject.request.checks;
+  const Strings& checks = options.own_checks;
   for (std::size_t i = 0; i < checks.size(); ++i) {
     if (const std::string folder = folder_of(checks[i]); file.starts_with(folder))
       return beside_checks_file(i) + file.substr(folder.size());
@@ -31,11 +32,12 @@ std::string name_of_input(const Subject& subject, const CompiledPart& part, cons
   return file;
 }
 
-std::optional<fs::path> find_input(const Subject& subject, const std::string& name) {
+std::optional<fs::path> find_input(const Subject& subject, const WorkerOptions& options,
+                                   const std::string& name) {
   if (name.starts_with('/')) return name;
   const std::string relative = name.substr(name.find(':') + 1);
   if (name.starts_with(kInLibtorch)) return subject.layout.find_header(relative);
-  const Strings& checks = subject.request.checks;
+  const Strings& checks = options.own_checks;
   for (std::size_t i = 0; i < checks.size(); ++i) {
     if (name.starts_with(beside_checks_file(i))) return folder_of(checks[i]) + relative;
   }
@@ -44,7 +46,8 @@ std::optional<fs::path> find_input(const Subject& subject, const std::string& na
 
 }  // namespace
 
-std::string record_worker_inputs(const Subject& subject, const CompiledPart& part, const PlainPaths& plain) {
+std::string record_worker_inputs(const Subject& subject, const WorkerOptions& options,
+                                 const CompiledPart& part, const PlainPaths& plain) {
   std::set<std::string> files;
   for (const auto& rule : expand(part.build_folder, "CMakeFiles/" + part.name + ".dir/*/*.o.d")) {
     for (const auto& file : prerequisites_of(read_file(rule)))
@@ -54,23 +57,26 @@ std::string record_worker_inputs(const Subject& subject, const CompiledPart& par
     throw Unverified("the compiler wrote no list of what it read (-MD): choose another with CXX");
   std::string record;
   for (const auto& file : files) {
-    if (const std::string name = name_of_input(subject, part, file); !name.empty())
+    if (const std::string name = name_of_input(subject, options, part, file); !name.empty())
       record += record_input(name, file, part.started);
   }
   return record;
 }
 
-std::optional<std::string> changed_worker_input(const Subject& subject, const std::string& record) {
-  return first_changed_input(record, [&](const std::string& name) { return find_input(subject, name); });
+std::optional<std::string> changed_worker_input(const Subject& subject, const WorkerOptions& options,
+                                                const std::string& record) {
+  return first_changed_input(record,
+                             [&](const std::string& name) { return find_input(subject, options, name); });
 }
 
-std::optional<std::string> changed_portable_input(const Subject& subject, const std::string& record) {
+std::optional<std::string> changed_portable_input(const Subject& subject, const WorkerOptions& options,
+                                                  const std::string& record) {
   const auto changed = first_changed_input(record, [&](const std::string& name) -> std::optional<fs::path> {
     const bool is_comparable =
         name.starts_with(kInLibtorch)
             ? !subject.layout.include_folders.empty() && is_torch_header(name.substr(kInLibtorch.size()))
             : !name.starts_with('/');
-    return is_comparable ? find_input(subject, name) : std::nullopt;
+    return is_comparable ? find_input(subject, options, name) : std::nullopt;
   });
   return changed ? std::optional(changed->substr(changed->find(':') + 1)) : std::nullopt;
 }

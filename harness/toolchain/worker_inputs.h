@@ -14,11 +14,14 @@ struct CompiledPart {
   std::string name;
   fs::file_time_type started;
 };
-std::string record_worker_inputs(const Subject& subject, const CompiledPart& part, const PlainPaths& plain);
+std::string record_worker_inputs(const Subject& subject, const WorkerOptions& options,
+                                 const CompiledPart& part, const PlainPaths& plain);
 
 // The first header that differs from the record.
-std::optional<std::string> changed_worker_input(const Subject& subject, const std::string& record);
+std::optional<std::string> changed_worker_input(const Subject& subject, const WorkerOptions& options,
+                                                const std::string& record);
 // The same for a worker from another machine, whose system headers are its own affair.
-std::optional<std::string> changed_portable_input(const Subject& subject, const std::string& record);
+std::optional<std::string> changed_portable_input(const Subject& subject, const WorkerOptions& options,
+                                                  const std::string& record);
 
 }  // namespace vt

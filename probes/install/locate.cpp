@@ -222,18 +222,18 @@ std::string explain_no_libtorch(const fs::path& path, const fs::path& shown_as) 
          (is_folder(path / "aten/src/ATen") ? ". This is a PyTorch checkout: build it first" : "");
 }
 
-Source choose_source(const Request& request) {
-  if (request.torch.empty() && request.python.empty()) {
+Source choose_source(const BuildChoice& choice) {
+  if (choice.torch.empty() && choice.python.empty()) {
     Source source = source_by_convention();
     if (!fs::exists(source.path))
       throw Unverified(source.origin + " names " + source.path.string() + ", which does not exist");
     return source;
   }
-  if (request.torch.empty()) return {torch_of_python(request.python), "--python"};
-  const fs::path path = absolute_path(request.torch);
-  if (!fs::exists(path)) throw Unverified("--torch " + request.torch + " does not exist");
-  if (!request.python.empty()) {
-    const fs::path other = torch_of_python(request.python);
+  if (choice.torch.empty()) return {torch_of_python(choice.python), "--python"};
+  const fs::path path = absolute_path(choice.torch);
+  if (!fs::exists(path)) throw Unverified("--torch " + choice.torch + " does not exist");
+  if (!choice.python.empty()) {
+    const fs::path other = torch_of_python(choice.python);
     const auto mine = find_layout(path);
     const auto theirs = find_layout(other);
     if (!mine || !theirs || !same_file(mine->cpu_library, theirs->cpu_library)) {

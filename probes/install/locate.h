@@ -28,7 +28,7 @@ struct Source {
 };
 
 // Applies --torch, --python or the conventions. The path exists, but may hold no libtorch.
-Source choose_source(const Request& request);
+Source choose_source(const BuildChoice& choice);
 
 std::optional<Layout> find_layout(const fs::path& path);
 // Says what was looked for, and where.

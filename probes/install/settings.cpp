@@ -141,9 +141,11 @@ void add_runtime(Build& build, Runtime runtime) {
   build.runtime = std::move(runtime);
 }
 
-std::string dispatch_level(const std::string& config) {
+OrOther<Level> dispatch_level(const std::string& config) {
   const std::string level = lower(trim(between(config, "CPU capability usage: ", "\n")));
-  return level == "no avx" ? "default" : level.starts_with("sve") ? "sve" : level;
+  return level == "no avx"          ? Level::Default
+         : level.starts_with("sve") ? Level::Sve
+                                    : OrOther<Level>::named(level);
 }
 
 }  // namespace vt

@@ -20,7 +20,7 @@ void describe_build(Build& build, const Layout& layout, const OrOther<Arch>& pre
 
 // Sets build.runtime, and overrides the settings with the library's own.
 void add_runtime(Build& build, Runtime runtime);
-// The level in use, from at::show_config(): default, avx2, avx512, sve or another's name.
-std::string dispatch_level(const std::string& config);
+// The level in use, from at::show_config().
+OrOther<Level> dispatch_level(const std::string& config);
 
 }  // namespace vt

@@ -4,6 +4,13 @@
 
 namespace vt {
 
+Strings words_of(const std::string& command) {
+  const Variables none;
+  Strings words;
+  for (const auto& word : ShellScanner(command, true, none).next_command().words) words.push_back(word.text);
+  return words;
+}
+
 bool is_name_character(char letter) {
   return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
          (letter >= '0' && letter <= '9') || letter == '_';

@@ -51,6 +51,9 @@ class ShellScanner {
   Strings here_document_ends_;
 };
 
+// The words of one command, such as the value of CXX.
+Strings words_of(const std::string& command);
+
 bool is_name_character(char letter);
 // Appends a variable's value, or notes that the file does not set it.
 void append_variable(Word& word, const std::string& name, const Variables& variables);

@@ -33,7 +33,7 @@ StringMap describe_for_speed(const Build& build) {
           {"BLAS threading", runtime.openblas_threading},
           {"OpenMP", join(openmp, " ")},
           {"oneDNN", runtime.features.contains("onednn") ? "on" : "off"},
-          {"dispatch level", runtime.dispatch},
+          {"dispatch level", runtime.dispatch.name()},
           {"build type", value_or_empty(build.settings, "BUILD_TYPE")},
           {"compiler", between(runtime.config, "  - ", "\n")},
           {"flags", join(flags, " ")}};

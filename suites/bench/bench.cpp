@@ -23,30 +23,33 @@ bool is_saved_baseline(const fs::path& path) {
 
 class BenchRun {
  public:
-  BenchRun(const Subject& subject, const WorkerFiles& files, Report& report)
+  BenchRun(const Subject& subject, const WorkerFiles& files, const BenchRequest& request, Report& report)
       : subject_(subject),
-        request_(subject.request),
+        selection_(request.selection),
+        options_(request.options),
+        worker_options_(request.worker),
         host_(subject.target.host),
         report_(report),
         session_(subject, files) {}
 
   void run() {
     session_.candidate.start();  // also brings the libraries into memory, before loading is timed
-    kernels_ = session_.candidate.kernels(report_.checks);
-    if (request_.list) {
+    if (!report_.torch.runtime) report_.torch = session_.candidate.build();
+    kernels_ = session_.candidate.kernels(selection_, report_.checks);
+    if (selection_.list_only) {
       for (const auto& id : kernels_) report_.checks.push_back({"bench/" + id, Status::Planned});
     }
-    if (request_.list || kernels_.empty()) return;
-    if (is_saved_baseline(request_.baseline)) {
-      compare_with_saved(read_baseline(request_.baseline));
-    } else if (!request_.baseline.empty()) {
+    if (selection_.list_only || kernels_.empty()) return;
+    if (is_saved_baseline(options_.baseline)) {
+      compare_with_saved(read_baseline(options_.baseline));
+    } else if (!options_.baseline.empty()) {
       compare_with_build();
     }
-    top_up(request_.save_baseline.empty() ? kRoundsAlone : kRoundsToSave);
+    top_up(options_.save_baseline.empty() ? kRoundsAlone : kRoundsToSave);
     for (const auto& id : kernels_) report_kernel(id);
     if (!session_.times.empty())
       append(report_.checks,
-             judge_plausibility(report_.benchmarks, capacity(), times_at_lowest_level(), subject_.build));
+             judge_plausibility(report_.benchmarks, capacity(), times_at_lowest_level(), report_.torch));
     save();
   }
 
@@ -54,7 +57,7 @@ class BenchRun {
   // Also notes the kernels that only one side has.
   Strings shared_with(const Strings& theirs) {
     for (const auto& id : theirs) {
-      if (is_one_of(id, kernels_) || id.starts_with("calibration/") || !request_.selects("bench/" + id))
+      if (is_one_of(id, kernels_) || id.starts_with("calibration/") || !selection_.selects("bench/" + id))
         continue;
       const bool skipped =
           std::erase_if(report_.checks, [&](const Result& result) { return result.id == "bench/" + id; }) > 0;
@@ -72,25 +75,30 @@ class BenchRun {
   }
 
   void compare_with_build() try {
-    Build build;
-    build.path = absolute_path(request_.baseline);
-    const Subject other =
-        open_build(request_, subject_.installation, subject_.cache, build.path, build, host_);
+    Build build{.path = absolute_path(options_.baseline)};
+    const BuildFiles found = find_build(build.path, subject_.cache);
+    read_build(build, found.layout, host_);
+    const Subject other{subject_.installation,
+                        subject_.cache,
+                        found.layout,
+                        found.unpacked,
+                        build,
+                        choose_target(subject_.target.options, build, found.layout, host_)};
     if (other.target.foreign) throw CannotRunHere("it is for " + build.arch.name());
-    const WorkerFiles files = obtain_worker(other);
+    const WorkerFiles files = obtain_worker(other, worker_options_);
     Contender baseline(other, files);
     baseline.start();
-    differences_ = differences(describe_for_speed(build), describe_for_speed(subject_.build));
+    differences_ = differences(describe_for_speed(baseline.build()), describe_for_speed(report_.torch));
     Results skipped;
     const Gate gate{[&](const Strings& ids) { return session_.paired_round(ids, baseline); },
                     [](const std::string&, const Samples& samples, std::size_t count) {
                       return estimate(locate(samples), count);
                     },
-                    request_.threshold / 100};
-    comparisons_ = gate.compare(shared_with(baseline.kernels(skipped)));
+                    options_.threshold / 100};
+    comparisons_ = gate.compare(shared_with(baseline.kernels(selection_, skipped)));
     baseline_failures_ = baseline.failures;
   } catch (const BrokenBuild& error) {
-    throw Unverified("the baseline " + request_.baseline + " is broken: " + error.what());
+    throw Unverified("the baseline " + options_.baseline + " is broken: " + error.what());
   } catch (const CannotRunHere& error) {
     throw Unverified(std::string("the baseline cannot be used: ") + error.what());
   }
@@ -107,14 +115,14 @@ class BenchRun {
           {"bench/baseline", Status::Warn, only_advice_ + ", so its ratios are advice and fail nothing",
            "Save a baseline on this kind of machine, or compare with another libtorch."});
     }
-    differences_ = differences(saved.build, describe_for_speed(subject_.build));
+    differences_ = differences(saved.build, describe_for_speed(report_.torch));
     Strings theirs;
     for (const auto& [id, samples] : saved.times) theirs.push_back(id);
     const Gate gate{[&](const Strings& ids) { return session_.round(ids); },
                     [&](const std::string& id, const Samples& samples, std::size_t count) {
                       return ratio_to_saved(id, samples, session_.times, saved.times, count);
                     },
-                    request_.threshold / 100};
+                    options_.threshold / 100};
     comparisons_ = gate.compare(shared_with(theirs));
     for (auto& [id, comparison] : comparisons_) {
       if (id.ends_with("/threads") && comparison.change == "slower" &&
@@ -155,7 +163,7 @@ class BenchRun {
     } else if (baseline_failures_.contains(id)) {
       result = {result.id, Status::Warn,
                 "not compared, as the baseline failed: " + baseline_failures_.at(id).message};
-    } else if (!request_.baseline.empty()) {
+    } else if (!options_.baseline.empty()) {
       result = {.id = result.id,
                 .status = Status::Warn,
                 .message = "new: the baseline lacks this kernel",
@@ -199,8 +207,9 @@ class BenchRun {
     std::map<std::string, double> seconds;
     Strings ids = kVectorKernels;
     std::erase_if(ids, [&](const std::string& id) { return !is_one_of(id, kernels_); });
-    if (ids.empty() || !subject_.build.runtime.value().dispatch.starts_with("avx")) return seconds;
-    session_.candidate.start("default");
+    if (ids.empty() || !report_.torch.runtime.value().dispatch.is_one_of({Level::Avx2, Level::Avx512}))
+      return seconds;
+    session_.candidate.start(Level::Default);
     for (const auto& id : ids) {
       if (const auto timing = session_.candidate.time(id, 0)) seconds[id] = timing->fastest;
     }
@@ -209,18 +218,20 @@ class BenchRun {
   }
 
   void save() const {
-    if (!request_.history.empty() && !report_.benchmarks.empty())
-      append_to_history(request_.history, report_);
-    if (request_.save_baseline.empty()) return;
+    if (!options_.history.empty() && !report_.benchmarks.empty())
+      append_to_history(options_.history, report_);
+    if (options_.save_baseline.empty()) return;
     if (count(report_.checks, Status::Fail) > 0)
-      return log_warning("a check failed, so " + request_.save_baseline + " is left as it was");
-    write_baseline(request_.save_baseline,
-                   {host_.cpu, host_.arch, host_.cores, describe_for_speed(subject_.build), session_.times},
+      return log_warning("a check failed, so " + options_.save_baseline + " is left as it was");
+    write_baseline(options_.save_baseline,
+                   {host_.cpu, host_.arch, host_.cores, describe_for_speed(report_.torch), session_.times},
                    report_.started);
   }
 
   const Subject& subject_;
-  const Request& request_;
+  const Selection& selection_;
+  const BenchOptions& options_;
+  const WorkerOptions& worker_options_;
   const Host& host_;
   Report& report_;
   Session session_;
@@ -233,26 +244,25 @@ class BenchRun {
 
 }  // namespace
 
-void check_bench_files(const Request& request) {
-  if (!request.baseline.empty() && !fs::exists(request.baseline))
-    throw Unverified("--baseline " + request.baseline + " does not exist");
-  if (is_saved_baseline(request.baseline)) read_baseline(request.baseline);
+void check_bench_files(const BenchOptions& options) {
+  if (!options.baseline.empty() && !fs::exists(options.baseline))
+    throw Unverified("--baseline " + options.baseline + " does not exist");
+  if (is_saved_baseline(options.baseline)) read_baseline(options.baseline);
   // Only a baseline is ever overwritten.
-  if (is_folder(request.save_baseline) || !read_if_present(request.save_baseline).empty())
-    read_baseline(request.save_baseline);
-  if (!request.history.empty() && fs::exists(request.history)) check_history(request.history);
+  if (is_folder(options.save_baseline) || !read_if_present(options.save_baseline).empty())
+    read_baseline(options.save_baseline);
+  if (!options.history.empty() && fs::exists(options.history)) check_history(options.history);
 }
 
-void run_bench(const Subject& subject, const WorkerFiles& files, Report& report) {
+void run_bench(const Subject& subject, const WorkerFiles& files, const BenchRequest& request,
+               Report& report) {
   if (subject.target.host.emulated || subject.target.foreign) {
     const std::string reason = "speed is never judged on an emulated or translated CPU";
-    const Request& request = subject.request;
-    if (!request.baseline.empty() || !request.save_baseline.empty() || !request.history.empty())
-      throw Unverified(reason);
+    if (request.options.names_a_file()) throw Unverified(reason);
     report.checks.push_back({"bench/kernels", Status::Skip, reason});
     return;
   }
-  BenchRun(subject, files, report).run();
+  BenchRun(subject, files, request, report).run();
 }
 
 }  // namespace vt

@@ -6,10 +6,16 @@
 
 namespace vt {
 
+struct BenchRequest {
+  const Selection& selection;
+  const BenchOptions& options;
+  const WorkerOptions& worker;  // for the baseline's
+};
+
 // Throws Unverified at once, before any timing, if a baseline or history file is unfit.
-void check_bench_files(const Request& request);
+void check_bench_files(const BenchOptions& options);
 
 // The `bench` suite. Adds to the report's checks and benchmarks.
-void run_bench(const Subject& subject, const WorkerFiles& files, Report& report);
+void run_bench(const Subject& subject, const WorkerFiles& files, const BenchRequest& request, Report& report);
 
 }  // namespace vt

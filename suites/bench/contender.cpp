@@ -12,12 +12,12 @@ int threads_for(const std::string& kernel, const Host& host) {
   return kernel.ends_with("/threads") ? host.cores : 1;
 }
 
-Contender::Contender(const Subject& subject, const WorkerFiles& files, bool calibrates)
+Contender::Contender(const Subject& subject, const WorkerFiles& files, Times times)
     : subject_(subject),
       launcher_(subject, files, subject.installation.timer()),
       loader_(files.loader()),
       author_(files.has_own_checks() ? Author::User : Author::BuiltIn),
-      calibrates_(calibrates) {}
+      calibrates_(times == Times::Calibrations) {}
 
 void Contender::launch() {
   Command command = calibrates_ ? Command{.argv = {loader_, subject_.installation.timer()}, .channels = true}
@@ -27,8 +27,8 @@ void Contender::launch() {
   worker_ = std::make_unique<Worker>(command);
 }
 
-void Contender::start(const std::string& level) {
-  level_ = level;
+void Contender::start(Level forced_level) {
+  level_ = forced_level;
   worker_.reset();
   const auto began = Clock::now();
   launch();
@@ -38,16 +38,15 @@ void Contender::start(const std::string& level) {
   worker_->pause();
   launcher_.require_right_build(worker_->events().runtime);
   catalogue_ = worker_->events().catalogue;
-  if (!subject_.build.runtime) subject_.note_runtime(worker_->events().runtime);
+  if (!build_.runtime) build_ = subject_.loaded_build(worker_->events().runtime);
 }
 
 void Contender::wait_until_loaded() {
-  while (const auto death =
-             worker_->wait_until_ready(subject_.target.timeout(subject_.request, kLoadTimeout))) {
+  while (const auto death = worker_->wait_until_ready(subject_.target.timeout(kLoadTimeout))) {
     if (!launcher_.adapt_to(worker_->events())) {
       const Result failure = launcher_.explain_failure(worker_->events(), *death);
       if (failure.status != Status::Fail || failure.id != "build/load") throw Unverified(failure.message);
-      throw BrokenBuild(failure.message, library_path_advice(subject_) + failure.fix);
+      throw BrokenBuild(failure.message, library_path_advice(subject_, std::nullopt) + failure.fix);
     }
     launch();
   }
@@ -58,7 +57,7 @@ std::optional<Timing> Contender::time(const std::string& kernel, int turn) {
   if (kernel == kLoadKernel) return Timing{load_seconds_};
   const std::string request =
       join({std::to_string(threads_for(kernel, subject_.target.host)), std::to_string(turn), kernel}, " ");
-  const auto death = worker_->time(request, subject_.target.timeout(subject_.request, kCheckTimeout));
+  const auto death = worker_->time(request, subject_.target.timeout(kCheckTimeout));
   const Timing timing = worker_->events().timing.value_or(Timing{});
   if (!death && timing.error.empty() && timing.fastest > 0) return timing;
   Result failure{"bench/" + kernel, Status::Fail, "it threw: " + timing.error,
@@ -71,14 +70,14 @@ std::optional<Timing> Contender::time(const std::string& kernel, int turn) {
   return std::nullopt;
 }
 
-Strings Contender::kernels(Results& skipped) const {
-  const Request& request = subject_.request;
-  const PlanFacts facts{subject_.target.host, subject_.build.runtime.value().features, {}, {}};
+Strings Contender::kernels(const Selection& selection, Results& skipped) const {
+  const PlanFacts facts{subject_.target.host, build_.runtime.value().features, {}, {}};
   std::vector<CheckSpec> all = catalogue_;
   all.push_back({kLoadKernel});
   Strings ids;
   for (const auto& kernel : all) {
-    if (!request.selects("bench/" + kernel.id) || (kernel.id.ends_with("/threads") && facts.host.cores == 1))
+    if (!selection.selects("bench/" + kernel.id) ||
+        (kernel.id.ends_with("/threads") && facts.host.cores == 1))
       continue;
     std::string reason;
     for (const auto& need : kernel.needs) reason += why_missing(need, facts);

@@ -10,20 +10,23 @@ inline const std::string kLoadKernel = "library-load";
 
 int threads_for(const std::string& kernel, const Host& host);
 
-// One side of a comparison: a build, or with `calibrates` the torch-free kernels, in a worker that
+// One side of a comparison: a build, or the calibrations, which use no libtorch, in a worker that
 // is started afresh for each round and runs only while it is being timed.
 class Contender {
  public:
-  Contender(const Subject& subject, const WorkerFiles& files, bool calibrates = false);
+  enum class Times { Build, Calibrations };
+  Contender(const Subject& subject, const WorkerFiles& files, Times times = Times::Build);
 
-  // Throws BrokenBuild if the build does not load. `level` is forced, unless it is empty.
-  void start(const std::string& level = "");
+  // Throws BrokenBuild if the build does not load.
+  void start(Level forced_level = Level::None);
   void stop() { worker_.reset(); }
   // Nothing if the kernel failed, now or before.
   std::optional<Timing> time(const std::string& kernel, int turn);
 
   // The kernels that this host and build can run, once started. `skipped` gets the others.
-  Strings kernels(Results& skipped) const;
+  Strings kernels(const Selection& selection, Results& skipped) const;
+  // As it was first loaded.
+  [[nodiscard]] const Build& build() const { return build_; }
   std::map<std::string, Result> failures;
 
  private:
@@ -35,7 +38,8 @@ class Contender {
   fs::path loader_;
   Author author_;
   bool calibrates_;
-  std::string level_;
+  Level level_ = Level::None;
+  Build build_;
   std::unique_ptr<Worker> worker_;
   std::vector<CheckSpec> catalogue_;
   double load_seconds_ = 0;

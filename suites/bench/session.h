@@ -10,7 +10,7 @@ namespace vt {
 class Session {
  public:
   Session(const Subject& subject, const WorkerFiles& files)
-      : candidate(subject, files), machine_(subject, files, true) {}
+      : candidate(subject, files), machine_(subject, files, Contender::Times::Calibrations) {}
 
   // The logarithm of each kernel's time.
   std::map<std::string, double> round(const Strings& kernels);

@@ -2,12 +2,17 @@
 
 #include <functional>
 
-#include "harness/model/plan.h"
 #include "harness/model/version.h"
 #include "harness/model/wording.h"
 
 namespace vt {
 namespace {
+
+std::string as_assignments(const StringMap& variables) {
+  Strings pairs;
+  for (const auto& [name, value] : variables) pairs.push_back(name + '=' + value);
+  return join(pairs, ", ");
+}
 
 class BuildRules {
  public:
@@ -62,21 +67,23 @@ class BuildRules {
   [[nodiscard]] Result dispatch() const {
     const std::string id = "build/dispatch";
     const Host& host = facts_.host;
-    const std::string chosen = runtime_.dispatch == "default" ? lowest_level(host) : runtime_.dispatch;
+    const OrOther<Level> chosen = level_in_use(runtime_.dispatch, host);
     if (!host.probe_error.empty())
       return {id, Status::Blocked, "the CPU's features are unknown: " + host.probe_error};
-    if (!is_one_of(chosen, {"default", "neon", "avx2", "avx512", "sve"}))
-      return {id, Status::Warn, "libtorch chose a level that is unknown here: " + chosen};
+    if (chosen.is_one_of({Level::None, Level::Other}))
+      return {id, Status::Warn, "libtorch chose a level that is unknown here: " + chosen.name()};
     // ATen does not ask for f16c itself, so that lack alone is no fault of this build.
     Host lenient = host;
     lenient.isa.insert("f16c");
-    if (const auto reason = why_host_lacks(chosen, lenient); !reason.empty()) {
+    if (const auto reason = why_host_lacks(chosen.value(), lenient); !reason.empty()) {
       return {id, Status::Fail,
-              "libtorch chose its " + chosen + " kernels, which this host cannot run: " + reason,
+              "libtorch chose its " + chosen.name() + " kernels, which this host cannot run: " + reason,
               "Its CPU detection is broken. Rebuild with the cpuinfo in third_party."};
     }
-    if (chosen != "default" || !why_host_lacks("avx2", host).empty()) return {id, Status::Pass, chosen};
-    if (value_or_empty(facts_.dispatch_when_forced, "avx2") != "avx2") {
+    if (chosen != Level::Default || !why_host_lacks(Level::Avx2, host).empty())
+      return {id, Status::Pass, chosen.name()};
+    if (!facts_.dispatch_when_forced.contains(Level::Avx2) ||
+        facts_.dispatch_when_forced.at(Level::Avx2) != Level::Avx2) {
       return {
           id, Status::Warn, "this CPU has AVX2, but the build has only scalar kernels",
           "CMake's AVX2 compiler test failed. Look for CXX_AVX2_FOUND in its log, and rebuild from clean."};
@@ -92,10 +99,12 @@ class BuildRules {
 
   [[nodiscard]] Result environment() const {
     Strings findings;
-    if (!facts_.overrides_dropped.empty())
-      findings.push_back("set here, and ignored for these checks: " + join(facts_.overrides_dropped, ", "));
-    if (!facts_.overrides_obeyed.empty())
-      findings.push_back("set here, and changing which code runs: " + join(facts_.overrides_obeyed, ", "));
+    if (!facts_.overrides.dropped.empty())
+      findings.push_back("set here, and ignored for these checks: " +
+                         as_assignments(facts_.overrides.dropped));
+    if (!facts_.overrides.obeyed.empty())
+      findings.push_back("set here, and changing which code runs: " +
+                         as_assignments(facts_.overrides.obeyed));
     return judged("build/environment", findings, Status::Warn,
                   "Unset them to see what the build's users get.");
   }
@@ -202,7 +211,7 @@ class BuildRules {
     if (has_compiler_flag(build_, "-DUSE_PYTORCH_QNNPACK") && !has("engine-qnnpack"))
       lost.emplace_back("compiled with QNNPACK, but does not offer it");
     if (has_compiler_flag(build_, "-DUSE_FBGEMM") && !has("engine-fbgemm") &&
-        runtime_.dispatch.starts_with("avx")) {
+        runtime_.dispatch.is_one_of({Level::Avx2, Level::Avx512})) {
       lost.emplace_back("compiled with FBGEMM, but does not offer it on this AVX2 CPU");
     }
     const std::string fix =
@@ -224,7 +233,7 @@ class BuildRules {
         std::to_string(runtimes.size()) + " OpenMP runtimes are loaded: " + join(runtimes, ", ");
     // Intel recommends preloading its runtime, which then takes the other's calls.
     const auto is_preloaded = [&](const std::string& file) {
-      return contains(join(facts_.overrides_obeyed, " "), file_name(file));
+      return contains(facts_.overrides.preload(), file_name(file));
     };
     if (std::count_if(runtimes.begin(), runtimes.end(), std::not_fn(is_preloaded)) < 2)
       return {"openmp/one-runtime", Status::Warn, found + ", as one is preloaded",

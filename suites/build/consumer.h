@@ -12,7 +12,8 @@ struct OutsideCheck {
   std::function<Result()> run;
 };
 
-std::vector<OutsideCheck> cxx_consumer_checks(const Subject& subject);
-std::vector<OutsideCheck> python_checks(const Subject& subject);
+std::vector<OutsideCheck> cxx_consumer_checks(const Subject& subject, const Build& loaded,
+                                              const Selection& selection);
+std::vector<OutsideCheck> python_checks(const Subject& subject, const std::string& python);
 
 }  // namespace vt

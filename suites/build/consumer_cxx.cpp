@@ -7,6 +7,7 @@
 #include "harness/os/interrupt.h"
 #include "harness/os/machine.h"
 #include "harness/supervisor/death.h"
+#include "harness/toolchain/build_tools.h"
 #include "harness/toolchain/headers.h"
 #include "harness/toolchain/plain_paths.h"
 #include "suites/build/consumer.h"
@@ -148,7 +149,7 @@ Strings configure_consumer(const Subject& subject, const fs::path& work, bool us
                    "privately, and install again."}};
 }
 
-Result check_cmake_config(const Subject& subject) {
+Result check_cmake_config(const Subject& subject, const Build& loaded, const Selection& selection) {
   const std::string id = "build/cmake-config";
   const Layout& layout = subject.layout;
   if (layout.cmake_folder.empty()) {
@@ -159,9 +160,8 @@ Result check_cmake_config(const Subject& subject) {
   if (subject.target.foreign && subject.build.os == Os::Linux)
     return {id, Status::Skip, "not tried for a foreign build"};
   if (!layout.system_root.empty()) return {id, Status::Skip, "this system's packages are not installed at /"};
-  const bool uses_cuda = parse_bool(value_or_empty(subject.build.settings, "USE_CUDA")).value_or(false);
-  if (uses_cuda && subject.request.wants("vec") && !subject.request.all_that_apply &&
-      subject.request.filters.empty()) {
+  const bool uses_cuda = parse_bool(value_or_empty(loaded.settings, "USE_CUDA")).value_or(false);
+  if (uses_cuda && selection.wants(Suite::Vec) && !selection.all_that_apply && selection.filters.empty()) {
     return {id, Status::Skip, "slow for a CUDA build, and needs the toolkit: --suite build runs it"};
   }
   // A script that was not there last time may be globbed for.
@@ -214,8 +214,9 @@ Result check_headers(const Subject& subject) {
 
 }  // namespace
 
-std::vector<OutsideCheck> cxx_consumer_checks(const Subject& subject) {
-  return {{"build/cmake-config", [&] { return check_cmake_config(subject); }},
+std::vector<OutsideCheck> cxx_consumer_checks(const Subject& subject, const Build& loaded,
+                                              const Selection& selection) {
+  return {{"build/cmake-config", [&] { return check_cmake_config(subject, loaded, selection); }},
           {"build/headers", [&] { return check_headers(subject); }}};
 }
 

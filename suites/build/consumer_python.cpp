@@ -7,12 +7,12 @@ namespace {
 
 constexpr double kImportTimeout = 120;  // with no .pyc files and a cold disk
 
-Result check_import(const Subject& subject, const std::string& id, const std::string& order) {
+Result check_import(const Subject& subject, const fs::path& python, const std::string& id,
+                    const std::string& order) {
   const fs::path script = subject.installation.sources() / "suites/build/import_check.py";
-  const fs::path python = find_program(subject.request.python);
   const Command command =
       subject.target.command_in_own_arch({python, script, order, subject.layout.cpu_library});
-  const double timeout = subject.target.timeout(subject.request, kImportTimeout);
+  const double timeout = subject.target.timeout(kImportTimeout);
   // A library may print on and on, after the answer too.
   std::string answer;
   const Outcome outcome = run_to_end(command, timeout, [&](std::string_view output) {
@@ -48,12 +48,14 @@ Result check_import(const Subject& subject, const std::string& id, const std::st
 
 }  // namespace
 
-std::vector<OutsideCheck> python_checks(const Subject& subject) {
+std::vector<OutsideCheck> python_checks(const Subject& subject, const std::string& python) {
   std::vector<OutsideCheck> checks;
-  if (subject.request.python.empty()) return checks;
+  if (python.empty()) return checks;
   for (const std::string order : {"torch-first", "numpy-first"}) {
     const std::string id = "build/python/" + order;
-    checks.push_back({id, [&subject, id, order] { return check_import(subject, id, order); }});
+    checks.push_back({id, [&subject, python, id, order] {
+                        return check_import(subject, find_program(python), id, order);
+                      }});
   }
   return checks;
 }

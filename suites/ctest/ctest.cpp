@@ -18,7 +18,7 @@ Attempt run_directly(const Subject& subject, const TestRecord& record) {
   Command command = subject.target.command(record.program().argv);
   command.folder = folder.path();
   for (const auto& [name, value] : record.environment()) command.environment[name] = value;
-  const double timeout = subject.target.timeout(subject.request, kCaseTimeout);
+  const double timeout = subject.target.timeout(kCaseTimeout);
   const auto start = Clock::now();
   Attempt attempt;
   Process process(command);
@@ -45,17 +45,17 @@ void run_to_last_case(const Subject& subject, TestRecord& record) try {
 
 }  // namespace
 
-void run_ctest(const Subject& subject, Results& results) {
-  const Request& request = subject.request;
+void run_ctest(const TestContext& context, const std::string& tests_folder, Results& results) {
+  const Subject& subject = context.subject;
   subject.cache.scratch();  // made before several threads want it
-  const TestList tests = find_tests(subject);
+  const TestList tests = find_tests(subject, tests_folder);
   if (tests.programs.empty()) {
-    std::string reason = request.tests.empty()
+    std::string reason = tests_folder.empty()
                              ? "found none of PyTorch's C++ tests beside the build: build with "
                                "BUILD_TEST=1, or name their folder with --tests"
-                             : "found no test program and no test of CTest's in " + request.tests;
+                             : "found no test program and no test of CTest's in " + tests_folder;
     if (!tests.notices.empty()) reason += ". Install ctest, which is not on PATH";
-    if (!request.all_that_apply || !request.tests.empty()) throw Unverified(reason);
+    if (!context.selection.all_that_apply || !tests_folder.empty()) throw Unverified(reason);
     results.push_back({"ctest/programs", Status::Skip, reason});
     return;
   }
@@ -63,7 +63,7 @@ void run_ctest(const Subject& subject, Results& results) {
     results.push_back(notice("ctest/programs", tests.notices, "Install CMake, which has ctest."));
 
   Records records;
-  for (const auto& program : tests.programs) records.emplace_back(subject, program);
+  for (const auto& program : tests.programs) records.emplace_back(context, program);
   const Progress progress("ctest");
   const auto total = static_cast<double>(std::count_if(records.begin(), records.end(), is_pending));
   std::atomic<int> finished = 0;
@@ -82,7 +82,7 @@ void run_ctest(const Subject& subject, Results& results) {
       while (std::any_of(records.begin(), records.end(), is_pending)) project.run(records, show);
     });
   }
-  run_in_parallel(tasks, subject.jobs(), [&] {
+  run_in_parallel(tasks, subject.target.jobs(), [&] {
     for (const auto& record : records) append(results, record.results());
   });
 }

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "harness/model/report.h"
-#include "harness/toolchain/subject.h"
+#include "suites/ctest/test_programs.h"
 
 namespace vt {
 
 // The `ctest` suite: PyTorch's own C++ test programs, case by case. Adds to `results` even when it throws.
-void run_ctest(const Subject& subject, Results& results);
+void run_ctest(const TestContext& context, const std::string& tests_folder, Results& results);
 
 }  // namespace vt

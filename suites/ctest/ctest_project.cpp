@@ -54,7 +54,7 @@ bool takes_prefix(const TestProgram& program, const Subject& subject) {
   if (program.argv.empty()) return false;
   const auto binary = readable_binary(program.argv[0], target.host.arch);
   return (binary && binary->arch == target.host.arch) ||
-         (!subject.request.launcher.empty() && !target.host.emulated);
+         (!subject.target.options.launcher.empty() && !target.host.emulated);
 }
 
 }  // namespace
@@ -154,9 +154,9 @@ void CTestProject::run(std::list<TestRecord>& records,
                         "-L",
                         '^' + kChosenLabel + '$',
                         "-j",
-                        std::to_string(std::max(subject_.request.jobs, 1)),
+                        std::to_string(std::max(subject_.target.options.jobs, 1)),
                         "--timeout",
-                        fixed(subject_.target.timeout(subject_.request, kCaseTimeout), 3)};
+                        fixed(subject_.target.timeout(kCaseTimeout), 3)};
   constexpr double kNoTimeout = 1e8;  // each test has its own
   const Outcome outcome =
       run_to_end(command(script, options), kNoTimeout, [&](std::string_view bytes) { output.feed(bytes); });

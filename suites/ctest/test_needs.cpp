@@ -1,6 +1,6 @@
 #include "suites/ctest/test_needs.h"
 
-#include "harness/model/plan.h"
+#include "harness/model/host_levels.h"
 #include "harness/supervisor/load_errors.h"
 
 namespace vt {
@@ -9,21 +9,21 @@ namespace {
 Strings words_in(const std::string& name) { return split(lower(name), "_-./"); }
 
 // Upstream compiles vec_test_all_types_AVX2 and its like for that level, and runs them unasked.
-std::string level_of(const std::string& program) {
+Level level_of(const std::string& program) {
   for (const auto& word : words_in(program)) {
-    if (word.starts_with("avx512")) return "avx512";
-    if (is_one_of(word, {"avx", "avx2"})) return "avx2";
-    if (is_one_of(word, {"sve", "sve128", "sve256"})) return "sve";
-    if (word == "neon") return "neon";
+    if (word.starts_with("avx512")) return Level::Avx512;
+    if (is_one_of(word, {"avx", "avx2"})) return Level::Avx2;
+    if (is_one_of(word, {"sve", "sve128", "sve256"})) return Level::Sve;
+    if (word == "neon") return Level::Neon;
   }
-  return "";
+  return Level::None;
 }
 
 }  // namespace
 
 std::string why_cpu_lacks(const std::string& program, const Host& host) {
-  const std::string level = level_of(program);
-  if (level.empty()) return "";
+  const Level level = level_of(program);
+  if (level == Level::None) return "";
   const Strings words = words_in(program);
   if (is_one_of("avx", words) && host.isa.contains("avx")) return "";
   std::string reason = why_host_lacks(level, host);
@@ -31,7 +31,7 @@ std::string why_cpu_lacks(const std::string& program, const Host& host) {
     if (reason.empty() && is_one_of(width, words) && !host.isa.contains(width))
       reason = "this CPU's SVE vectors have another width";
   }
-  return reason.empty() ? "" : "needs " + level + ": " + reason;
+  return reason.empty() ? "" : "needs " + name_of(level) + ": " + reason;
 }
 
 std::string device_of(const std::string& program, const std::string& test_case) {

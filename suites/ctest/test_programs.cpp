@@ -54,10 +54,10 @@ TestList tests_in(const Subject& subject, const fs::path& folder) {
 
 }  // namespace
 
-TestList find_tests(const Subject& subject) {
-  if (const std::string& given = subject.request.tests; !given.empty()) {
-    if (!is_folder(given)) throw Unverified("--tests " + given + " is no folder");
-    return tests_in(subject, absolute_path(given));
+TestList find_tests(const Subject& subject, const std::string& given_folder) {
+  if (!given_folder.empty()) {
+    if (!is_folder(given_folder)) throw Unverified("--tests " + given_folder + " is no folder");
+    return tests_in(subject, absolute_path(given_folder));
   }
   const Layout& layout = subject.layout;
   if (is_file(layout.prefix / "CTestTestfile.cmake")) return tests_in(subject, layout.prefix);

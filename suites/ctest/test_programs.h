@@ -4,6 +4,13 @@
 
 namespace vt {
 
+// What every test of a run shares.
+struct TestContext {
+  const Subject& subject;
+  const Selection& selection;
+  std::set<std::string> features;  // of the loaded build, which say whether it has a device
+};
+
 struct TestProgram {
   std::string name;
   Strings argv;  // empty for a test that CTest lists and that was never built
@@ -22,6 +29,6 @@ struct TestList {
 
 // From CTest's list in a build folder, or else from a folder of programs. Throws Unverified if
 // --tests names no folder.
-TestList find_tests(const Subject& subject);
+TestList find_tests(const Subject& subject, const std::string& given_folder);
 
 }  // namespace vt

@@ -21,27 +21,27 @@ std::string advice_for_test(const std::string& absent_device) {
 
 }  // namespace
 
-TestRecord::TestRecord(const Subject& subject, TestProgram program)
-    : subject_(subject), program_(std::move(program)), id_("ctest/" + program_.name) {
-  const Host& host = subject_.target.host;
+TestRecord::TestRecord(const TestContext& context, TestProgram program)
+    : context_(context), program_(std::move(program)), id_("ctest/" + program_.name) {
+  const Host& host = context_.subject.target.host;
   std::string lack = why_cpu_lacks(program_.name, host);
   if (lack.empty() && !program_.argv.empty()) lack = why_cpu_lacks(file_name(program_.argv[0]), host);
   if (!lack.empty()) program_.why_skipped = lack;
-  settled_ = is_skipped() || subject_.request.list;
+  settled_ = is_skipped() || context_.selection.list_only;
   if (is_skipped()) {
     add({id_, lack.empty() || host.probe_error.empty() ? Status::Skip : Status::Blocked,
          program_.why_skipped});
-  } else if (subject_.request.list) {
+  } else if (context_.selection.list_only) {
     add({id_, Status::Planned});
   }
 }
 
-bool TestRecord::is_selected() const { return subject_.request.may_select_below(id_); }
+bool TestRecord::is_selected() const { return context_.selection.may_select_below(id_); }
 
 // The user's filters, where each of them names cases of this program.
 std::string TestRecord::case_filter() const {
   Strings wanted;
-  for (const auto& filter : subject_.request.filters) {
+  for (const auto& filter : context_.selection.filters) {
     wanted.push_back(filter.starts_with(id_ + '/') && !id_matches(filter, id_)
                          ? filter.substr(id_.size() + 1) + '*'
                          : "*");
@@ -52,9 +52,10 @@ std::string TestRecord::case_filter() const {
 
 StringMap TestRecord::environment() const {
   // Shipped tests often have the build machine's search paths.
-  const std::string variable = subject_.target.library_path_variable();
+  const std::string variable = context_.subject.target.library_path_variable();
   const std::string inherited = environment_variable(variable);
-  return {{variable, subject_.layout.library_folder.string() + (inherited.empty() ? "" : ':' + inherited)},
+  return {{variable,
+           context_.subject.layout.library_folder.string() + (inherited.empty() ? "" : ':' + inherited)},
           {"GTEST_COLOR", "no"},
           {"GTEST_FILTER", case_filter()}};
 }
@@ -106,7 +107,7 @@ void TestRecord::take_unfinished(const Attempt& attempt, bool made_progress) {
   }
   const std::string id = id_ + '/' + output.running;
   std::erase_if(results_, [&](const Result& earlier) { return earlier.id == id; });
-  add(explain_death(attempt.death, {id}, "in this case", subject_.target), output.running);
+  add(explain_death(attempt.death, {id}, "in this case", context_.subject.target), output.running);
   if (output.cases.size() + 1 == output.announced) return;
   settled_ = false;
   if (!can_resume) return give_up("its other cases were not run");
@@ -120,13 +121,13 @@ void TestRecord::judge_exit(const Attempt& attempt) {
                                 !attempt.failed_as_a_whole;
   if (!cases_explain_it && (!exit.ok() || (output.recognised && !output.finished))) {
     const bool in_no_case = output.recognised && !attempt.failed_as_a_whole;
-    Result result =
-        explain_death(attempt.death, {id_}, in_no_case ? "outside any case" : "as a whole", subject_.target);
+    Result result = explain_death(attempt.death, {id_}, in_no_case ? "outside any case" : "as a whole",
+                                  context_.subject.target);
     if (result.status == Status::Fail && exit.code != 0) result.fix.clear();
     add(result);
   } else if (!output.recognised) {
     add({.id = id_, .seconds = attempt.seconds});
-  } else if (done_.empty() && subject_.request.selects(id_)) {
+  } else if (done_.empty() && context_.selection.selects(id_)) {
     add({id_, Status::Skip, "it has no case to run in this build"});
   }
 }
@@ -138,8 +139,7 @@ void TestRecord::give_up(const std::string& reason) {
 void TestRecord::add(Result result, const std::string& test_case) {
   if (!test_case.empty()) done_.insert(test_case);
   const std::string device = device_of(program_.name, test_case);
-  const auto& runtime = subject_.build.runtime;
-  const bool absent = !device.empty() && !(runtime && runtime->features.contains(device));
+  const bool absent = !device.empty() && !context_.features.contains(device);
   if ((absent && result.status == Status::Pass) ||
       (!device.empty() && result.status == Status::Fail && says_no_device(result.message))) {
     result = {result.id, Status::Skip, "there is no " + upper(device) + " device, so this proves nothing"};
@@ -147,7 +147,7 @@ void TestRecord::add(Result result, const std::string& test_case) {
   if (result.status == Status::Skip && result.message.empty()) result.message = "the case skipped itself";
   if (result.status == Status::Fail) {
     try {
-      require_room_in(subject_.cache.scratch());
+      require_room_in(context_.subject.cache.scratch());
     } catch (const Unverified& error) {
       result = {result.id, Status::Blocked, error.what()};
     }
@@ -158,12 +158,12 @@ void TestRecord::add(Result result, const std::string& test_case) {
   }
   // What befalls a whole program is told even where a filter chose only some of its cases, and so
   // is the failure of a fixture that a chosen test needs.
-  for (const auto& filter : subject_.request.filters) {
+  for (const auto& filter : context_.selection.filters) {
     if (test_case.empty() && filter.starts_with(id_ + '/')) result.stands_for.push_back(filter);
   }
   const bool is_planned = result.status == Status::Planned && is_selected();
-  result.incidental = !subject_.request.selects(result.id) && !is_planned;
-  if (is_planned) result.stands_for = subject_.request.filters;  // its cases are not known yet
+  result.incidental = !context_.selection.selects(result.id) && !is_planned;
+  if (is_planned) result.stands_for = context_.selection.filters;  // its cases are not known yet
   const bool is_failed_fixture = !is_selected() && result.status == Status::Fail;
   if (!result.incidental || !result.stands_for.empty() || is_failed_fixture)
     results_.push_back(std::move(result));

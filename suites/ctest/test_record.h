@@ -25,7 +25,7 @@ struct Attempt {
 class TestRecord {
  public:
   // Settles the program at once if it is not to be run.
-  TestRecord(const Subject& subject, TestProgram program);
+  TestRecord(const TestContext& context, TestProgram program);
 
   [[nodiscard]] const TestProgram& program() const { return program_; }
   [[nodiscard]] bool is_selected() const;
@@ -45,7 +45,7 @@ class TestRecord {
   void judge_exit(const Attempt& attempt);
   void add(Result result, const std::string& test_case = "");
 
-  const Subject& subject_;
+  const TestContext& context_;
   TestProgram program_;
   std::string id_;
   Results results_;

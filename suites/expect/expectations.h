@@ -11,7 +11,7 @@ using Expectations = std::vector<Expectation>;
 
 // Reads --expect-from and then --expect. The later of two values wins. Keys and values come back
 // in one spelling, with booleans as 0 and 1. Throws Unverified on bad input.
-Expectations gather_expectations(const Request& request);
+Expectations gather_expectations(const ExpectOptions& options);
 Expectations expectations_in(std::string_view file_content, const std::string& file_name);
 
 const Expectation* find_expectation(const Expectations& expectations, const std::string& key);

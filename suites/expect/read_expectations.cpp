@@ -154,9 +154,9 @@ Expectations expectations_in(std::string_view file_content, const std::string& f
   return all;
 }
 
-Expectations gather_expectations(const Request& request) {
+Expectations gather_expectations(const ExpectOptions& options) {
   Expectations all;
-  for (const auto& file : request.expect_from) {
+  for (const auto& file : options.files) {
     constexpr std::size_t kLargestFile = std::size_t{4} << 20U;
     const Expectations found = expectations_in(read_file(file, kLargestFile), file);
     if (found.empty())
@@ -164,7 +164,7 @@ Expectations gather_expectations(const Request& request) {
                        " sets none of PyTorch's build options (USE_*, BLAS, BUILD_TYPE, ...) as NAME=VALUE");
     for (const auto& expectation : found) set_expectation(all, expectation);
   }
-  for (const auto& pair : request.expect) set_expectation(all, from_command_line(pair));
+  for (const auto& pair : options.pairs) set_expectation(all, from_command_line(pair));
   return all;
 }
 

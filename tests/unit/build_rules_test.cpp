@@ -11,7 +11,7 @@ class BuildRules : public testing::Test {
  protected:
   BuildRules() {
     runtime.header_version = "2.6.0";
-    runtime.dispatch = "avx2";
+    runtime.dispatch = Level::Avx2;
     runtime.features = {"openmp", "lapack", "sysfs", "engine-qnnpack"};
     runtime.openmp_runtimes = {"/lib/libgomp.so.1"};
   }
@@ -22,16 +22,16 @@ class BuildRules : public testing::Test {
     add_runtime(made, runtime);
     return made;
   }
-  Results judge_all() const { return judge_loaded_build({host, build(), forced, expectations, {}, {}}); }
+  Results judge_all() const { return judge_loaded_build({host, build(), forced, expectations, {}}); }
   Status status_of(const std::string& id) const { return result_named(judge_all(), id).status; }
   Result expect(const std::string& pair) const {
-    return judge_expectations(gather_expectations({.expect = {pair}}), build(), {}).at(0);
+    return judge_expectations(gather_expectations({.pairs = {pair}}), build(), {}).at(0);
   }
 
   Host host = kHaswell;
   Runtime runtime;
   StringMap settings;
-  StringMap forced{{"avx2", "avx2"}};
+  ForcedLevels forced{{Level::Avx2, Level::Avx2}};
   Expectations expectations;
 };
 
@@ -46,7 +46,7 @@ TEST_F(BuildRules, WarnsOfWhatHardlyAnybodyWants) {
     EXPECT_EQ(status_of(std::string("build/") + id), Status::Warn) << id;
   }
   expectations = gather_expectations(
-      {.expect = {"USE_NATIVE_ARCH=1", "DEBUG=1", "BLAS=Eigen", "USE_OPENMP=0", "USE_LAPACK=0"}});
+      {.pairs = {"USE_NATIVE_ARCH=1", "DEBUG=1", "BLAS=Eigen", "USE_OPENMP=0", "USE_LAPACK=0"}});
   for (const char* id : {"portable", "optimised", "blas", "openmp", "lapack"})
     EXPECT_EQ(status_of(std::string("build/") + id), Status::Pass) << id;
 }
@@ -64,11 +64,11 @@ TEST_F(BuildRules, FailsHeadersOfAnotherVersionButNotOfAnotherPatch) {
 }
 
 TEST_F(BuildRules, TheChosenLevelMustSuitTheHost) {
-  runtime.dispatch = "avx512";
+  runtime.dispatch = Level::Avx512;
   EXPECT_EQ(status_of("build/dispatch"), Status::Fail);
-  runtime.dispatch = "default";
+  runtime.dispatch = Level::Default;
   EXPECT_EQ(status_of("build/dispatch"), Status::Fail);
-  forced["avx2"] = "default";
+  forced[Level::Avx2] = Level::Default;
   EXPECT_EQ(status_of("build/dispatch"), Status::Warn);
   host.isa.clear();
   EXPECT_EQ(status_of("build/dispatch"), Status::Pass);
@@ -111,9 +111,9 @@ TEST_F(BuildRules, TheAbiIsJudgedByTheSymbols) {
   Build old = build();
   old.abi = find_abi(Bytes::of_memory("_ZN3c105ErrorC1ENS_14SourceLocationESs"), Format::Elf);
   EXPECT_EQ(
-      judge_expectations(gather_expectations({.expect = {"_GLIBCXX_USE_CXX11_ABI=1"}}), old, {})[0].status,
+      judge_expectations(gather_expectations({.pairs = {"_GLIBCXX_USE_CXX11_ABI=1"}}), old, {})[0].status,
       Status::Fail);
-  EXPECT_EQ(judge_expectations(gather_expectations({.expect = {"abi=pre-cxx11"}}), old, {})[0].status,
+  EXPECT_EQ(judge_expectations(gather_expectations({.pairs = {"abi=pre-cxx11"}}), old, {})[0].status,
             Status::Pass);
 }
 

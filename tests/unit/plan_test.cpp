@@ -20,14 +20,14 @@ const Host kSkylakeServer{
     .arch = Arch::X86_64,
     .isa = {"avx", "avx2", "fma3", "f16c", "avx512f", "avx512vl", "avx512bw", "avx512dq"}};
 
-Plan plan_for(const Host& host, const Request& request = {}, std::set<std::string> features = {"lapack"},
-              const StringMap& missing_levels = {}) {
+Plan plan_for(const Host& host, const Selection& selection = {}, std::set<std::string> features = {"lapack"},
+              const ForcedLevels& missing_levels = {}) {
   PlanFacts facts{host,
                   std::move(features),
                   {{"vec/exp/float32"}, {"blas/lu", {"lapack"}}, {"mps/sum", {"mps"}}},
                   missing_levels};
-  for (const auto& level : levels_to_force(host, request)) facts.dispatch_when_forced.emplace(level, level);
-  return make_plan(facts, request);
+  for (const auto& level : levels_to_force(host, selection)) facts.dispatch_when_forced.emplace(level, level);
+  return make_plan(facts, selection);
 }
 
 Strings planned_ids(const Plan& plan) {
@@ -49,7 +49,7 @@ TEST(Plan, RosettaOnMacOS15RunsAvx2OnlyWhenItIsAdvertised) {
               HasSubstr("ROSETTA_ADVERTISE_AVX=1"));
   Host advertising = kRosetta15;
   advertising.isa = kHaswell.isa;
-  EXPECT_THAT(levels_to_force(advertising, {}), ElementsAre("default", "avx2"));
+  EXPECT_THAT(levels_to_force(advertising, {}), ElementsAre(Level::Default, Level::Avx2));
 }
 
 TEST(Plan, AppleSiliconRunsNeonAndMps) {
@@ -59,34 +59,39 @@ TEST(Plan, AppleSiliconRunsNeonAndMps) {
 }
 
 TEST(Plan, GravitonRunsSveWhereHostAndBuildHaveIt) {
-  EXPECT_THAT(levels_to_force(kGraviton2, {}), ElementsAre("neon"));
+  EXPECT_THAT(levels_to_force(kGraviton2, {}), ElementsAre(Level::Neon));
   EXPECT_THAT(planned_ids(plan_for(kGraviton3)), testing::Contains("vec/sve/exp/float32"));
-  EXPECT_EQ(result_named(plan_for(kGraviton3, {}, {}, {{"sve", "default"}}).settled, "vec/sve").message,
-            "this build has no SVE kernels for this CPU");
+  EXPECT_EQ(
+      result_named(plan_for(kGraviton3, {}, {}, {{Level::Sve, Level::Default}}).settled, "vec/sve").message,
+      "this build has no SVE kernels for this CPU");
 }
 
 TEST(Plan, X86LevelsFollowTheFlags) {
-  EXPECT_THAT(levels_to_force(kNehalem, {}), ElementsAre("default"));
-  EXPECT_THAT(levels_to_force(kSkylakeServer, {}), ElementsAre("default", "avx2", "avx512"));
+  EXPECT_THAT(levels_to_force(kNehalem, {}), ElementsAre(Level::Default));
+  EXPECT_THAT(levels_to_force(kSkylakeServer, {}), ElementsAre(Level::Default, Level::Avx2, Level::Avx512));
   Host without_fma = kHaswell;
   without_fma.isa.erase("fma3");
-  EXPECT_EQ(why_host_lacks("avx2", without_fma), "this CPU lacks fma3");
+  EXPECT_EQ(why_host_lacks(Level::Avx2, without_fma), "this CPU lacks fma3");
 }
 
 TEST(Plan, TheLevelThatLibtorchChoseNeedsNoWorkerOfItsOwn) {
-  EXPECT_EQ(best_level(kSkylakeServer), "avx512");
-  EXPECT_EQ(best_level(kGraviton2), "neon");
-  const Plan plan = make_plan(
-      {kHaswell, {}, {{"blas/gemm"}, {"vec/exp"}}, {{"default", "default"}, {"avx2", "avx2"}}, "avx2"}, {});
+  EXPECT_EQ(best_level(kSkylakeServer), Level::Avx512);
+  EXPECT_EQ(best_level(kGraviton2), Level::Neon);
+  const Plan plan = make_plan({kHaswell,
+                               {},
+                               {{"blas/gemm"}, {"vec/exp"}},
+                               {{Level::Default, Level::Default}, {Level::Avx2, Level::Avx2}},
+                               Level::Avx2},
+                              {});
   ASSERT_EQ(plan.jobs.size(), 2);
-  EXPECT_EQ(plan.jobs[1].level, "default");
+  EXPECT_EQ(plan.jobs[1].forced_level, Level::Default);
   EXPECT_THAT(planned_ids(plan), ElementsAre("vec/avx2/exp", "blas/gemm", "vec/default/exp"));
 }
 
 TEST(Plan, AFailedProbeIsNotAnOldCpu) {
   Host unknown = kNehalem;
   unknown.probe_error = "the CPU probe died";
-  const Plan plan = plan_for(unknown, {.require = {"avx2"}});
+  const Plan plan = plan_for(unknown, {.required = {"avx2"}});
   EXPECT_THAT(planned_ids(plan), ElementsAre("blas/lu", "vec/default/exp/float32"));
   EXPECT_EQ(result_named(plan.settled, "vec/avx2").status, Status::Blocked);
   EXPECT_EQ(result_named(plan.settled, "vec/avx512").status, Status::Blocked);
@@ -99,10 +104,10 @@ TEST(Plan, TellsADeviceThatIsNotBuiltFromOneThatIsNotThere) {
 }
 
 TEST(Plan, RequireFailsWhateverTheSuite) {
-  EXPECT_EQ(
-      result_named(plan_for(kHaswell, {.suites = {"blas"}, .require = {"avx512"}}).settled, "vec/avx512")
-          .status,
-      Status::Fail);
+  EXPECT_EQ(result_named(plan_for(kHaswell, {.suites = {Suite::Blas}, .required = {"avx512"}}).settled,
+                         "vec/avx512")
+                .status,
+            Status::Fail);
 }
 
 TEST(Plan, SkipsWhatNeedsAMissingFeature) {
@@ -110,17 +115,17 @@ TEST(Plan, SkipsWhatNeedsAMissingFeature) {
 }
 
 TEST(Plan, AFilterStartsOnlyTheLevelsThatItCanMatch) {
-  EXPECT_THAT(levels_to_force(kSkylakeServer, {.filters = {"vec/avx512/exp*"}}), ElementsAre("avx512"));
-  EXPECT_THAT(levels_to_force(kHaswell, {.filters = {"*/exp/*"}}), ElementsAre("default", "avx2"));
+  EXPECT_THAT(levels_to_force(kSkylakeServer, {.filters = {"vec/avx512/exp*"}}), ElementsAre(Level::Avx512));
+  EXPECT_THAT(levels_to_force(kHaswell, {.filters = {"*/exp/*"}}), ElementsAre(Level::Default, Level::Avx2));
 }
 
 TEST(Plan, AFailureAtAForcedLevelSaysWhoMeetsIt) {
   Host host = kHaswell;
   host.isa.insert({"avx512f", "avx512vl", "avx512bw", "avx512dq"});
   Results results;
-  for (const char* level : {"default", "avx2", "avx512"})
-    results.push_back({.status = Status::Fail, .isa = level});
-  mark_failures_at_forced_levels(results, host, "avx2");
+  for (const Level level : {Level::Default, Level::Avx2, Level::Avx512})
+    results.push_back({.status = Status::Fail, .level = level});
+  mark_failures_at_forced_levels(results, host, Level::Avx2);
   EXPECT_THAT(results[0].message, HasSubstr("CPUs that lack avx2"));
   EXPECT_EQ(results[1].message, "");
   EXPECT_THAT(results[2].message, HasSubstr("only under ATEN_CPU_CAPABILITY=avx512"));

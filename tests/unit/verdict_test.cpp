@@ -26,7 +26,7 @@ TEST(Verdict, AWaivedFailureHidesNoOther) {
   const Results results{{"blas/gemm", Status::Fail},
                         {.id = "tensor/conv", .status = Status::Fail, .relies_on = {"blas/*"}}};
   EXPECT_EQ(result_named(concluded(results).checks, "tensor/conv").status, Status::Blocked);
-  EXPECT_EQ(concluded(results, {.waivers = {"blas/gemm"}}).verdict, Verdict::Failed);
+  EXPECT_EQ(concluded(results, {.verdict = {.waivers = {"blas/gemm"}}}).verdict, Verdict::Failed);
 }
 
 TEST(Verdict, ChecksThatRelyOnEachOtherLeaveAFailure) {

@@ -132,9 +132,6 @@ void select_tests(const std::vector<std::string>& ids, std::uint64_t seed) {
 }  // namespace
 
 bool add_check(Check check, std::function<void()> body) {
-  const auto in_suite = [&](const char* suite) { return check.id.starts_with(std::string(suite) + '/'); };
-  const auto suites = {"tensor", "vec", "blas", "openmp", "mps", "cuda", "custom"};
-  if (std::none_of(suites.begin(), suites.end(), in_suite)) check.id.insert(0, "custom/");
   check.disabled = is_disabled(check.id);
   registered_checks().push_back({std::move(check), std::move(body)});
   return true;

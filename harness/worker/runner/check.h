@@ -11,8 +11,8 @@
 namespace vt {
 
 struct Check {
-  // Starts with the suite; any other id is filed under `custom`. A `vec` check runs once per dispatch level,
-  // and the supervisor puts the level into its id.
+  // Starts with the suite; the supervisor files any other id under `custom`. A `vec` check runs once per
+  // dispatch level, and the supervisor puts the level into its id.
   std::string id;
   // Features without which it is skipped, separated by spaces: lapack, onednn, avx2, mps, ...
   std::string needs{};

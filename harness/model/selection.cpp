@@ -1,0 +1,29 @@
+#include "harness/model/selection.h"
+
+namespace vt {
+
+bool id_matches(const std::string& pattern, const std::string& id) {
+  return glob_matches(pattern, id) || glob_matches(pattern + "/*", id);
+}
+
+bool Selection::selects(const std::string& id) const {
+  const auto matches = [&](const std::string& filter) { return id_matches(filter, id); };
+  return wants(suite_of(id)) && (filters.empty() || std::any_of(filters.begin(), filters.end(), matches));
+}
+
+bool Selection::may_select_below(const std::string& id) const {
+  const std::string prefix = id + '/';
+  const auto may_match = [&](const std::string& filter) {
+    const std::string literal = (filter + '/').substr(0, filter.find_first_of("*?"));
+    return literal.starts_with(prefix) || prefix.starts_with(literal);
+  };
+  return wants(suite_of(id)) && (filters.empty() || std::any_of(filters.begin(), filters.end(), may_match));
+}
+
+Strings Selection::suite_names() const {
+  Strings names;
+  for (const Suite suite : suites) names.push_back(name_of(suite));
+  return names;
+}
+
+}  // namespace vt

@@ -1,0 +1,61 @@
+#include "harness/toolchain/overrides.h"
+
+#include "harness/os/machine.h"
+
+namespace vt {
+namespace {
+
+// These choose a library's kernels without asking the CPU. They are kept on the real CPU, where
+// somebody may have set them for a reason, and dropped on an emulated one, which may lack the kernels.
+const Strings kKernelOverrides{"OPENBLAS_CORETYPE",  "MKL_CBWR",           "MKL_ENABLE_INSTRUCTIONS",
+                               "MKL_DEBUG_CPU_TYPE", "ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA",
+                               "MKLDNN_MAX_CPU_ISA", "BLIS_ARCH_TYPE",     "FBGEMM_ENABLE_INSTRUCTIONS"};
+const Strings kLibraryOverrides{"LD_PRELOAD", "DYLD_INSERT_LIBRARIES", "MKL_THREADING_LAYER",
+                                "KMP_DUPLICATE_LIB_OK"};
+// With these a healthy build would fail a check.
+const Strings kAlwaysDropped{"ATEN_CPU_CAPABILITY",
+                             "OMP_THREAD_LIMIT",
+                             "OMP_DYNAMIC",
+                             "OMP_MAX_ACTIVE_LEVELS",
+                             "OMP_STACKSIZE",
+                             "GOMP_STACKSIZE",
+                             "KMP_STACKSIZE",
+                             "KMP_LIBRARY",
+                             "KMP_ALL_THREADS",
+                             "KMP_DEVICE_THREAD_LIMIT",
+                             "ONEDNN_DEFAULT_FPMATH_MODE",
+                             "DNNL_DEFAULT_FPMATH_MODE",
+                             "MKL_BLAS_COMPUTE_MODE",
+                             "MKL_INTERFACE_LAYER",
+                             "PYTORCH_ENABLE_MPS_FALLBACK"};
+
+}  // namespace
+
+std::string Overrides::preload() const {
+  for (const char* name : {"LD_PRELOAD", "DYLD_INSERT_LIBRARIES"}) {
+    if (obeyed.contains(name)) return name + ('=' + obeyed.at(name));
+  }
+  return "";
+}
+
+Overrides sort_out_overrides(const Circumstances& circumstances) {
+  Overrides overrides;
+  for (const auto& name : environment_names()) {
+    // A filter or a shard meant for another program would drop checks.
+    if (any_glob_matches({"GTEST_*", "BENCHMARK_*", "TESTBRIDGE_TEST_ONLY", "XML_OUTPUT_FILE"}, name))
+      overrides.removals[name] = std::nullopt;
+    const bool is_library_override = is_one_of(name, kLibraryOverrides);
+    const bool is_dropped = is_one_of(name, kAlwaysDropped) ||
+                            (is_kernel_override(name) && circumstances.emulated) ||
+                            (is_library_override && circumstances.foreign);
+    if (is_dropped) overrides.removals[name] = std::nullopt;
+    const std::string value = environment_variable(name);
+    if (!value.empty() && (is_dropped || is_kernel_override(name) || is_library_override))
+      (is_dropped ? overrides.dropped : overrides.obeyed)[name] = value;
+  }
+  return overrides;
+}
+
+bool is_kernel_override(const std::string& name) { return is_one_of(name, kKernelOverrides); }
+
+}  // namespace vt

@@ -1,0 +1,27 @@
+#pragma once
+
+// The user's environment variables that change which code runs.
+
+#include "harness/os/process.h"
+
+namespace vt {
+
+struct Overrides {
+  StringMap obeyed;  // each variable that is set, with its value
+  StringMap dropped;
+  Environment removals;
+
+  // "LD_PRELOAD=...", or "" if nothing is preloaded.
+  [[nodiscard]] std::string preload() const;
+};
+
+// `foreign`: the build is for another architecture than this program.
+struct Circumstances {
+  bool emulated = false;
+  bool foreign = false;
+};
+Overrides sort_out_overrides(const Circumstances& circumstances);
+// Whether the variable chooses a library's kernels without asking the CPU.
+bool is_kernel_override(const std::string& name);
+
+}  // namespace vt
