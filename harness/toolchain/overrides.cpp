@@ -45,15 +45,24 @@ Overrides sort_out_overrides(const Circumstances& circumstances) {
     if (any_glob_matches({"GTEST_*", "BENCHMARK_*", "TESTBRIDGE_TEST_ONLY", "XML_OUTPUT_FILE"}, name))
       overrides.removals[name] = std::nullopt;
     const bool is_library_override = is_one_of(name, kLibraryOverrides);
-    const bool is_dropped = is_one_of(name, kAlwaysDropped) ||
+    const std::string value = environment_variable(name);
+    // LLVM's OpenMP reads uninitialised memory after such a value.
+    const bool is_bad_count = name == "OMP_NUM_THREADS" &&
+                              (value.empty() || value.find_first_not_of("0123456789, ") != std::string::npos);
+    const bool is_dropped = is_bad_count || is_one_of(name, kAlwaysDropped) ||
                             (is_kernel_override(name) && circumstances.emulated) ||
                             (is_library_override && circumstances.foreign);
     if (is_dropped) overrides.removals[name] = std::nullopt;
-    const std::string value = environment_variable(name);
     if (!value.empty() && (is_dropped || is_kernel_override(name) || is_library_override))
       (is_dropped ? overrides.dropped : overrides.obeyed)[name] = value;
   }
   return overrides;
+}
+
+std::string as_assignments(const StringMap& variables) {
+  Strings pairs;
+  for (const auto& [name, value] : variables) pairs.push_back(name + '=' + value);
+  return join(pairs, ", ");
 }
 
 bool is_kernel_override(const std::string& name) { return is_one_of(name, kKernelOverrides); }

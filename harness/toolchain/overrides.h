@@ -21,6 +21,8 @@ struct Circumstances {
   bool foreign = false;
 };
 Overrides sort_out_overrides(const Circumstances& circumstances);
+// "A=1, B=2"
+std::string as_assignments(const StringMap& variables);
 // Whether the variable chooses a library's kernels without asking the CPU.
 bool is_kernel_override(const std::string& name);
 

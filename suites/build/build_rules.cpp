@@ -8,12 +8,6 @@
 namespace vt {
 namespace {
 
-std::string as_assignments(const StringMap& variables) {
-  Strings pairs;
-  for (const auto& [name, value] : variables) pairs.push_back(name + '=' + value);
-  return join(pairs, ", ");
-}
-
 class BuildRules {
  public:
   explicit BuildRules(const LoadedFacts& facts)

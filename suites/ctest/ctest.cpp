@@ -4,6 +4,7 @@
 #include "harness/os/interrupt.h"
 #include "harness/os/log.h"
 #include "suites/ctest/ctest_project.h"
+#include "suites/ctest/test_needs.h"
 
 namespace vt {
 namespace {
@@ -48,7 +49,7 @@ void run_to_last_case(const Subject& subject, TestRecord& record) try {
 void run_ctest(const TestContext& context, const std::string& tests_folder, Results& results) {
   const Subject& subject = context.subject;
   subject.cache.scratch();  // made before several threads want it
-  const TestList tests = find_tests(subject, tests_folder);
+  TestList tests = find_tests(subject, tests_folder);
   if (tests.programs.empty()) {
     std::string reason = tests_folder.empty()
                              ? "found none of PyTorch's C++ tests beside the build: build with "
@@ -62,6 +63,13 @@ void run_ctest(const TestContext& context, const std::string& tests_folder, Resu
   if (!tests.notices.empty())
     results.push_back(notice("ctest/programs", tests.notices, "Install CMake, which has ctest."));
 
+  if (const StringMap& dropped = subject.target.overrides.dropped;
+      !dropped.empty() && !context.selection.selects("build/environment")) {
+    results.push_back(notice("ctest/environment",
+                             {"set here, and ignored for these tests: " + as_assignments(dropped)},
+                             "A test that needs one can set it in its ENVIRONMENT property."));
+  }
+  skip_what_cpu_lacks(tests.programs, subject.target.host);
   Records records;
   for (const auto& program : tests.programs) records.emplace_back(context, program);
   const Progress progress("ctest");

@@ -89,6 +89,7 @@ void CTestOutput::take_status(Running& test, const std::string& status) {
   } else if (said.starts_with("Not Run")) {
     attempt.ctest_status = Status::Blocked;
     death.account += ". " + replace_all(remarks_, "\n", " ");
+    if (contains(remarks_, "configuration")) death.account += " Choose one with CMAKE_CONFIG_TYPE.";
   } else if (said.starts_with("Timeout")) {
     death = {.exit = {.timed_out = true}, .waited = attempt.seconds, .output = death.output};
   } else if (const int signal = said.starts_with("Failed") ? 0 : signal_in(said); signal != 0) {

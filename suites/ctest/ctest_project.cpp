@@ -43,6 +43,8 @@ std::string cmake_literal(const std::string& text) {
 void apply_property(TestProgram& program, const std::string& name, const nlohmann::json& value) {
   if (name == "DISABLED" && value.get<bool>()) program.why_skipped = "disabled in CTest";
   if (name == "ENVIRONMENT") program.environment = value.get<Strings>();
+  if (name == "FIXTURES_SETUP") program.sets_up = value.get<Strings>();
+  if (name == "FIXTURES_REQUIRED") program.needs_fixtures = value.get<Strings>();
   if (name == "TIMEOUT") program.timeout = value.get<double>();
   if (name == "PASS_REGULAR_EXPRESSION" || (name == "WILL_FAIL" && value.get<bool>()))
     program.has_own_pass_rule = true;
@@ -73,11 +75,25 @@ Command CTestProject::command(const std::string& script, const Strings& options)
   Command command{
       .argv = {"ctest"}, .environment = subject_.target.environment, .folder = start_folder_.path()};
   command.argv.insert(command.argv.end(), options.begin(), options.end());
+  if (const std::string configuration = environment_variable("CMAKE_CONFIG_TYPE"); !configuration.empty())
+    command.argv.insert(command.argv.end(), {"-C", configuration});
   // These change what CTest prints, or how many tests it runs at once.
   for (const auto& name : environment_names()) {
     if (name.starts_with("CTEST_") || name == "CLICOLOR_FORCE") command.environment[name] = std::nullopt;
   }
   return command;
+}
+
+Strings CTestProject::all_names() const {
+  std::string output;
+  run_to_end(command(real_tests(), {"--show-only"}), kListTimeout,
+             [&](std::string_view text) { output += text; });
+  Strings names;
+  for (const auto& line : split(output, "\n")) {
+    if (glob_matches("  Test *#*: *", line) && !line.ends_with(" (Disabled)"))
+      names.push_back(between(line, ": ", "\n"));
+  }
+  return names;
 }
 
 std::vector<TestProgram> CTestProject::list() const {
@@ -97,6 +113,12 @@ std::vector<TestProgram> CTestProject::list() const {
         programs.emplace_back(TestProgram{test.at("name"), test.value("command", Strings())});
     for (const auto& property : test.value("properties", nlohmann::json::array()))
       apply_property(program, property.at("name"), property.at("value"));
+  }
+  // That list leaves out a test that a multi-configuration build has only in a named configuration.
+  std::set<std::string> listed;
+  for (const auto& program : programs) listed.insert(program.name);
+  for (const auto& name : all_names()) {
+    if (!listed.contains(name)) programs.push_back({name, {}});
   }
   return programs;
 }

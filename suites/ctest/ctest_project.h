@@ -19,6 +19,7 @@ class CTestProject {
 
  private:
   [[nodiscard]] Command command(const std::string& script, const Strings& options) const;
+  [[nodiscard]] Strings all_names() const;
   [[nodiscard]] std::string real_tests() const;
   [[nodiscard]] std::string emulation_script(const std::list<TestRecord>& records) const;
   [[nodiscard]] std::string properties_script(const TestRecord& record) const;

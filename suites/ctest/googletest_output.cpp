@@ -6,6 +6,13 @@ namespace {
 constexpr std::size_t kLongestText = 4096;
 constexpr std::size_t kMostCases = 200000;
 
+// --gtest_color=yes outranks our GTEST_COLOR.
+std::string without_colour(std::string line) {
+  for (const char* code : {"\033[0;31m", "\033[0;32m", "\033[0;33m", "\033[m"})
+    line = replace_all(std::move(line), code, "");
+  return line;
+}
+
 }  // namespace
 
 void GoogleTestOutput::feed(std::string_view bytes) {
@@ -14,7 +21,7 @@ void GoogleTestOutput::feed(std::string_view bytes) {
     partial_ += bytes.substr(0, end);
     if (partial_.size() > kLongestText) partial_.erase(0, partial_.size() - kLongestText);
     if (end == std::string_view::npos) return;
-    take_line(partial_);
+    take_line(without_colour(partial_));
     partial_.clear();
     bytes.remove_prefix(end + 1);
   }

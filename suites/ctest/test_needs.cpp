@@ -19,8 +19,6 @@ Level level_of(const std::string& program) {
   return Level::None;
 }
 
-}  // namespace
-
 std::string why_cpu_lacks(const std::string& program, const Host& host) {
   const Level level = level_of(program);
   if (level == Level::None) return "";
@@ -31,7 +29,29 @@ std::string why_cpu_lacks(const std::string& program, const Host& host) {
     if (reason.empty() && is_one_of(width, words) && !host.isa.contains(width))
       reason = "this CPU's SVE vectors have another width";
   }
-  return reason.empty() ? "" : "needs " + name_of(level) + ": " + reason;
+  return reason.empty() ? "" : "its name says that it needs " + name_of(level) + ": " + reason;
+}
+
+}  // namespace
+
+void skip_what_cpu_lacks(std::vector<TestProgram>& programs, const Host& host) {
+  StringMap skipped_fixtures;
+  for (auto& program : programs) {
+    // A test's own name counts only by its end, as in upstream's: no_avx512_fallback needs nothing.
+    const Strings words = words_in(program.name);
+    std::string lack = words.empty() ? "" : why_cpu_lacks(words.back(), host);
+    if (lack.empty() && !program.argv.empty()) lack = why_cpu_lacks(file_name(program.argv[0]), host);
+    if (lack.empty()) continue;
+    program.why_skipped = lack;
+    program.is_beyond_cpu = true;
+    for (const auto& fixture : program.sets_up) skipped_fixtures[fixture] = program.name;
+  }
+  for (auto& program : programs) {
+    for (const auto& fixture : program.needs_fixtures) {
+      if (skipped_fixtures.contains(fixture))
+        program.why_skipped = "it needs " + skipped_fixtures[fixture] + ", which this CPU cannot run";
+    }
+  }
 }
 
 std::string device_of(const std::string& program, const std::string& test_case) {

@@ -15,8 +15,11 @@ struct TestProgram {
   std::string name;
   Strings argv;  // empty for a test that CTest lists and that was never built
   std::string why_skipped{};
+  bool is_beyond_cpu = false;
   // From its CTest properties:
   Strings environment{};
+  Strings sets_up{};  // fixtures
+  Strings needs_fixtures{};
   double timeout = 0;
   bool has_own_pass_rule = false;  // WILL_FAIL or PASS_REGULAR_EXPRESSION
 };

@@ -23,14 +23,10 @@ std::string advice_for_test(const std::string& absent_device) {
 
 TestRecord::TestRecord(const TestContext& context, TestProgram program)
     : context_(context), program_(std::move(program)), id_("ctest/" + program_.name) {
-  const Host& host = context_.subject.target.host;
-  std::string lack = why_cpu_lacks(program_.name, host);
-  if (lack.empty() && !program_.argv.empty()) lack = why_cpu_lacks(file_name(program_.argv[0]), host);
-  if (!lack.empty()) program_.why_skipped = lack;
   settled_ = is_skipped() || context_.selection.list_only;
   if (is_skipped()) {
-    add({id_, lack.empty() || host.probe_error.empty() ? Status::Skip : Status::Blocked,
-         program_.why_skipped});
+    const bool cpu_is_unknown = program_.is_beyond_cpu && !context_.subject.target.host.probe_error.empty();
+    add({id_, cpu_is_unknown ? Status::Blocked : Status::Skip, program_.why_skipped});
   } else if (context_.selection.list_only) {
     add({id_, Status::Planned});
   }

@@ -183,3 +183,33 @@ def test_a_list_that_ctest_cannot_read_whole_is_no_answer(healthy, tmp_path):
     (tmp_path / "CTestTestfile.cmake").write_text("add_test(fine /bin/true)\ninclude(absent.cmake)")
     run = verify("--torch", healthy, "--suite", "ctest", "--tests", tmp_path)
     assert run.code == 2 and "absent.cmake" in run.err, run
+
+
+def test_a_test_of_one_configuration_is_not_lost(healthy, tmp_path):
+    (tmp_path / "CTestTestfile.cmake").write_text(
+        """add_test(plain /bin/true)
+        if(CTEST_CONFIGURATION_TYPE MATCHES Release)
+          add_test(configured /bin/false)
+        else()
+          add_test(configured NOT_AVAILABLE)
+        endif()"""
+    )
+    options = ("--torch", healthy, "--suite", "ctest", "--tests", tmp_path)
+    run = verify(*options)
+    assert run.code == 2 and "CMAKE_CONFIG_TYPE" in run.check("ctest/configured")["message"], run
+    assert verify(*options, env={"CMAKE_CONFIG_TYPE": "Release"}).ids("fail") == ["ctest/configured"]
+
+
+def test_what_a_name_says_of_the_cpu(healthy, actor, tmp_path):
+    shutil.copy(actor, tmp_path / "failing")
+    (tmp_path / "CTestTestfile.cmake").write_text(
+        """add_test(no_neon_fallback failing --gtest_color=yes)
+        add_test(prepare_neon /bin/true)
+        add_test(user /bin/false)
+        set_tests_properties(prepare_neon PROPERTIES FIXTURES_SETUP data)
+        set_tests_properties(user PROPERTIES FIXTURES_REQUIRED data)"""
+    )
+    run = verify("--torch", healthy, "--suite", "ctest", "--tests", tmp_path, env={"OMP_STACKSIZE": "8M"})
+    assert run.ids("fail") == ["ctest/no_neon_fallback/Basic.Fails"], run
+    assert run.ids("skip") == ["ctest/prepare_neon", "ctest/user"]
+    assert "OMP_STACKSIZE" in run.check("ctest/environment")["message"]
