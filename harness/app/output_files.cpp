@@ -62,6 +62,9 @@ std::optional<StoredKind> stored_kind(const fs::path& file) try {
         lower(file.extension().string()) == ".json")
       return {{"a saved report", "json"}};
   }
+  if (is_one_of(lower(file.extension().string()),
+                {".cpp", ".cc", ".cxx", ".h", ".hpp", ".cmake", ".py", ".sh", ".bat"}))
+    return {{"a source file", ""}};
   if (is_archive(file)) return {{"an archive", head.starts_with("identity") ? "save-worker" : ""}};
   if (readable_binary(file)) return {{"a binary", ""}};
   return std::nullopt;

@@ -29,7 +29,7 @@ std::string rerun_command(const Request& request, const std::string& torch_path,
   if (suite == Suite::Bench && request.bench.threshold != BenchOptions().threshold)
     add("threshold", fixed(request.bench.threshold, 1));
   if (request.run.seed != 0) add("seed", std::to_string(request.run.seed));
-  if (request.run.timeout != 0) add("timeout", fixed(request.run.timeout, 2));
+  if (request.run.timeout != 0) add("timeout", fmt::format("{}", request.run.timeout));
   if (request.verdict.strict) command += " --strict";
   if (!smoke_suites().contains(suite.value())) {
     add("suite", suite.name());

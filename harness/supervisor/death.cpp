@@ -79,8 +79,8 @@ bool shows_starvation(const std::string& text) {
 
 Result explain_death(const Death& death, Result result, const std::string& when, const Target& target) {
   result.status = Status::Fail;
-  result.message = death.exit.timed_out ? "hung for " + fixed(death.waited, death.waited < 10 ? 1 : 0) + " s"
-                                        : death.exit.describe();
+  result.message =
+      death.exit.timed_out ? fmt::format("hung for {:.4g} s", death.waited) : death.exit.describe();
   if (!death.account.empty()) result.message = death.account;
   if (death.site) result.message += place_of(*death.site);
   const bool in_an_operator = death.site && !death.site->activity.empty() && when == "during this check";

@@ -112,6 +112,11 @@ Result Launcher::explain_failure(const EventStream& events, const Death& death) 
                      (subject_.target.foreign ? ". A foreign build may need --sysroot, or Rosetta" : ""));
   }
   require_fitting_version(events.runtime);
+  // The dynamic loader maps a truncated file all the same, and dies in its own code.
+  if (const std::string damage = is_ours(events.last_opened) ? "" : damaged_dependency(subject_);
+      !damage.empty())
+    return {"build/load", Status::Fail, damage,
+            "Install it again, and look for a full disk or a broken download."};
   if (events.last_opened == printable(files_.module(Author::User).string()))
     return explain_own_load_failure(error, death, subject_.target);
   if (!files_.versions_to_match.empty() && is_ours(events.last_opened) && events.runtime.config.empty())

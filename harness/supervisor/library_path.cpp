@@ -7,7 +7,7 @@
 namespace vt {
 namespace {
 
-// Follows the needed libraries by name, through the given folders and the build's own.
+// Every file that the build needs, followed by name through the given folders and then its own.
 Strings needed_from(const Strings& folders, const Layout& layout) {
   Strings found;
   std::set<std::string> seen;
@@ -20,7 +20,7 @@ Strings needed_from(const Strings& folders, const Layout& layout) {
       const auto holder = std::find_if(folders.begin(), folders.end(),
                                        [&](const fs::path& folder) { return is_file(folder / name); });
       pending.push_back((holder == folders.end() ? layout.library_folder : fs::path(*holder)) / name);
-      if (holder != folders.end()) found.push_back(pending.back());
+      if (is_file(pending.back())) found.push_back(pending.back());
     }
   }
   return found;
@@ -52,6 +52,17 @@ Strings files_from_library_path(const Subject& subject, const std::optional<Runt
     return is_file(subject.layout.library_folder / file_name(file));
   });
   return files;
+}
+
+std::string damaged_dependency(const Subject& subject) {
+  for (const auto& file : needed_from(foreign_library_folders(subject), subject.layout)) {
+    try {
+      read_binary_file(file);
+    } catch (const Corrupt& error) {
+      return file + " is damaged: " + error.what();
+    }
+  }
+  return "";
 }
 
 std::string library_path_advice(const Subject& subject, const std::optional<Runtime>& runtime) {

@@ -100,7 +100,7 @@ void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
   if (result.status != Status::Fail) return;
   const bool is_own = job_.author == Author::User;
   if (result.fix.empty()) result.fix = usual_fix(result);
-  result.cause = is_own ? result.message : result.fix;
+  result.cause = is_own ? result.id.substr(0, result.id.find('.')) + result.message : result.fix;
 }
 
 void Supervisor::blame(PlannedCheck& check, const Death& death, bool had_begun) {

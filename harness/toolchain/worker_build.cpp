@@ -92,6 +92,9 @@ WorkerFiles use_saved_worker(const Subject& subject, const WorkerOptions& option
   for (const auto& [key, value] : identity) {
     const std::string theirs = between(saved, '\n' + key + '=', "\n");
     if (theirs == value) continue;
+    if (key == "own checks")
+      throw Unverified("--worker " + file +
+                       " does not fit: it was not made with these --checks. Save it again with them");
     throw Unverified(
         fmt::format("--worker {} does not fit: it was made for the {} {}, and this run has {}. Save it "
                     "again, for this libtorch and with this verify-torch",

@@ -35,6 +35,7 @@ void show_progress(const Progress& progress, std::string_view output) {
     return !contains(lower(line), "error") && !contains(line, "No space");
   });
   errors.resize(std::min<std::size_t>(errors.size(), 4));
+  const bool is_own_error = !all_ours && contains(outcome.output, "FAILED: CMakeFiles/own.dir");
   std::string log = (work / "compile.log").string();
   try {
     write_atomically(log, outcome.output);
@@ -44,7 +45,11 @@ void show_progress(const Progress& progress, std::string_view output) {
   throw Unverified(
       "the worker did not compile (the build tool " + outcome.exit.describe() + "):\n" +
       last_lines(errors.empty() ? outcome.output : join(errors, "\n"), 6) +
-      "\nIt needs a C++20 compiler that can compile this libtorch's headers; CXX chooses one. Log: " + log);
+      (is_own_error
+           ? "\nYour checks are compiled with libtorch's headers and their own folder alone; CXX='c++ -I "
+             "DIR' adds another. Log: "
+           : "\nIt needs a C++20 compiler that can compile this libtorch's headers; CXX chooses one. Log: ") +
+      log);
 }
 
 // Timestamps are not used, because installers reset them.

@@ -27,17 +27,21 @@ class PackageFolder {
 
   [[nodiscard]] const fs::path& root() const { return root_; }
   [[nodiscard]] bool holds(const fs::path& file) const {
-    return lies_below(file, root_) || lies_below(real_path(file), real_path(root_)) ||
-           lies_below(real_path(file), real_path(layout_.cpu_library).parent_path());
+    const fs::path real_cpu_library = real_path(layout_.cpu_library);
+    // A package that is itself made of links, as a package manager's store gives, may link anywhere.
+    const bool is_made_of_links = !lies_below(real_cpu_library, real_path(root_));
+    return lies_below(real_path(file), real_path(root_)) ||
+           lies_below(real_path(file), real_cpu_library.parent_path()) ||
+           (is_made_of_links && lies_below(file, root_));
   }
 
   [[nodiscard]] BorrowedLibrary describe(const std::string& name, const std::string& file,
                                          const std::string& user) const {
-    BorrowedLibrary library{.name = name, .file = file, .needed_by = file_name(user)};
+    BorrowedLibrary library{.name = name, .file = real_path(file), .needed_by = file_name(user)};
     for (const fs::path& folder : {layout_.library_folder, root_ / "torch.libs"}) {
       for (const auto& entry : entries_of(folder)) {
         const std::string other = entry.filename();
-        if (other == name && is_file(entry)) library.own_copy = entry;
+        if (other == name && is_file(entry) && holds(entry)) library.own_copy = entry;
         if (library_stem(other) == library_stem(name) &&
             (contains(other, ".so") || other.ends_with(".dylib")))
           library.remnant = entry;

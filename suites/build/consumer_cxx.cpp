@@ -180,8 +180,13 @@ Strings preprocess_main_headers(const Subject& subject, const fs::path& work) {
   Strings command = tool_or_skip([&] { return find_compiler(subject.target); });
   for (const auto& flag : include_flags(subject.layout, work, plain)) command.push_back(flag);
   command.insert(command.end(), {"-std=c++" + std::to_string(cxx_standard(subject)), "-DGLOG_USE_GLOG_EXPORT",
-                                 "-w", "-M", "-MF", work / "user.d", work / "user.cpp"});
-  const Outcome outcome = run_to_end({command, clean_build_environment()}, kToolTimeout);
+                                 "-w", "-MF", work / "user.d", work / "user.cpp"});
+  const auto compile = [&](const Strings& mode) {
+    Command step{command, clean_build_environment()};
+    step.argv.insert(step.argv.end(), mode.begin(), mode.end());
+    return run_to_end(step, kToolTimeout);
+  };
+  const Outcome outcome = compile({"-M"});
   if (!outcome.exit.ok()) {
     throw_if_machine_failed(outcome);
     const std::string header = missing_header(outcome.output);
@@ -201,6 +206,16 @@ Strings preprocess_main_headers(const Subject& subject, const fs::path& work) {
     } else if (!path.starts_with(work.string())) {
       headers.push_back(path);
     }
+  }
+  // A full disk leaves empty files. Only then is a whole compile worth its quarter of a minute.
+  const auto empty = std::find_if(headers.begin(), headers.end(), [&](const std::string& path) {
+    return fs::file_size(path) == 0 && is_torch_header(name_among_headers(subject.layout, path));
+  });
+  if (const Outcome whole = empty == headers.end() ? Outcome() : compile({"-MD", "-fsyntax-only"});
+      !whole.exit.ok()) {
+    throw_if_machine_failed(whole);
+    throw NotPassed{{"", Status::Fail, "<torch/torch.h> does not compile, and " + *empty + " is empty",
+                     "Install again, and look for a full disk."}};
   }
   return headers;
 }

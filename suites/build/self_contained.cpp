@@ -10,8 +10,7 @@ namespace {
 // Why the package should have had the library, or "" where nothing says so.
 std::string broken_promise(const BorrowedLibrary& library, const Borrowing& borrowing,
                            const WheelClaims& claims) {
-  if (!library.remnant.empty())
-    return "the package has " + file_name(library.remnant) + ", but not under that name";
+  if (!library.remnant.empty()) return "all that the package has of it is " + file_name(library.remnant);
   if (borrowing.is_conda_package) return "a conda environment must hold all that its packages need";
   for (const auto& tag : claims.tags()) {
     if (is_one_of(tag.family, {"manylinux", "musllinux", "macosx"}))

@@ -107,3 +107,8 @@ def test_a_preloaded_library_is_named(healthy, tmp_path):
         "--torch", healthy, "--filter", "openmp/one-runtime", env={"LD_PRELOAD": tmp_path / "libiomp5.so"}
     )
     assert run.code == 0 and run.ids("warn") == ["openmp/one-runtime"], run
+
+
+def test_a_thread_count_that_is_no_number_is_ignored(healthy):
+    run = verify("--torch", healthy, "--suite", "build,openmp", env={"OMP_NUM_THREADS": "auto"})
+    assert run.code == 0 and "OMP_NUM_THREADS=auto" in run.check("build/environment")["message"], run

@@ -91,3 +91,9 @@ def test_one_filter_of_several_that_matches_nothing(healthy):
     assert run.ids("warn") == ["build/filter/bench/gemm", "build/filter/blas/dott"], run
     assert "--suite bench" in run.check("build/filter/bench/gemm")["fix"]
     assert verify(*options, "--strict").code == 1
+
+
+def test_an_output_replaces_no_source_file(healthy, tmp_path):
+    (tmp_path / "checks.cpp").write_text("kept")
+    run = verify("--torch", healthy, "--save-worker", tmp_path / "checks.cpp")
+    assert run.code == 2 and (tmp_path / "checks.cpp").read_text() == "kept", run

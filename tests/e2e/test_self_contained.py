@@ -57,3 +57,10 @@ def test_an_installed_wheel(copy, tmp_path, tag, requires, status):
 def test_a_library_of_the_package_that_another_displaced(copy, elsewhere):
     status, message = outcome(copy.path, LD_PRELOAD=elsewhere / "libsleef.so.3")
     assert status == "warn" and "in place of" in message
+
+
+def test_a_link_that_leads_out_of_the_package(copy, elsewhere):
+    (copy.lib / "libsleef.so.3").unlink()
+    (copy.lib / "libsleef.so.3").symlink_to(elsewhere / "libsleef.so.3")
+    status, message = outcome(copy.path)
+    assert status == "fail" and str(elsewhere) in message

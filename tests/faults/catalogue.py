@@ -1,5 +1,6 @@
 """The broken builds. Each names the check that must fail, and words that its message must have."""
 
+import os
 import subprocess
 from dataclasses import dataclass, field
 from typing import Callable
@@ -82,6 +83,12 @@ FAULTS = [
     Fault("library-not-shipped", "build/load", "libnowhere.so.3", needs_a_library_that_no_host_has),
     Fault("library-borrowed-from-the-host", "build/self-contained", "libarchive.so.13", borrows_libarchive),
     Fault("library-truncated", "build/load", "damaged", truncated),
+    Fault(
+        "dependency-truncated",
+        "build/load",
+        "libsleef.so.3 is damaged",
+        lambda copy: os.truncate(copy.own("lib/libsleef.so.3"), 5000),
+    ),
     code("undefined-symbol", "build/load", "undefined symbol", "extern int absent; int* p = &absent;"),
     code(
         "illegal-instruction-in-gemm",
@@ -361,6 +368,12 @@ FAULTS = [
             "if(TORCH_CXX_FLAGS)",
             "set(TORCH_CXX_FLAGS -D_GLIBCXX_USE_CXX11_ABI=0)\nif(TORCH_CXX_FLAGS)",
         ),
+    ),
+    Fault(
+        "header-emptied",
+        "build/headers",
+        "module.h is empty",
+        lambda copy: copy.own("include/torch/csrc/api/include/torch/nn/module.h").write_text(""),
     ),
     Fault(
         "header-not-shipped",
