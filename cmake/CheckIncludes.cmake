@@ -2,6 +2,8 @@
 cmake_policy(VERSION 3.22)
 include("${CMAKE_CURRENT_LIST_DIR}/Layers.cmake")
 
+set(of_one_system "^(sys/|mach-o/|harness/os/posix/|(unistd|fcntl|poll|sched|dlfcn|signal|windows)\\.h$|csignal$)")
+
 foreach(layer IN LISTS verify_torch_layers)
   set(allowed ${layer} ${verify_torch_below_${layer}})
   list(REMOVE_DUPLICATES allowed)
@@ -14,6 +16,8 @@ foreach(layer IN LISTS verify_torch_layers)
       string(REGEX REPLACE "^[^<\"]*[<\"]([^>\"]*).*" "\\1" header "${line}")
       if(header MATCHES "\\.\\./" OR (header MATCHES "^(harness|probes|suites|tests)/" AND NOT header MATCHES "^(${allowed_pattern})/"))
         message(SEND_ERROR "${file} includes ${header}, but ${layer} may include only ${allowed_text}. See cmake/Layers.cmake.")
+      elseif(header MATCHES "${of_one_system}" AND NOT file MATCHES "^(harness/os/posix|harness/protocol|(harness|suites)/worker)/")
+        message(SEND_ERROR "${file} includes ${header}, but the supervisor reaches the OS only through the headers in harness/os.")
       elseif(header MATCHES "^(ATen|c10|torch)/" AND NOT file MATCHES "^harness/worker/bridge/")
         message(SEND_ERROR "${file} includes ${header}, but libtorch's headers belong in harness/worker/bridge.")
       endif()

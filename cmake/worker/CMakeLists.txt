@@ -86,7 +86,7 @@ if(OWN_CHECKS)
 endif()
 
 add_executable(verify-torch-loader "${root}/harness/worker/loader/loader.cpp")
-add_executable(verify-torch-probe "${root}/probes/host/cpu_main.cpp")
+add_executable(verify-torch-probe "${root}/probes/host/cpu_main.cpp" "${root}/harness/os/posix/cpu_report.cpp")
 target_link_libraries(verify-torch-loader PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(verify-torch-loader PRIVATE -fno-exceptions)
 if(NOT APPLE)

@@ -1,8 +1,3 @@
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdio>
-
 #include "harness/app/options.h"
 #include "harness/app/verify.h"
 #include "harness/model/encoding.h"
@@ -19,12 +14,15 @@ namespace {
 constexpr int kNoAnswer = static_cast<int>(Verdict::Unverified);
 constexpr std::uint64_t kLeastStack = std::uint64_t{256} << 10U;
 
-bool print(std::FILE* stream, const std::string& text) {
-  return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
+// For text whose loss must not change the verdict.
+void try_to_print(Stream stream, const std::string& text) try {
+  print(stream, text);
+} catch (const Unverified&) {
+  return;  // there is nowhere left to say so
 }
 
-void complain(const std::exception& error) {
-  print(stderr, "verify-torch: " + printable(error.what()) + '\n');
+void complain(const std::string& message) {
+  try_to_print(Stream::Error, "verify-torch: " + printable(message) + '\n');
 }
 
 // From a checkout, the program is on nobody's PATH.
@@ -46,13 +44,9 @@ bool write_reports(const Document& document, const Options& options) {
   for (const auto& [format, file] : options.reports) {
     try {
       const std::string text = renderers.at(format)(document);
-      if (file != "-") {
-        write_atomically(file, text);
-      } else if (!print(stdout, text) && errno != EPIPE) {
-        throw_system_error("write", "standard output");
-      }
+      file == "-" ? print(Stream::Output, text) : write_atomically(file, text);
     } catch (const std::exception& error) {
-      complain(error);
+      complain(error.what());
       written = false;
     }
   }
@@ -60,17 +54,19 @@ bool write_reports(const Document& document, const Options& options) {
 }
 
 int run(const Options& options) {
-  if (!options.answer.empty()) return print(stdout, options.answer) ? 0 : kNoAnswer;
+  if (!options.answer.empty()) {
+    print(Stream::Output, options.answer);
+    return 0;
+  }
   set_verbosity(options.verbose ? Verbosity::Verbose : options.quiet ? Verbosity::Quiet : Verbosity::Normal);
   // These two make no report to say it in.
   if (options.clear_cache || options.renders_saved) {
-    for (const auto& sentence : options.request.idle_options)
-      print(stderr, "verify-torch: " + printable(sentence) + '\n');
+    for (const auto& sentence : options.request.idle_options) complain(sentence);
   }
   if (options.clear_cache) {
     Cache cache(options.request.cache_folder);
-    print(stdout,
-          "freed " + size_text(cache.shrink_to(0)) + " in " + printable(cache.folder().string()) + '\n');
+    try_to_print(Stream::Output, "freed " + size_text(cache.shrink_to(0)) + " in " +
+                                     printable(cache.folder().string()) + '\n');
     return 0;
   }
   const Document document =
@@ -84,12 +80,15 @@ int run(const Options& options) {
   const bool stdout_taken = std::any_of(options.reports.begin(), options.reports.end(),
                                         [](const auto& entry) { return entry.second == "-"; });
   // With nothing checked, all there is to say is an error.
-  std::FILE* stream = stdout_taken || (fresh != nullptr && fresh->checks.empty()) ? stderr : stdout;
+  const Stream stream =
+      stdout_taken || (fresh != nullptr && fresh->checks.empty()) ? Stream::Error : Stream::Output;
   const bool listed = fresh != nullptr && options.request.selection.list_only && fresh->problem.empty() &&
                       verdict != Verdict::Failed;
-  print(stream, listed ? render_plan(*fresh)
-                       : render_terminal(document, {use_colour_on(fileno(stream)), options.verbose,
-                                                    options.quiet, own_command()}));
+  try_to_print(stream, listed ? render_plan(*fresh)
+                              : render_terminal(document, {.colour = use_colour_on(stream),
+                                                           .verbose = options.verbose,
+                                                           .quiet = options.quiet,
+                                                           .program = own_command()}));
   if (!written && verdict != Verdict::Failed) return kNoAnswer;
   return listed ? 0 : static_cast<int>(verdict);
 }
@@ -106,7 +105,7 @@ int main(int argc, char** argv) {
       throw vt::Unverified("ulimit -s leaves too little stack: raise it to 8192");
     status = vt::run(vt::parse_options({argv + 1, argv + argc}));
   } catch (const std::exception& error) {
-    vt::complain(error);
+    vt::complain(error.what());
   }
   vt::pass_on_interrupt();
   return status;

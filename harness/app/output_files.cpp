@@ -3,6 +3,7 @@
 #include "harness/model/encoding.h"
 #include "harness/model/error.h"
 #include "harness/model/wording.h"
+#include "harness/os/run.h"
 #include "probes/binary/binary_file.h"
 #include "probes/package/archive.h"
 

@@ -1,6 +1,7 @@
 #include "harness/app/smoke.h"
 
 #include "harness/os/log.h"
+#include "harness/os/run.h"
 #include "harness/supervisor/second_opinion.h"
 #include "harness/supervisor/worker_pool.h"
 #include "suites/build/build_rules.h"

@@ -1,15 +1,19 @@
 #include "harness/app/verify.h"
 
-#include <array>
+#include <spdlog/fmt/chrono.h>
+
 #include <ctime>
 
 #include "harness/app/smoke.h"
 #include "harness/model/error.h"
 #include "harness/model/verdict.h"
 #include "harness/os/log.h"
+#include "harness/os/machine.h"
+#include "harness/os/run.h"
 #include "probes/host/host.h"
 #include "probes/package/archive.h"
 #include "probes/package/package.h"
+#include "probes/package/unpack.h"
 #include "suites/audit/audit.h"
 #include "suites/bench/bench.h"
 #include "suites/ctest/ctest.h"
@@ -19,18 +23,7 @@ namespace {
 
 constexpr double kProbeTimeout = 20;
 
-std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  gmtime_r(&now, &parts);
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts);
-  return text.data();
-}
-
-bool may_have_gpu() {
-  return this_machine().os == Os::MacOS || fs::exists("/dev/nvidiactl") || fs::exists("/dev/dxg");
-}
+std::string utc_now() { return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))); }
 
 // With any of these, an audit alone would pass for an answer to a question that was never put.
 bool insists_on_running(const Request& request) {

@@ -1,7 +1,7 @@
 # The public library. It has a folder of its own because it alone keeps an embedding project's
 # flags: its std::string must be the caller's. It links to nothing, so it installs as one file.
-add_library(verify_torch_library STATIC verify.cpp ../model/text.cpp ../os/files.cpp ../os/interrupt.cpp
-                                        ../os/machine.cpp ../os/process.cpp)
+add_library(verify_torch_library STATIC verify.cpp ../model/exit.cpp ../model/text.cpp ../os/files.cpp ../os/run.cpp
+            ../os/posix/cgroup.cpp ../os/posix/file.cpp ../os/posix/interrupt.cpp ../os/posix/machine.cpp ../os/posix/process.cpp)
 add_library(VerifyTorch::library ALIAS verify_torch_library)
 set_target_properties(verify_torch_library PROPERTIES EXPORT_NAME library OUTPUT_NAME verify-torch UNITY_BUILD ON)
 target_include_directories(verify_torch_library PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" $<INSTALL_INTERFACE:include>

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/os/process.h"
+#include "harness/os/run.h"
 
 namespace verify_torch {
 

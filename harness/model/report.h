@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/model/evidence.h"
 #include "harness/model/facts.h"
 #include "harness/model/suite.h"
 
@@ -20,6 +21,7 @@ struct Result {
   std::string same_as{};  // another failure with the same likely cause
   // Not reported:
   std::string cause{};  // failures with equal causes are told once
+  Evidence evidence{};
   Strings relies_on{};
   Strings stands_for{};  // the selected checks that this one result covers, as the skip of a whole level does
   bool incidental = false;  // reported though not selected, so no sign that the selection ran

@@ -1,12 +1,7 @@
 #include "harness/os/cache.h"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <set>
+#include <thread>
 
 #include "harness/os/interrupt.h"
 #include "harness/os/log.h"
@@ -20,28 +15,16 @@ constexpr const char* kEntries = "verify-torch-entries";
 
 fs::path user_cache_folder() {
   if (const auto own = environment_variable("VERIFY_TORCH_CACHE"); !own.empty()) return own;
-  if (const auto xdg = environment_variable("XDG_CACHE_HOME"); !xdg.empty())
-    return fs::path(xdg) / "verify-torch";
-  const fs::path home = environment_variable("HOME");
-  if (home.empty()) return {};
-#ifdef __APPLE__
-  return home / "Library/Caches/verify-torch";
-#else
-  return home / ".cache/verify-torch";
-#endif
+  return user_cache_root().empty() ? fs::path() : user_cache_root() / "verify-torch";
 }
 
 fs::path lock_path(const fs::path& entry) { return entry.string() + ".lock"; }
 
-// Where the file system has no locks, each run goes ahead alone.
-bool try_lock(const Descriptor& lock, int mode) {
-  return flock(lock.get(), mode | LOCK_NB) == 0 || errno != EWOULDBLOCK;
-}
-
 void wait_a_moment(bool& announced, const fs::path& entry) {
   if (!std::exchange(announced, true)) log_info("waiting for another run that is making " + entry.string());
   throw_if_interrupted();
-  poll(nullptr, 0, 20 + static_cast<int>(getpid() % 17));  // uneven, so that waiters do not collide for ever
+  // Uneven, so that waiters do not collide for ever.
+  std::this_thread::sleep_for(std::chrono::milliseconds(20 + own_process_id() % 17));
 }
 
 void touch(const fs::path& entry) {
@@ -95,7 +78,7 @@ const fs::path& Cache::writable() {
   if (!writable_.empty()) return writable_;
   std::error_code error;
   if (!preferred_.empty()) fs::create_directories(preferred_, error);
-  if (!preferred_.empty() && access(preferred_.c_str(), W_OK) == 0) return writable_ = preferred_;
+  if (!preferred_.empty() && is_writable(preferred_)) return writable_ = preferred_;
   log_warning(
       (preferred_.empty() ? "HOME is not set" : "cannot write to " + preferred_.parent_path().string()) +
       ", so nothing from this run is cached; --cache-dir names another folder");
@@ -111,11 +94,11 @@ Lease Cache::obtain(const std::string& name, const std::function<void(const fs::
   if (writable() != preferred_ && !preferred_.empty() && usable(preferred_ / name))
     return {preferred_ / name, {}};
 
-  Lease lease{writable() / name, open_file(lock_path(writable() / name), O_RDONLY | O_CREAT)};
+  Lease lease{writable() / name, File(lock_path(writable() / name), File::Access::Lock)};
   for (bool announced = false;; wait_a_moment(announced, lease.path)) {
-    if (try_lock(lease.lock, LOCK_SH) && usable(lease.path)) break;
-    flock(lease.lock.get(), LOCK_UN);
-    if (!try_lock(lease.lock, LOCK_EX)) continue;
+    if (lease.lock.try_lock(File::Sharing::Shared) && usable(lease.path)) break;
+    lease.lock.unlock();
+    if (!lease.lock.try_lock(File::Sharing::Exclusive)) continue;
     if (!usable(lease.path)) {
       const fs::path partial = lease.path.string() + ".partial";
       discard(lease.path);
@@ -129,7 +112,7 @@ Lease Cache::obtain(const std::string& name, const std::function<void(const fs::
       }
       fs::rename(partial, lease.path);
     }
-    if (try_lock(lease.lock, LOCK_SH) && is_folder(lease.path)) break;
+    if (lease.lock.try_lock(File::Sharing::Shared) && is_folder(lease.path)) break;
   }
   touch(lease.path);
   return lease;
@@ -145,8 +128,8 @@ std::optional<Lease> Cache::find(const std::string& prefix,
     }
   }
   for (const auto& [used, entry] : by_last_use) {
-    Lease lease{entry, Descriptor(open(lock_path(entry).c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0666))};
-    for (bool announced = false; lease.lock && !try_lock(lease.lock, LOCK_SH);)
+    Lease lease{entry, File::try_open(lock_path(entry), File::Access::Lock)};
+    for (bool announced = false; lease.lock && !lease.lock.try_lock(File::Sharing::Shared);)
       wait_a_moment(announced, entry);
     if (!fits(entry)) continue;
     touch(entry);
@@ -156,8 +139,9 @@ std::optional<Lease> Cache::find(const std::string& prefix,
 }
 
 Lease Cache::workspace(const std::string& name) {
-  Lease lease{writable() / name, open_file(lock_path(writable() / name), O_RDONLY | O_CREAT)};
-  for (bool announced = false; !try_lock(lease.lock, LOCK_EX);) wait_a_moment(announced, lease.path);
+  Lease lease{writable() / name, File(lock_path(writable() / name), File::Access::Lock)};
+  for (bool announced = false; !lease.lock.try_lock(File::Sharing::Exclusive);)
+    wait_a_moment(announced, lease.path);
   fs::create_directories(lease.path);
   touch(lease.path);
   grew_ = true;
@@ -167,8 +151,8 @@ Lease Cache::workspace(const std::string& name) {
 const fs::path& Cache::scratch() {
   if (!scratch_) {
     scratch_ = std::make_unique<TemporaryFolder>(writable());
-    scratch_lock_ = open_file(scratch_->path(), O_RDONLY);
-    try_lock(scratch_lock_, LOCK_SH);
+    scratch_lock_ = File(scratch_->path(), File::Access::Read);
+    [[maybe_unused]] const bool is_locked = scratch_lock_.try_lock(File::Sharing::Shared);
   }
   return scratch_->path();
 }
@@ -190,8 +174,8 @@ std::uint64_t Cache::shrink_to(std::uint64_t limit) {
     const bool left_over = is_scratch || path.extension() == ".partial";
     if (!left_over && limit > 0 && total - freed <= limit) continue;
     const fs::path lock_file = is_scratch ? path : lock_path(fs::path(path).replace_extension());
-    const Descriptor lock(open(lock_file.c_str(), O_RDONLY | O_CLOEXEC));
-    if (lock && !try_lock(lock, LOCK_EX)) continue;
+    const File lock = File::try_open(lock_file, File::Access::Read);
+    if (lock && !lock.try_lock(File::Sharing::Exclusive)) continue;
     discard(path);
     if (!is_folder(path)) freed += size;
   }

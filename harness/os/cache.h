@@ -11,7 +11,7 @@ namespace vt {
 // A cache entry, which nobody removes while this is held.
 struct Lease {
   fs::path path;
-  Descriptor lock;
+  File lock;
 };
 
 // Folders that several runs share. A run may be killed at any point: an entry is either whole or
@@ -48,7 +48,7 @@ class Cache {
   fs::path writable_;
   std::unique_ptr<TemporaryFolder> fallback_;
   std::unique_ptr<TemporaryFolder> scratch_;
-  Descriptor scratch_lock_;
+  File scratch_lock_;
   std::atomic<bool> grew_ = false;
 };
 

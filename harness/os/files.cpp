@@ -1,46 +1,19 @@
 #include "harness/os/files.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <array>
-#include <cerrno>
+#include <thread>
 
 #include "harness/os/interrupt.h"
+#include "harness/os/machine.h"
 
 namespace vt {
 
-Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
-}
-
-void throw_system_error(const std::string& action, const fs::path& path) {
-  throw Unverified("cannot " + action + ' ' + path.string() + ": " + std::generic_category().message(errno));
-}
-
-Descriptor open_file(const fs::path& path, int flags, int mode) {
-  Descriptor file(open(path.c_str(), flags | O_CLOEXEC, mode));
-  if (!file) throw_system_error((flags & (O_ACCMODE | O_CREAT)) == O_RDONLY ? "read" : "write", path);
-  return file;
-}
-
-void write_all(const Descriptor& file, std::string_view bytes, const fs::path& path) {
-  while (!bytes.empty()) {
-    const auto written = write(file.get(), bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) throw_system_error("write", path);
-    if (written > 0) bytes.remove_prefix(written);
-  }
-}
-
 std::string read_file(const fs::path& path, std::size_t limit) {
-  const Descriptor file = open_file(path, O_RDONLY);
+  const File file(path, File::Access::Read);
   std::string bytes;
   std::array<char, 65536> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  while (const auto count = read(file.get(), buffer.data(), buffer.size())) {
-    if (count < 0 && errno != EINTR) throw_system_error("read", path);
-    if (count > 0) bytes.append(buffer.data(), count);
+  while (const auto count = file.read(buffer)) {
+    bytes.append(buffer.data(), count);
     if (bytes.size() > limit)
       throw Unverified(path.string() + " is larger than " + std::to_string(limit >> 20U) + " MiB");
   }
@@ -57,40 +30,40 @@ std::string read_if_present(const fs::path& path) {
 
 void write_atomically(const fs::path& path, std::string_view bytes) {
   std::error_code error;
-  if (fs::exists(path, error) && !is_file(path)) return write_all(open_file(path, O_WRONLY), bytes, path);
+  if (fs::exists(path, error) && !is_file(path)) return File(path, File::Access::WriteInPlace).write(bytes);
   const fs::path target = is_file(path) ? fs::canonical(path) : absolute_path(path);
   fs::create_directories(target.parent_path(), error);
-  const fs::path draft = target.string() + ".tmp" + std::to_string(getpid());
+  const fs::path draft = target.string() + ".tmp" + std::to_string(own_process_id());
   try {
-    const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-    if (!file) throw_system_error("write", path);
+    const File file(draft, File::Access::Replace, path);
     if (is_file(target)) fs::permissions(draft, fs::status(target).permissions(), error);
-    write_all(file, bytes, path);
-    if (fsync(file.get()) != 0 || rename(draft.c_str(), target.c_str()) != 0)
-      throw_system_error("write", path);
+    file.write(bytes);
+    file.flush_to_disk();
+    fs::rename(draft, target, error);
+    if (error) throw Unverified("cannot write " + path.string() + ": " + error.message());
   } catch (const Unverified&) {
     fs::remove(draft, error);
     throw;
   }
 }
 
-Descriptor lock_for_append(const fs::path& path) {
+File lock_for_append(const fs::path& path) {
   fs::create_directories(absolute_path(path).parent_path());
-  Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_APPEND);
-  while (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  File file(path, File::Access::Append);
+  while (!file.try_lock(File::Sharing::Exclusive)) {
     throw_if_interrupted();
-    usleep(10000);
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   return file;
 }
 
-void replace_tail(const Descriptor& file, std::uint64_t keep, std::string_view bytes, const fs::path& path) {
-  if (ftruncate(file.get(), static_cast<off_t>(keep)) != 0) throw_system_error("write", path);
+void replace_tail(const File& file, std::uint64_t keep, std::string_view bytes) {
+  file.cut_to(keep);
   try {
-    write_all(file, bytes, path);
-    if (fsync(file.get()) != 0) throw_system_error("write", path);
+    file.write(bytes);
+    file.flush_to_disk();
   } catch (const Unverified&) {
-    [[maybe_unused]] const int cut = ftruncate(file.get(), static_cast<off_t>(keep));
+    file.cut_to(keep);
     throw;
   }
 }
@@ -146,25 +119,6 @@ fs::path absolute_path(const fs::path& path) {
   return normal.has_filename() ? normal : normal.parent_path();
 }
 
-std::string file_stamp(const fs::path& path) {
-  struct stat info {};
-  if (stat(path.c_str(), &info) != 0) return "missing";
-#ifdef __APPLE__
-  const timespec changed = info.st_ctimespec;
-#else
-  const timespec changed = info.st_ctim;
-#endif
-  return join({std::to_string(info.st_ino), std::to_string(info.st_size), std::to_string(changed.tv_sec),
-               std::to_string(changed.tv_nsec)},
-              ":");
-}
-
-TemporaryFolder::TemporaryFolder(const fs::path& parent) {
-  std::string name = (parent / "verify-torch-XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr) throw_system_error("create a folder in", parent);
-  path_ = name;
-}
-
 TemporaryFolder::~TemporaryFolder() {
   std::error_code error;
   fs::remove_all(path_, error);
@@ -173,16 +127,8 @@ TemporaryFolder::~TemporaryFolder() {
 void require_room_in(const fs::path& folder) {
   const TemporaryFolder trial(folder);
   for (int number = 0; number < 64; ++number) {
-    const Descriptor file(
-        open((trial.path() / std::to_string(number)).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
-    if (!file) throw_system_error("write to", folder);
-    write_all(file, std::string(number == 0 ? std::size_t{8} << 20U : 1, 'x'), "to " + folder.string());
-  }
-}
-
-void guard_standard_streams() {
-  for (int number = 0; number <= 2; ++number) {
-    if (fcntl(number, F_GETFD) < 0) open("/dev/null", O_RDWR);
+    const File file(trial.path() / std::to_string(number), File::Access::Replace, "to " + folder.string());
+    file.write(std::string(number == 0 ? std::size_t{8} << 20U : 1, 'x'));
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
-#include <unistd.h>
 
 #include <cstdio>
 
@@ -25,8 +24,7 @@ spdlog::logger& logger() {
   return instance;
 }
 
-bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && environment_variable("TERM") != "dumb"; }
-bool shows_progress() { return logger().level() == spdlog::level::info && is_terminal(STDERR_FILENO); }
+bool shows_progress() { return logger().level() == spdlog::level::info && is_terminal(Stream::Error); }
 
 void write_log(spdlog::level::level_enum level, const std::string& message) {
   if (!logger().should_log(level)) return;
@@ -63,8 +61,6 @@ void Progress::show(double fraction, const std::string& detail) const {
   std::fputs((kClearLine + line.substr(0, 79)).c_str(), stderr);
 }
 
-bool use_colour_on(int descriptor) {
-  return is_terminal(descriptor) && environment_variable("NO_COLOR").empty();
-}
+bool use_colour_on(Stream stream) { return is_terminal(stream) && environment_variable("NO_COLOR").empty(); }
 
 }  // namespace vt

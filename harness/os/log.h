@@ -4,6 +4,8 @@
 
 #include <string>
 
+#include "harness/os/console.h"
+
 namespace vt {
 
 enum class Verbosity { Quiet, Normal, Verbose };
@@ -26,6 +28,6 @@ class Progress {
   std::string label_;
 };
 
-bool use_colour_on(int descriptor);
+bool use_colour_on(Stream stream);
 
 }  // namespace vt

@@ -2,6 +2,7 @@
 
 // This process's surroundings.
 
+#include "harness/model/platform.h"
 #include "harness/os/files.h"
 
 namespace vt {
@@ -13,13 +14,16 @@ fs::path find_program(const std::string& name);
 fs::path own_executable();
 // TMPDIR, or /tmp.
 fs::path temporary_root();
+// Where a user's caches go, or nothing without a home.
+fs::path user_cache_root();
+Os own_os();
+Arch own_arch();
+std::uint64_t own_process_id();
+bool may_have_gpu();
 int usable_cores();
 // In bytes, for this process and its children.
 std::uint64_t stack_limit();
 // Whether an allocation of a reasonable size can fail. A cgroup's limit kills instead.
 bool allocations_are_limited();
-// The limit that the cgroup files below `root` set, in cores, for a process whose
-// /proc/self/cgroup reads `membership`.
-std::optional<int> cgroup_core_limit(const fs::path& root, const std::string& membership);
 
 }  // namespace vt

@@ -103,12 +103,11 @@ void append_to_history(const fs::path& file, const Report& report) {
   line["torch"]["settings"] = {
       {"COMMIT_SHA", printable(value_or_empty(report.torch.settings, "COMMIT_SHA"))}};
 
-  const Descriptor lock = lock_for_append(file);
+  const File lock = lock_for_append(file);
   std::string kept = read_file(file);
   if (appendable_history(kept, file).ends_torn)
     kept.erase(kept.find_last_of("\r\n", kept.find_last_not_of(" \t\r\n")) + 1);
-  replace_tail(lock, kept.size(), (kept.empty() || kept.ends_with('\n') ? "" : "\n") + line.dump() + '\n',
-               file);
+  replace_tail(lock, kept.size(), (kept.empty() || kept.ends_with('\n') ? "" : "\n") + line.dump() + '\n');
 }
 
 }  // namespace vt

@@ -1,6 +1,7 @@
 #include "harness/report/trend.h"
 
 #include "harness/model/wording.h"
+#include "harness/os/run.h"
 
 #include <cmath>
 

@@ -1,26 +1,14 @@
 #include "harness/supervisor/death.h"
 
-#include <cxxabi.h>
-
-#include <csignal>
-#include <memory>
-
 #include "harness/model/wording.h"
 #include "harness/os/machine.h"
+#include "harness/os/names.h"
 
 namespace vt {
 namespace {
 
 // A quarter of the usual limit. Threads get a stack of the same size, and kernels keep buffers there.
 constexpr std::uint64_t kAmpleStack = std::uint64_t{2} << 20U;
-
-std::string demangled(const std::string& symbol) {
-  const std::unique_ptr<char, void (*)(void*)> name(
-      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr,
-      std::free);
-  const std::string text = name ? name.get() : symbol;
-  return text.substr(0, std::min<std::size_t>(text.find('('), 120));
-}
 
 std::string place_of(const CrashSite& site) {
   if (site.library.empty()) return " in generated code";
@@ -43,11 +31,11 @@ bool tells_of_no_threads(const std::string& text) {
 std::string remedy_for(const Death& death, const Target& target) {
   const std::string library =
       death.site && !death.site->library.empty() ? file_name(death.site->library) : "the library";
-  if (death.exit.timed_out) {
+  if (death.exit.ending == Ending::Hung) {
     return "Look for a deadlock, most often between two thread pools or OpenMP runtimes. On a very slow "
            "machine, raise --timeout.";
   }
-  if (death.exit.signal == SIGILL) {
+  if (death.exit.ending == Ending::IllegalInstruction) {
     const std::string flags =
         target.host.arch == Arch::Arm64
             ? "for plain -march=armv8-a, without -mcpu=native or extensions such as +lse and +sve"
@@ -56,7 +44,7 @@ std::string remedy_for(const Death& death, const Target& target) {
            " uses an instruction that this CPU lacks, without asking first. Rebuild it " + flags +
            " (USE_NATIVE_ARCH=0; DYNAMIC_ARCH=1 for OpenBLAS)." + how_to_see_instruction(death, target);
   }
-  if (death.exit.signal == 0)
+  if (death.exit.ending == Ending::Exited)
     return "A library ends the process that uses it, as BLAS does on a bad argument and MKL on a missing "
            "part. Its output may say why.";
   return "Most often " + library +
@@ -79,8 +67,9 @@ bool shows_starvation(const std::string& text) {
 
 Result explain_death(const Death& death, Result result, const std::string& when, const Target& target) {
   result.status = Status::Fail;
-  result.message =
-      death.exit.timed_out ? fmt::format("hung for {:.4g} s", death.waited) : death.exit.describe();
+  result.evidence.ending = death.exit.ending;
+  result.message = death.exit.ending == Ending::Hung ? fmt::format("hung for {:.4g} s", death.waited)
+                                                     : death.exit.describe();
   if (!death.account.empty()) result.message = death.account;
   if (death.site) result.message += place_of(*death.site);
   const bool in_an_operator = death.site && !death.site->activity.empty() && when == "during this check";
@@ -90,14 +79,14 @@ Result explain_death(const Death& death, Result result, const std::string& when,
   result.fix = remedy_for(death, target);
   result.cause = death.exit.describe() + (death.site ? death.site->library : "");
 
-  const bool forced_kernel = death.exit.signal == SIGILL && death.site &&
+  const bool forced_kernel = death.exit.ending == Ending::IllegalInstruction && death.site &&
                              contains(file_name(death.site->library), "blas") &&
                              target.overrides.obeyed.contains("OPENBLAS_CORETYPE");
   if (forced_kernel) {
     result.status = Status::Blocked;
     result.fix = "OPENBLAS_CORETYPE forces kernels that this CPU may lack. Unset it, and run again.";
   }
-  if (death.exit.signal == SIGSEGV && stack_limit() < kAmpleStack) {
+  if (death.exit.ending == Ending::SegmentationFault && stack_limit() < kAmpleStack) {
     result.status = Status::Blocked;
     result.fix =
         "ulimit -s leaves only " + size_text(stack_limit()) + " of stack. Raise it to 8192, and run again.";
@@ -105,7 +94,7 @@ Result explain_death(const Death& death, Result result, const std::string& when,
   const std::string last_words = last_lines(death.output, 6);
   const bool starved = death.starved || (death.has_looked_at_limits ? tells_of_no_threads(last_words)
                                                                     : shows_starvation(last_words));
-  return starved || death.exit.ended_from_outside() ? blocked_by_machine(result) : result;
+  return starved || death.exit.ending == Ending::Killed ? blocked_by_machine(result) : result;
 }
 
 }  // namespace vt

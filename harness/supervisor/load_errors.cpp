@@ -1,5 +1,6 @@
 #include "harness/supervisor/load_errors.h"
 
+#include "harness/os/run.h"
 #include "probes/binary/system_libraries.h"
 
 namespace vt {

@@ -2,8 +2,6 @@
 
 #include "harness/model/wording.h"
 
-#include <csignal>
-
 namespace vt {
 
 std::vector<CheckSpec> own_checks_in(const std::vector<CheckSpec>& both,
@@ -39,12 +37,12 @@ std::optional<Result> unused_own_code(const Selection& selection, const Strings&
 
 Result with_advice_for_own_code(Result result, const Death& death) {
   const bool in_own_module = death.site && file_name(death.site->library).starts_with("verify-torch-");
-  const bool cpu_lacks_instruction = death.exit.signal == SIGILL && !in_own_module;
+  const bool cpu_lacks_instruction = death.exit.ending == Ending::IllegalInstruction && !in_own_module;
   if (result.status != Status::Fail || cpu_lacks_instruction) return result;
   const std::string own_fix = traits_of(Suite::Custom).usual_fix;
-  result.fix = death.exit.timed_out           ? own_fix + " If it is only slow, raise --timeout."
-               : death.site && !in_own_module ? own_fix + " Look first at what it passes to that library."
-                                              : own_fix;
+  result.fix = death.exit.ending == Ending::Hung ? own_fix + " If it is only slow, raise --timeout."
+               : death.site && !in_own_module    ? own_fix + " Look first at what it passes to that library."
+                                                 : own_fix;
   result.cause.clear();
   return result;
 }

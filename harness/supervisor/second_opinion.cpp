@@ -1,7 +1,5 @@
 #include "harness/supervisor/second_opinion.h"
 
-#include <csignal>
-
 #include "harness/model/error.h"
 #include "harness/model/wording.h"
 #include "harness/os/interrupt.h"
@@ -42,7 +40,7 @@ std::vector<Trial> library_path_trials(const Subject& subject, const std::option
 
 std::vector<Trial> variable_trials(const Subject& subject, const Results& results) {
   const bool met_illegal_instruction = std::any_of(results.begin(), results.end(), [](const Result& result) {
-    return result.cause.starts_with(Exit{.signal = SIGILL}.describe());
+    return result.evidence.ending == Ending::IllegalInstruction;
   });
   std::vector<Trial> trials;
   for (const auto& name : environment_names()) {

@@ -1,6 +1,7 @@
 #include "harness/supervisor/supervisor.h"
 
 #include "harness/os/log.h"
+#include "harness/os/run.h"
 #include "harness/supervisor/own_checks.h"
 
 namespace vt {
@@ -107,7 +108,7 @@ void Supervisor::blame(PlannedCheck& check, const Death& death, bool had_begun) 
   check.result = explain(death, check.result, had_begun ? "during this check" : "just before this check");
   log_debug(check.result.id + ": " + check.result.message);
   Deaths& deaths = deaths_[check.result.level];
-  ++(death.exit.timed_out ? deaths.hangs : deaths.crashes);
+  ++(death.exit.ending == Ending::Hung ? deaths.hangs : deaths.crashes);
   deaths.last = check.result.id;
   for (auto& other : job_.checks) {
     Result& result = other.result;

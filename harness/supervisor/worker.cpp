@@ -1,6 +1,6 @@
 #include "harness/supervisor/worker.h"
 
-#include <csignal>
+#include "harness/os/run.h"
 
 namespace vt {
 
@@ -19,11 +19,11 @@ std::optional<Death> Worker::wait_for(const std::function<bool()>& condition, do
                    .has_looked_at_limits = events_.started};
     }
     if (condition() || Clock::now() < deadline) continue;
-    process_.signal_group(SIGQUIT);  // the loader answers with where it is stuck
+    process_.ask_where_it_is();
     for (const auto grace = after(0.5); !events_.crash && Clock::now() < grace && pump();) {
     }
     process_.finish();
-    return Death{.exit = {.timed_out = true},
+    return Death{.exit = {Ending::Hung},
                  .waited = timeout,
                  .site = events_.crash,
                  .output = process_.tail(),
@@ -48,12 +48,12 @@ std::optional<Death> Worker::run(const Strings& ids, double timeout) {
   return wait_for([&] { return events_.done; }, timeout);
 }
 
-void Worker::pause() const { process_.signal_group(SIGSTOP); }
+void Worker::pause() const { process_.pause(); }
 
 std::optional<Death> Worker::time(const std::string& request, double timeout) {
   events_.timing.reset();
   process_.send(request + '\n');
-  process_.signal_group(SIGCONT);
+  process_.resume();
   auto death = wait_for([&] { return events_.timing.has_value(); }, timeout);
   pause();
   return death;

@@ -5,6 +5,7 @@
 #include "harness/model/wording.h"
 #include "harness/os/machine.h"
 #include "harness/os/process.h"
+#include "harness/os/run.h"
 
 namespace vt {
 

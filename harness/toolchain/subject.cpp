@@ -5,6 +5,7 @@
 #include "probes/install/bound_blas.h"
 #include "probes/install/settings.h"
 #include "probes/package/archive.h"
+#include "probes/package/unpack.h"
 
 namespace vt {
 

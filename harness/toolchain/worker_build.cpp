@@ -7,6 +7,7 @@
 #include "harness/toolchain/worker_compile.h"
 #include "harness/toolchain/worker_inputs.h"
 #include "probes/package/archive.h"
+#include "probes/package/unpack.h"
 
 namespace vt {
 namespace {

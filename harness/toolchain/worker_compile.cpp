@@ -3,6 +3,7 @@
 #include "harness/model/error.h"
 #include "harness/model/fingerprint.h"
 #include "harness/os/log.h"
+#include "harness/os/run.h"
 #include "harness/toolchain/build_tools.h"
 #include "harness/toolchain/headers.h"
 #include "harness/toolchain/worker_inputs.h"
@@ -118,16 +119,13 @@ CompiledWorker compile_worker(const Subject& subject, const WorkerOptions& optio
   Environment environment = clean_build_environment();
   environment["TMPDIR"] = subject.cache.scratch();
   for (const Strings& step : {configure_command(subject, options, work, plain), make}) {
-    const Outcome outcome =
-        run_to_end({.argv = step,
-                    .environment = environment,
-                    .held_lock = workspace.lock.get(),
-                    .ends_its_children = true},
-                   kCompileTimeout, [&](std::string_view output) { show_progress(progress, output); });
+    const Outcome outcome = run_to_end(
+        {.argv = step, .environment = environment, .held_lock = &workspace.lock, .ends_its_children = true},
+        kCompileTimeout, [&](std::string_view output) { show_progress(progress, output); });
     if (outcome.exit.ok()) continue;
     require_room_in(work);
     // A compiler that refuses its source leaves nothing half-written.
-    if (step == make && outcome.exit.signal == 0 && contains(outcome.output, " error: ") &&
+    if (step == make && outcome.exit.ending == Ending::Exited && contains(outcome.output, " error: ") &&
         !contains(outcome.output, "No space")) {
       write_atomically(work / "sound", "");
     }

@@ -1,13 +1,12 @@
 #include "probes/binary/binary_file.h"
 
-#include <fcntl.h>
-
 #include "harness/model/error.h"
 
 namespace vt {
 
 BinaryFile::BinaryFile(const fs::path& path)
-    : file_(open_file(path, O_RDONLY)), bytes_(Bytes::of_file(file_.get(), fs::file_size(path))) {}
+    : file_(path, File::Access::Read),
+      bytes_(Bytes::of_reader(std::bind_front(&File::read_at, &file_), fs::file_size(path))) {}
 
 std::vector<Binary> read_binary_file(const fs::path& path) { return read_binary(BinaryFile(path).bytes()); }
 

@@ -11,10 +11,12 @@ namespace vt {
 class BinaryFile {
  public:
   explicit BinaryFile(const fs::path& path);
+  BinaryFile(const BinaryFile&) = delete;
+  BinaryFile& operator=(const BinaryFile&) = delete;
   [[nodiscard]] const Bytes& bytes() const { return bytes_; }
 
  private:
-  Descriptor file_;
+  File file_;
   Bytes bytes_;
 };
 

@@ -1,33 +1,28 @@
 #include "probes/binary/bytes.h"
 
-#include <unistd.h>
-
-#include <cstring>
-
 namespace vt {
 
 struct Bytes::Source {
   std::string_view fetch(std::uint64_t offset, std::uint64_t length) {
-    if (descriptor < 0) return memory.substr(offset, length);
+    if (!reader) return memory.substr(offset, length);
     if (offset < block_start || offset + length > block_start + block.size()) {
       block.resize(std::max<std::uint64_t>(length, 4096));
-      const auto count = pread(descriptor, block.data(), block.size(), static_cast<off_t>(offset));
-      block.resize(std::max<ssize_t>(count, 0));
+      block.resize(reader(offset, block));
       block_start = offset;
       if (block.size() < length) throw Corrupt("it cannot be read to its end");
     }
     return std::string_view(block).substr(offset - block_start, length);
   }
 
-  int descriptor = -1;
+  Reader reader;
   std::string_view memory;
   std::string block;
   std::uint64_t block_start = 0;
 };
 
-Bytes Bytes::of_file(int descriptor, std::uint64_t size) {
+Bytes Bytes::of_reader(Reader reader, std::uint64_t size) {
   Bytes bytes = of_memory({});
-  bytes.source_->descriptor = descriptor;
+  bytes.source_->reader = std::move(reader);
   bytes.size_ = size;
   return bytes;
 }
@@ -88,12 +83,12 @@ std::string Bytes::c_string(std::uint64_t offset) const {
 
 std::optional<std::uint64_t> Bytes::find(std::string_view needle, std::uint64_t from) const {
   constexpr std::uint64_t kStep = std::uint64_t{256} * 1024;
+  const std::boyer_moore_horspool_searcher searcher(needle.begin(), needle.end());
   for (std::uint64_t offset = from; offset < size_; offset += kStep) {
     const std::string_view part =
         source_->fetch(start_ + offset, std::min(kStep + needle.size(), size_ - offset));
-    if (const void* found = memmem(part.data(), part.size(), needle.data(), needle.size())) {
-      return offset + (static_cast<const char*>(found) - part.data());
-    }
+    if (const auto found = searcher(part.begin(), part.end()).first; found != part.end())
+      return offset + (found - part.begin());
   }
   return std::nullopt;
 }

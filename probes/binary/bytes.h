@@ -1,7 +1,9 @@
 #pragma once
 
 #include <bit>
+#include <functional>
 #include <memory>
+#include <span>
 #include <stdexcept>
 
 #include "harness/model/text.h"
@@ -17,7 +19,9 @@ struct Corrupt : std::runtime_error {
 // end. A file is read in small blocks, never mapped, so its size does not show in memory.
 class Bytes {
  public:
-  static Bytes of_file(int descriptor, std::uint64_t size);
+  // Fills the buffer from an offset, and returns how many bytes it gave.
+  using Reader = std::function<std::size_t(std::uint64_t, std::span<char>)>;
+  static Bytes of_reader(Reader reader, std::uint64_t size);
   static Bytes of_memory(std::string_view memory);
 
   [[nodiscard]] std::uint64_t size() const { return size_; }

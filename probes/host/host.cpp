@@ -4,6 +4,7 @@
 #include "harness/os/interrupt.h"
 #include "harness/os/log.h"
 #include "harness/os/machine.h"
+#include "harness/os/run.h"
 
 namespace vt {
 namespace {
@@ -32,21 +33,7 @@ std::string run_probe(Host& host, const Command& probe, double timeout) try {
 
 }  // namespace
 
-Host this_machine() {
-  Host host;
-#ifdef __APPLE__
-  host.os = Os::MacOS;
-#else
-  host.os = Os::Linux;
-#endif
-#ifdef __aarch64__
-  host.arch = Arch::Arm64;
-#else
-  host.arch = Arch::X86_64;
-#endif
-  host.cores = usable_cores();
-  return host;
-}
+Host this_machine() { return {.os = own_os(), .arch = own_arch(), .cores = usable_cores()}; }
 
 Host probe_host(Host host, const Command& probe, double timeout) {
   host.probe_error = run_probe(host, probe, timeout);

@@ -3,17 +3,14 @@
 #include "harness/model/error.h"
 #include "harness/os/machine.h"
 #include "harness/os/process.h"
+#include "harness/os/run.h"
 #include "probes/binary/binary_file.h"
 
 namespace vt {
 namespace {
 
 // This host's multiarch folder comes before a foreign one's.
-#ifdef __aarch64__
-const std::string kMultiarch = "aarch64-linux-gnu";
-#else
-const std::string kMultiarch = "x86_64-linux-gnu";
-#endif
+const std::string kMultiarch = (own_arch() == Arch::Arm64 ? "aarch64" : "x86_64") + std::string("-linux-gnu");
 
 // Where the libraries are below their own prefix, and below a folder that holds such a prefix.
 const Strings kFoldersOfPrefix{"lib", "lib64", "lib/" + kMultiarch, "lib/*-linux-*"};

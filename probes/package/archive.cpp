@@ -2,58 +2,23 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <fcntl.h>
-#include <unistd.h>
 
-#include <clocale>
 #include <memory>
-#ifdef __APPLE__
-#include <xlocale.h>
-#endif
 
 #include "harness/model/wording.h"
 #include "harness/os/interrupt.h"
+#include "harness/os/names.h"
 
 namespace vt {
 namespace {
 
 constexpr std::size_t kBlockSize = std::size_t{256} * 1024;
 
-// libarchive converts names to the thread's locale, and loses those that it cannot.
-class Utf8Names {
- public:
-  Utf8Names() {
-    static const locale_t utf8 = [] {
-      const locale_t portable = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-      return portable != nullptr ? portable : newlocale(LC_CTYPE_MASK, "en_US.UTF-8", nullptr);
-    }();
-    previous_ = uselocale(utf8);
-  }
-  Utf8Names(const Utf8Names&) = delete;
-  Utf8Names& operator=(const Utf8Names&) = delete;
-  ~Utf8Names() { uselocale(previous_); }
-
- private:
-  locale_t previous_;
-};
-
 std::string member_path(const char* raw) {
   const std::string path = replace_all(raw == nullptr ? "" : raw, "\\", "/");
   Strings parts = split(path, "/");
   std::erase(parts, ".");
   return (path.starts_with('/') ? "/" : "") + join(parts, "/");
-}
-
-void create_link(const Member& link, const fs::path& folder) {
-  const fs::path place = folder / link.path;
-  // Checked as the links come, since one may lie below another.
-  for (fs::path parent = place.parent_path(); parent != folder; parent = parent.parent_path()) {
-    if (fs::is_symlink(parent)) throw DamagedArchive(link.path + " lies below a link");
-  }
-  fs::create_directories(place.parent_path());
-  if (fs::exists(fs::symlink_status(place)))
-    throw DamagedArchive(link.path + " is both a link and something else");
-  fs::create_symlink(link.target, place);
 }
 
 }  // namespace
@@ -143,11 +108,11 @@ std::string ArchiveReader::read(std::size_t size) {
   return bytes;
 }
 
-void ArchiveReader::copy_rest_to(const Descriptor& file, const fs::path& path) {
+void ArchiveReader::read_rest(const std::function<void(std::string_view)>& take_block) {
   for (std::size_t size = 16384;; size = kBlockSize) {
     throw_if_interrupted();
     const std::string block = read(size);
-    write_all(file, block, path);
+    take_block(block);
     if (block.size() < size) return;
   }
 }
@@ -161,70 +126,13 @@ bool may_be_archive(std::string_view head) {
 bool is_archive(const fs::path& file) {
   if (!is_file(file)) return false;
   std::string head(512, '\0');
-  head.resize(std::max<ssize_t>(::read(open_file(file, O_RDONLY).get(), head.data(), head.size()), 0));
+  head.resize(File(file, File::Access::Read).read(head));
   return may_be_archive(head);
 }
 
 bool escapes(const std::string& member_path) {
   return member_path.starts_with('/') || member_path.find(":/") == 1 ||
          is_one_of("..", split(member_path, "/"));
-}
-
-void unpack(const fs::path& file, const fs::path& folder) try {
-  ArchiveBudget budget(file);
-  ArchiveReader reader(file, budget);
-  // Links come last, so that no file is ever written through one.
-  std::vector<Member> links;
-  while (const auto member = reader.next()) {
-    const bool is_hard_link = member->type == Member::Type::HardLink;
-    if (escapes(member->path) || (is_hard_link && escapes(member->target)))
-      throw DamagedArchive(member->path + " points outside the archive");
-    if (member->type == Member::Type::SymbolicLink && !member->path.empty()) links.push_back(*member);
-    if (member->type == Member::Type::Folder) fs::create_directories(folder / member->path);
-    if (member->type != Member::Type::File && !is_hard_link) continue;
-    const fs::path place = folder / member->path;
-    fs::create_directories(place.parent_path());
-    if (is_hard_link) {
-      fs::create_hard_link(folder / member->target, place);
-    } else {
-      reader.copy_rest_to(open_file(place, O_WRONLY | O_CREAT | O_TRUNC, member->executable ? 0777 : 0666),
-                          place);
-    }
-  }
-  for (const auto& link : links) create_link(link, folder);
-  // A link out of the folder would have another libtorch verified in this one's name.
-  const std::string inside = fs::canonical(folder).string() + '/';
-  for (const auto& link : links) {
-    std::error_code dangling;
-    const fs::path real = fs::canonical(folder / link.path, dangling);
-    if (!dangling && !(real.string() + '/').starts_with(inside))
-      throw DamagedArchive("the link " + link.path + " points outside the archive");
-  }
-} catch (const DamagedArchive& error) {
-  throw Unverified("cannot unpack " + file.string() + ": " + error.what());
-}
-
-std::string pack(const fs::path& folder) {
-  std::string packed;
-  const std::unique_ptr<archive, int (*)(archive*)> writer(archive_write_new(), archive_write_free);
-  archive_write_set_format_ustar(writer.get());
-  const auto collect = [](archive*, void* out, const void* data, std::size_t size) -> la_ssize_t {
-    static_cast<std::string*>(out)->append(static_cast<const char*>(data), size);
-    return static_cast<la_ssize_t>(size);
-  };
-  archive_write_open(writer.get(), &packed, nullptr, collect, nullptr);
-  for (const auto& path : entries_of(folder)) {
-    const std::string content = read_file(path);
-    const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(),
-                                                                         archive_entry_free);
-    archive_entry_set_pathname(entry.get(), path.filename().c_str());
-    archive_entry_set_mode(entry.get(), AE_IFREG | 0755);
-    archive_entry_set_size(entry.get(), static_cast<la_int64_t>(content.size()));
-    archive_write_header(writer.get(), entry.get());
-    archive_write_data(writer.get(), content.data(), content.size());
-  }
-  archive_write_close(writer.get());
-  return packed;
 }
 
 }  // namespace vt

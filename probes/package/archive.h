@@ -51,7 +51,7 @@ class ArchiveReader {
   std::optional<Member> next();
   // Up to `size` more bytes of the current member; fewer only at its end.
   std::string read(std::size_t size);
-  void copy_rest_to(const Descriptor& file, const fs::path& path);
+  void read_rest(const std::function<void(std::string_view)>& take_block);
 
  private:
   [[noreturn]] void throw_damaged() const;
@@ -65,10 +65,5 @@ bool may_be_archive(std::string_view head);
 bool is_archive(const fs::path& file);
 // Whether a member's path is absolute or climbs out.
 bool escapes(const std::string& member_path);
-
-// Writes nothing outside `folder`: it refuses paths that leave it, and follows no link.
-void unpack(const fs::path& file, const fs::path& folder);
-// The files of a flat folder, as a tarball.
-std::string pack(const fs::path& folder);
 
 }  // namespace vt

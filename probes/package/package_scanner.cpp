@@ -1,7 +1,5 @@
 #include "probes/package/package_scanner.h"
 
-#include <fcntl.h>
-
 #include "harness/os/interrupt.h"
 #include "probes/binary/binary.h"
 #include "probes/install/settings.h"
@@ -95,10 +93,10 @@ void PackageScanner::add_member(ArchiveReader& reader, const std::string& name, 
     if (!may_be_binary(head) && !may_be_archive(head)) return note_if_it_should_be_binary(name, head);
     const fs::path spool = scratch_ / ("member-" + std::to_string(depth));
     fs::remove(spool);  // a truncated file would be flushed to disk when it is closed
-    const Descriptor file = open_file(spool, O_RDWR | O_CREAT | O_EXCL, 0600);
-    write_all(file, head, spool);
-    reader.copy_rest_to(file, spool);
-    add_content(Bytes::of_file(file.get(), fs::file_size(spool)), spool, name, depth);
+    const File file(spool, File::Access::Replace);
+    file.write(head);
+    reader.read_rest([&](std::string_view block) { file.write(block); });
+    add_content(BinaryFile(spool).bytes(), spool, name, depth);
   } catch (const DamagedArchive& error) {
     package_.damaged.push_back(name + ": " + error.what());
   }
@@ -130,8 +128,8 @@ void PackageScanner::add_file(const fs::path& file, const std::string& name) {
     *slot = read_if_present(file);
     return;
   }
-  const Descriptor descriptor = open_file(file, O_RDONLY);
-  const Bytes bytes = Bytes::of_file(descriptor.get(), fs::file_size(file));
+  const BinaryFile opened(file);
+  const Bytes& bytes = opened.bytes();
   const std::string head = bytes.head(kSniffSize);
   if (may_be_binary(head) || may_be_archive(head)) return add_content(bytes, file, name, 0);
   note_if_it_should_be_binary(name, head);

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "harness/model/error.h"
+#include "harness/os/run.h"
 #include "harness/supervisor/library_path.h"
 #include "harness/supervisor/supervisor.h"
 

@@ -6,6 +6,7 @@
 #include "harness/os/input_record.h"
 #include "harness/os/interrupt.h"
 #include "harness/os/machine.h"
+#include "harness/os/run.h"
 #include "harness/supervisor/death.h"
 #include "harness/toolchain/build_tools.h"
 #include "harness/toolchain/headers.h"
@@ -68,7 +69,7 @@ Result remembered(const Subject& subject, const std::string& id, const std::stri
 }
 
 void throw_if_machine_failed(const Outcome& outcome) {
-  if (outcome.exit.timed_out || outcome.exit.signal != 0 || contains(outcome.output, "No space left") ||
+  if (outcome.exit.ending != Ending::Exited || contains(outcome.output, "No space left") ||
       tells_of_starvation(outcome.output)) {
     throw Unverified("a build tool " + outcome.exit.describe() + ": " + last_lines(outcome.output, 1));
   }

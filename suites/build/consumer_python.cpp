@@ -1,4 +1,5 @@
 #include "harness/os/machine.h"
+#include "harness/os/run.h"
 #include "harness/supervisor/death.h"
 #include "suites/build/consumer.h"
 

@@ -3,6 +3,7 @@
 #include "harness/model/error.h"
 #include "harness/os/interrupt.h"
 #include "harness/os/log.h"
+#include "harness/os/run.h"
 #include "suites/ctest/ctest_project.h"
 #include "suites/ctest/test_needs.h"
 
@@ -32,7 +33,7 @@ Attempt run_directly(const Subject& subject, const TestRecord& record) {
     hung = Clock::now() > deadline;
   }
   attempt.death = {
-      .exit = hung ? Exit{.timed_out = true} : process.finish(), .waited = timeout, .output = process.tail()};
+      .exit = hung ? Exit{Ending::Hung} : process.finish(), .waited = timeout, .output = process.tail()};
   attempt.seconds = seconds_since(start);
   return attempt;
 }

@@ -1,7 +1,5 @@
 #include "suites/ctest/ctest_output.h"
 
-#include <csignal>
-
 namespace vt {
 namespace {
 
@@ -11,15 +9,22 @@ bool is_number(const std::string& text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
 }
 
-int signal_in(const std::string& status) {
-  static const std::map<std::string, int> names{
-      {"SegFault", SIGSEGV}, {"Illegal", SIGILL},  {"Numerical", SIGFPE}, {"Interrupt", SIGINT},
-      {"Bus error", SIGBUS}, {"aborted", SIGABRT}, {"killed", SIGKILL},   {"terminated", SIGTERM},
-      {"SIGTRAP", SIGTRAP},  {"SIGHUP", SIGHUP}};
-  for (const auto& [name, signal] : names) {
-    if (contains(status, name)) return signal;
+std::optional<Exit> death_in(const std::string& status) {
+  static const std::map<std::string, Exit> deaths{
+      {"SegFault", {Ending::SegmentationFault}},
+      {"Illegal", {Ending::IllegalInstruction}},
+      {"Numerical", {Ending::ArithmeticError}},
+      {"Bus error", {Ending::BusError}},
+      {"aborted", {Ending::Abort}},
+      {"SIGTRAP", {Ending::Trap}},
+      {"Interrupt", {.ending = Ending::Killed, .name = "SIGINT"}},
+      {"killed", {.ending = Ending::Killed, .name = "SIGKILL"}},
+      {"terminated", {.ending = Ending::Killed, .name = "SIGTERM"}},
+      {"SIGHUP", {.ending = Ending::Killed, .name = "SIGHUP"}}};
+  for (const auto& [words, exit] : deaths) {
+    if (contains(status, words) && !status.starts_with("Failed")) return exit;
   }
-  return 0;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -91,9 +96,9 @@ void CTestOutput::take_status(Running& test, const std::string& status) {
     death.account += ". " + replace_all(remarks_, "\n", " ");
     if (contains(remarks_, "configuration")) death.account += " Choose one with CMAKE_CONFIG_TYPE.";
   } else if (said.starts_with("Timeout")) {
-    death = {.exit = {.timed_out = true}, .waited = attempt.seconds, .output = death.output};
-  } else if (const int signal = said.starts_with("Failed") ? 0 : signal_in(said); signal != 0) {
-    death = {.exit = {.signal = signal}, .output = death.output};
+    death = {.exit = {Ending::Hung}, .waited = attempt.seconds, .output = death.output};
+  } else if (const auto exit = death_in(said)) {
+    death = {.exit = *exit, .output = death.output};
   } else {
     death.exit.code = 1;
     attempt.failed_as_a_whole = said != "Failed";

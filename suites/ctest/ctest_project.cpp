@@ -5,6 +5,7 @@
 #include "harness/model/error.h"
 #include "harness/model/wording.h"
 #include "harness/os/machine.h"
+#include "harness/os/run.h"
 #include "probes/binary/binary_file.h"
 #include "suites/ctest/ctest_output.h"
 
@@ -165,9 +166,9 @@ void CTestProject::run(std::list<TestRecord>& records,
     if (found == awaited.end() || found->first != name) return;
     TestRecord& record = *found->second;
     awaited.erase(found);
-    if (attempt.death.exit.timed_out && record.program().timeout > 0)
+    if (attempt.death.exit.ending == Ending::Hung && record.program().timeout > 0)
       attempt.death.account = "ran past its TIMEOUT of " + fixed(record.program().timeout, 1) + " s";
-    attempt.shared_one_timeout = attempt.death.exit.timed_out && record.program().timeout == 0;
+    attempt.shared_one_timeout = attempt.death.exit.ending == Ending::Hung && record.program().timeout == 0;
     record.take(attempt);
     on_test_end(name);
   });

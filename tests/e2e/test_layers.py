@@ -12,6 +12,8 @@ from harness import ROOT
     [
         ("probes/binary/a.cpp", '"harness/os/files.h"', True),
         ("probes/binary/a.cpp", '"suites/audit/audit.h"', False),
+        ("probes/binary/a.cpp", "<unistd.h>", False),
+        ("harness/os/posix/a.cpp", "<unistd.h>", True),
         ("harness/model/a.h", '"../os/files.h"', False),
         ("suites/worker/vec/a.cpp", "<harness/model/plan.h>", False),
         ("suites/worker/vec/a.cpp", "<ATen/ATen.h>", False),

@@ -2,6 +2,7 @@
 #include "harness/model/version.h"
 #include "harness/os/cache.h"
 #include "harness/os/machine.h"
+#include "harness/os/posix/cgroup.h"
 #include "probes/host/host.h"
 #include "tests/unit/support.h"
 

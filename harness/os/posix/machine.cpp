@@ -1,4 +1,5 @@
 #include "harness/os/machine.h"
+#include "harness/os/posix/cgroup.h"
 
 #include <sched.h>
 #include <sys/resource.h>
@@ -8,7 +9,6 @@
 #endif
 
 #include <array>
-#include <cmath>
 #include <cstdlib>
 #include <thread>
 
@@ -31,7 +31,7 @@ Strings environment_names() {
 }
 
 fs::path find_program(const std::string& name) {
-  const auto runnable = [](const fs::path& path) { return is_file(path) && access(path.c_str(), X_OK) == 0; };
+  const auto runnable = [](const fs::path& path) { return is_file(path) && is_executable(path); };
   if (contains(name, "/")) return runnable(name) ? absolute_path(name) : fs::path();
   for (const auto& folder : split(environment_variable("PATH"), ":")) {
     if (runnable(fs::path(folder) / name)) return absolute_path(fs::path(folder) / name);
@@ -55,29 +55,33 @@ fs::path temporary_root() {
   return is_folder(named) ? absolute_path(named) : "/tmp";
 }
 
-std::optional<int> cgroup_core_limit(const fs::path& root, const std::string& membership) {
-  std::optional<int> limit;
-  for (const auto& line : split(membership, "\n")) {
-    const Strings controllers = split(between(line, ":", ":"), ",");
-    if (!controllers.empty() && !is_one_of("cpu", controllers)) continue;
-    const bool unified = controllers.empty();
-    fs::path folder = unified ? root : root / "cpu";
-    Strings parts = split(line.substr(line.rfind(':') + 1), "/");
-    parts.insert(parts.begin(), ".");
-    // The limit of every group above this one applies too.
-    for (const auto& part : parts) {
-      folder /= part;
-      const Strings numbers = split(unified ? read_if_present(folder / "cpu.max")
-                                            : read_if_present(folder / "cpu.cfs_quota_us") +
-                                                  read_if_present(folder / "cpu.cfs_period_us"),
-                                    " \n");
-      if (numbers.size() != 2) continue;
-      const double cores =
-          std::strtod(numbers[0].c_str(), nullptr) / std::strtod(numbers[1].c_str(), nullptr);
-      if (cores > 0 && cores < limit.value_or(1 << 20)) limit = static_cast<int>(std::ceil(cores));
-    }
-  }
-  return limit;
+fs::path user_cache_root() {
+  if (const auto named = environment_variable("XDG_CACHE_HOME"); !named.empty()) return named;
+  const fs::path home = environment_variable("HOME");
+  if (home.empty()) return {};
+  return home / (own_os() == Os::MacOS ? "Library/Caches" : ".cache");
+}
+
+Os own_os() {
+#ifdef __APPLE__
+  return Os::MacOS;
+#else
+  return Os::Linux;
+#endif
+}
+
+Arch own_arch() {
+#ifdef __aarch64__
+  return Arch::Arm64;
+#else
+  return Arch::X86_64;
+#endif
+}
+
+std::uint64_t own_process_id() { return getpid(); }
+
+bool may_have_gpu() {
+  return own_os() == Os::MacOS || fs::exists("/dev/nvidiactl") || fs::exists("/dev/dxg");
 }
 
 std::uint64_t stack_limit() {

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+namespace vt {
+
+// How a process ended.
+enum class Ending {
+  Exited,
+  Hung,  // and was ended by us
+  IllegalInstruction,
+  SegmentationFault,
+  BusError,
+  ArithmeticError,
+  Abort,
+  Trap,
+  Killed,  // by the user or the out-of-memory killer, and not by a library
+  Other,
+};
+
+struct Exit {
+  Ending ending = Ending::Exited;
+  int code = 0;
+  std::string name{};  // the system's own, for Killed and Other
+
+  [[nodiscard]] bool ok() const { return ending == Ending::Exited && code == 0; }
+  // Continues a sentence about the process: "died of an abort (SIGABRT)".
+  [[nodiscard]] std::string describe() const;
+};
+
+}  // namespace vt

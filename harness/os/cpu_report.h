@@ -1,0 +1,16 @@
+#pragma once
+
+// The CPU probe's questions to the system, answered as KEY=VALUE lines. They use no C++ runtime, since
+// the probe is also compiled for foreign roots.
+
+namespace vt {
+
+void print_flag(const char* name, bool present);
+// The CPU's flags, by asking it and the OS directly.
+void print_cpu_flags();
+// Whether cpuinfo may miss flags that print_cpu_flags() finds.
+bool cpuinfo_misses_flags();
+// The architecture, the OS's version and the width of SVE.
+void print_system_facts();
+
+}  // namespace vt

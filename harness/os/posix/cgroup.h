@@ -1,0 +1,11 @@
+#pragma once
+
+#include "harness/os/files.h"
+
+namespace vt {
+
+// The limit that the cgroup files below `root` set, in cores, for a process whose
+// /proc/self/cgroup reads `membership`.
+std::optional<int> cgroup_core_limit(const fs::path& root, const std::string& membership);
+
+}  // namespace vt
