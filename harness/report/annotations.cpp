@@ -47,7 +47,7 @@ std::string render_annotations(const Document& document) {
   std::vector<Annotation> warnings;
   for (const auto& report : document.reports) {
     if (!report.problem.empty()) errors.push_back({"verify-torch", report.problem});
-    for (const auto& [result, others] : findings_of(report, true)) {
+    for (const auto& [result, others] : findings_of(report, Detail::Folded)) {
       if (result->status != Status::Fail && result->status != Status::Warn) continue;
       (result->status == Status::Fail ? errors : warnings)
           .push_back({result->id, result->message + '\n' + result->fix});

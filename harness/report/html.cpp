@@ -71,15 +71,15 @@ std::string report_html(const Report& report) {
     html += element("p", describe_build(report.torch)) +
             element("p", describe_host(report.host) + ", " + report.started);
   if (!report.problem.empty()) html += element("pre", report.problem);
-  for (const auto& [result, others] : findings_of(report, true)) {
+  for (const auto& [result, others] : findings_of(report, Detail::Folded)) {
     html += element("h3", name_of(result->status) + ": " + result->id, name_of(result->status)) +
             element("pre", full_text(*result) + (others.empty() ? "" : "\nalso: " + first_few(others, 30)));
   }
   if (!report.checks.empty()) html += element("h2", "Suites") + table_html(suite_grid(report));
   if (!report.binaries.empty()) {
-    html += element("h2", "Binaries") + table_html(binaries_table(report.binaries, true)) +
-            "<details><summary>Every binary</summary>" + table_html(binaries_table(report.binaries, false)) +
-            "</details>";
+    html += element("h2", "Binaries") + table_html(binaries_table(report.binaries, Detail::Folded)) +
+            "<details><summary>Every binary</summary>" +
+            table_html(binaries_table(report.binaries, Detail::Full)) + "</details>";
   }
   if (!report.benchmarks.empty()) {
     Strings plots;

@@ -46,9 +46,15 @@ Benchmark read_benchmark(const Field& field) {
 
 Host read_host(const Field& field) {
   const Strings isa = field["isa"].texts();
-  return {any_name<Os>(field["os"]),  field["os_version"].text(), any_name<Arch>(field["arch"]),
-          field["cpu"].text(),        {isa.begin(), isa.end()},   count_or_one(field["cores"]),
-          field["translated"].flag(), field["emulated"].flag(),   field["isa"].known() ? "" : "unknown"};
+  return {.os = any_name<Os>(field["os"]),
+          .os_version = field["os_version"].text(),
+          .arch = any_name<Arch>(field["arch"]),
+          .cpu = field["cpu"].text(),
+          .isa = {isa.begin(), isa.end()},
+          .cores = count_or_one(field["cores"]),
+          .translated = field["translated"].flag(),
+          .emulated = field["emulated"].flag(),
+          .probe_error = field["isa"].known() ? "" : "unknown"};
 }
 
 Build read_build(const Field& field) {

@@ -60,7 +60,7 @@ void add_report(BoundedText& text, const Report& report, const std::string& titl
   if (report.checks.empty()) return;
   text.add(escaped(describe_counts(report)) + "\n\n- Build: " + escaped(describe_build(report.torch)) +
            "\n- Host: " + escaped(describe_host(report.host)) + "\n\n");
-  for (const auto& [result, others] : findings_of(report, true)) {
+  for (const auto& [result, others] : findings_of(report, Detail::Folded)) {
     text.add("### " + name_of(result->status) + ": " + escaped(result->id) + "\n\n" +
              code_block(full_text(*result) + (others.empty() ? "" : "\nalso: " + first_few(others, 12))));
   }
@@ -68,7 +68,7 @@ void add_report(BoundedText& text, const Report& report, const std::string& titl
   for (const auto& group : groups_of(report))
     suites.push_back({group.name(), name_of(group.status()), group.detail()});
   text.add(table_text(suites));
-  if (!report.binaries.empty()) text.add(table_text(binaries_table(report.binaries, true)));
+  if (!report.binaries.empty()) text.add(table_text(binaries_table(report.binaries, Detail::Folded)));
   if (!report.benchmarks.empty()) text.add(table_text(benchmarks_table(report.benchmarks)));
   if (const auto settings = settings_table(report.torch); settings.size() > 1)
     text.add("<details><summary>Build settings</summary>\n\n" + table_text(settings) + "</details>\n\n");

@@ -3,8 +3,10 @@
 namespace vt {
 namespace {
 
+enum class Rows { All, Differing };
+
 // A row for each key, in the order of first appearance, and a column for each report.
-Table side_by_side(const Document& document, const std::string& corner, bool only_differences,
+Table side_by_side(const Document& document, const std::string& corner, Rows shown,
                    std::vector<std::pair<std::string, std::string>> (*cells_of)(const Report&)) {
   Table table{{corner}};
   table[0].insert(table[0].end(), document.labels.begin(), document.labels.end());
@@ -18,7 +20,8 @@ Table side_by_side(const Document& document, const std::string& corner, bool onl
   const auto agrees = [](const Strings& row) {
     return std::equal(row.begin() + 2, row.end(), row.begin() + 1);
   };
-  if (only_differences) table.erase(std::remove_if(table.begin() + 1, table.end(), agrees), table.end());
+  if (shown == Rows::Differing)
+    table.erase(std::remove_if(table.begin() + 1, table.end(), agrees), table.end());
   return table;
 }
 
@@ -67,7 +70,7 @@ Verdict Document::worst_verdict() const {
 }
 
 std::vector<std::pair<std::string, Table>> matrix_tables(const Document& document) {
-  Table results = side_by_side(document, "check", true, result_cells);
+  Table results = side_by_side(document, "check", Rows::Differing, result_cells);
   // The overview already shows what one host ran and another did not.
   const auto is_plain = [](const Strings& row) {
     return std::all_of(row.begin() + 1, row.end(),
@@ -77,9 +80,9 @@ std::vector<std::pair<std::string, Table>> matrix_tables(const Document& documen
   std::stable_partition(results.begin() + 1, results.end(),
                         [](const Strings& row) { return is_one_of("fail", row); });
   std::vector<std::pair<std::string, Table>> tables{
-      {"Side by side", side_by_side(document, "", false, overview_cells)},
+      {"Side by side", side_by_side(document, "", Rows::All, overview_cells)},
       {"Results that differ", results},
-      {"Settings that differ", side_by_side(document, "setting", true, settings_cells)}};
+      {"Settings that differ", side_by_side(document, "setting", Rows::Differing, settings_cells)}};
   std::erase_if(tables, [](const auto& entry) { return entry.second.size() < 2; });
   return tables;
 }

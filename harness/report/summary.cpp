@@ -45,7 +45,8 @@ std::vector<Group> groups_of(const Report& report) {
   return groups;
 }
 
-std::vector<Finding> findings_of(const Report& report, bool fold) {
+std::vector<Finding> findings_of(const Report& report, Detail detail) {
+  const bool fold = detail == Detail::Folded;
   std::map<std::string, const Result*> by_id;
   for (const auto& result : report.checks) by_id[result.id] = &result;
   const auto root_of = [&](const Result* result) {
@@ -128,7 +129,8 @@ Table settings_table(const Build& build) {
   return table;
 }
 
-Table binaries_table(const std::vector<Binary>& binaries, bool fold) {
+Table binaries_table(const std::vector<Binary>& binaries, Detail detail) {
+  const bool fold = detail == Detail::Folded;
   const auto or_dash = [](const std::string& text) { return text.empty() ? "-" : text; };
   Table table{{"format", "arch", "min OS", "SDK", "path"}};
   std::map<Strings, Strings> alike;

@@ -6,6 +6,9 @@
 
 namespace vt {
 
+// Folded, like things share one entry.
+enum class Detail { Folded, Full };
+
 using Table = std::vector<Strings>;
 
 // The checks of one suite, or of one dispatch level of it.
@@ -28,14 +31,14 @@ struct Finding {
   Strings others;
 };
 // Failures first.
-std::vector<Finding> findings_of(const Report& report, bool fold);
+std::vector<Finding> findings_of(const Report& report, Detail detail);
 
 std::string describe_build(const Build& build);
 std::string describe_host(const Host& host);
 // "2 failed, 371 passed, 2 skipped in 1.2 s"
 std::string describe_counts(const Report& report);
 // With a heading row. Folded, files that agree in every other column share a row.
-Table binaries_table(const std::vector<Binary>& binaries, bool fold);
+Table binaries_table(const std::vector<Binary>& binaries, Detail detail);
 Table benchmarks_table(const std::vector<Benchmark>& benchmarks);
 Table settings_table(const Build& build);
 // Several reports side by side: tables with their titles.

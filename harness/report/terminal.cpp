@@ -41,6 +41,8 @@ class Terminal {
   }
 
  private:
+  [[nodiscard]] Detail detail() const { return style_.verbose ? Detail::Full : Detail::Folded; }
+
   void add_matrix(const Document& document) {
     for (const auto& [title, table] : matrix_tables(document)) {
       text_ += title + '\n';
@@ -63,7 +65,7 @@ class Terminal {
   void add_report(const Report& report) {
     if (!style_.quiet && !report.checks.empty()) {
       text_ += one_line(describe_build(report.torch)) + '\n' + one_line(describe_host(report.host)) + "\n\n";
-      if (!report.binaries.empty()) add_table(binaries_table(report.binaries, !style_.verbose));
+      if (!report.binaries.empty()) add_table(binaries_table(report.binaries, detail()));
       if (!report.benchmarks.empty()) add_benchmarks(report.benchmarks);
       for (const auto& group : groups_of(report)) {
         text_ += "  " + label(group.status(), 8) + padded(one_line(group.name()), 13) +
@@ -71,7 +73,7 @@ class Terminal {
       }
       text_ += '\n';
     }
-    for (const auto& finding : findings_of(report, !style_.verbose)) {
+    for (const auto& finding : findings_of(report, detail())) {
       if (!style_.quiet || finding.first->status == Status::Fail) add_finding(finding);
     }
     add_verdict(report);

@@ -17,7 +17,10 @@ bool is_benchmark(const std::string& name) {
 }
 
 // In a bin folder, tools stand among the tests.
-bool is_test_program(const fs::path& file, bool among_tools) try {
+enum class Company { TestsAlone, Tools };
+
+bool is_test_program(const fs::path& file, Company company) try {
+  const bool among_tools = company == Company::Tools;
   const std::string name = file.filename();
   if (!is_file(file) || any_glob_matches({"protoc*", "torch_shm_manager", "*.so", "*.so.*", "*.dylib"}, name))
     return false;
@@ -29,11 +32,11 @@ bool is_test_program(const fs::path& file, bool among_tools) try {
   return true;  // running it will tell
 }
 
-void add_folder(Programs& programs, const fs::path& folder, bool among_tools) {
+void add_folder(Programs& programs, const fs::path& folder, Company company) {
   for (const auto& file : entries_of(folder)) {
     const bool seen = std::any_of(programs.begin(), programs.end(),
                                   [&](const TestProgram& other) { return other.name == file.filename(); });
-    if (!seen && is_test_program(file, among_tools))
+    if (!seen && is_test_program(file, company))
       programs.push_back({file.filename(),
                           {file},
                           is_benchmark(file.filename()) ? "its name says that it is a benchmark" : ""});
@@ -47,8 +50,8 @@ TestList tests_in(const Subject& subject, const fs::path& folder) {
     tests.notices.push_back("ctest is not on PATH, so the programs in " + folder.string() +
                             " were run without their arguments and properties, and no others");
   }
-  add_folder(tests.programs, folder, false);
-  add_folder(tests.programs, folder / "bin", true);
+  add_folder(tests.programs, folder, Company::TestsAlone);
+  add_folder(tests.programs, folder / "bin", Company::Tools);
   return tests;
 }
 
@@ -65,9 +68,9 @@ TestList find_tests(const Subject& subject, const std::string& given_folder) {
     return tests_in(subject, layout.checkout / "build");
   TestList tests;
   for (const char* folder : {"test", "lib/libtorch-test", "libexec/libtorch-test"})
-    add_folder(tests.programs, layout.prefix / folder, false);
+    add_folder(tests.programs, layout.prefix / folder, Company::TestsAlone);
   if (is_one_of(layout.prefix.filename().string(), {"torch", "libtorch"}))
-    add_folder(tests.programs, layout.prefix / "bin", true);
+    add_folder(tests.programs, layout.prefix / "bin", Company::Tools);
   return tests;
 }
 

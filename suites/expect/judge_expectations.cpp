@@ -21,10 +21,12 @@ Answer judge_switch(const Switch& option, bool wanted, const Build& build) {
   const std::string vendor = blas_vendor(build);
   if (option.key == std::string("USE_MKL") && wanted && !vendor.empty() && vendor != "MKL") {
     const bool overridden = seen->on;
-    return Finding{false, seen->evidence + (overridden ? " but" : " and") + " uses " + vendor + " for BLAS",
-                   overridden ? "Another BLAS is linked or loaded ahead of MKL: remove it from the link line "
-                                "and from LD_PRELOAD."
-                              : option.when_lost + (", then " + kFromClean + '.')};
+    return Finding{
+        .met = false,
+        .evidence = seen->evidence + (overridden ? " but" : " and") + " uses " + vendor + " for BLAS",
+        .fix = overridden ? "Another BLAS is linked or loaded ahead of MKL: remove it from the link line "
+                            "and from LD_PRELOAD."
+                          : option.when_lost + (", then " + kFromClean + '.')};
   }
   const std::string cause = wanted && *option.when_lost != 0
                                 ? option.when_lost

@@ -100,11 +100,11 @@ std::optional<Observation> observe(const Switch& option, const Build& build) {
   if (auto stated = from_settings(option.key, build)) return stated;
   if (option.key == std::string("USE_OPENMP") &&
       value_or_empty(build.settings, "ATEN_THREADING") == "NATIVE") {
-    return Observation{false, "uses the native thread pool"};
+    return Observation{.on = false, .evidence = "uses the native thread pool"};
   }
   if (option.key == std::string("USE_OPENMP") &&
       contains(value_or_empty(build.settings, "CXX_FLAGS"), "openmp")) {
-    return Observation{true, "was compiled for OpenMP"};
+    return Observation{.on = true, .evidence = "was compiled for OpenMP"};
   }
   // These come only with CUDA or ROCm.
   auto cuda = from_settings("USE_CUDA", build);

@@ -36,9 +36,10 @@ Descriptor moved_high(int number) {
 
 struct Pipe {
   // A socket, unlike a pipe, can be written to a dead child without SIGPIPE.
-  explicit Pipe(bool socket = false) {
+  enum class Kind { Plain, Socket };
+  explicit Pipe(Kind kind = Kind::Plain) {
     std::array<int, 2> ends{};
-    if ((socket ? socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) : pipe(ends.data())) != 0)
+    if ((kind == Kind::Socket ? socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) : pipe(ends.data())) != 0)
       throw_system_error("create", "a pipe");
     ours = moved_high(ends[0]);
     theirs = moved_high(ends[1]);
@@ -125,7 +126,7 @@ Process::Process(const Command& command) : state_(std::make_unique<State>()) {
   const std::lock_guard lock(spawn_mutex);
   Pipe output;
   Pipe events;
-  Pipe commands(true);
+  Pipe commands(Pipe::Kind::Socket);
   Pipe failure;
   const Descriptor held = command.held_lock != nullptr
                               ? moved_high(dup(static_cast<int>(command.held_lock->native_handle())))

@@ -18,6 +18,8 @@ const Ints kDirectSizes{1, 6, 37, 133};
 // Divide and conquer starts past 25.
 const Ints kIterativeSizes{1, 6, 41};
 
+enum class Symmetry { Plain, Hermitian };
+
 struct Problem {
   DType dtype;
   int64_t size;
@@ -28,7 +30,8 @@ struct Problem {
   [[nodiscard]] Array right_hand_sides() const { return general(size, 3); }
   [[nodiscard]] Tensor tensor(const Array& array) const { return to_tensor(array, dtype); }
 
-  [[nodiscard]] Array symmetric(bool hermitian, Real shift = 0) const {
+  [[nodiscard]] Array symmetric(Symmetry symmetry, Real shift = 0) const {
+    const bool hermitian = symmetry == Symmetry::Hermitian;
     Array a = general(size, size);
     for (int64_t i = 0; i < size; ++i) {
       for (int64_t j = 0; j < i; ++j) a.at(j, i) = hermitian ? std::conj(a.at(i, j)) : a.at(i, j);
@@ -101,7 +104,7 @@ void check_triangular(const Problem& p) {
 }
 
 void check_cholesky(const Problem& p) {
-  const Array a = p.symmetric(true, p.dominant());
+  const Array a = p.symmetric(Symmetry::Hermitian, p.dominant());
   const Array b = p.right_hand_sides();
   const Tensor factor = op("linalg_cholesky", p.tensor(a));
   p.expect_factors({to_array(factor), adjoint(to_array(factor))}, a, kDirect, "L L^H = A");
@@ -117,7 +120,7 @@ void check_cholesky(const Problem& p) {
 void check_ldl(const Problem& p) {
   for (const bool hermitian : {false, true}) {
     if (hermitian && !is_complex(p.dtype)) continue;
-    const Array a = p.symmetric(hermitian);
+    const Array a = p.symmetric(hermitian ? Symmetry::Hermitian : Symmetry::Plain);
     const Array b = p.right_hand_sides();
     const Tensors factors = outputs("linalg_ldl_factor", p.tensor(a), hermitian);
     // Bunch-Kaufman pivoting lets the factors grow more than partial pivoting does.
@@ -165,7 +168,7 @@ void check_svd(const Problem& p) {
 }
 
 void check_eigh(const Problem& p) {
-  const Array a = p.symmetric(true);
+  const Array a = p.symmetric(Symmetry::Hermitian);
   for (const char* triangle : {"L", "U"}) {
     const Tensors result = outputs("linalg_eigh", p.tensor(a), triangle);
     const Array values = to_array(result.at(0));

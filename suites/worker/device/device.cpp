@@ -11,10 +11,12 @@ namespace {
 // small whole numbers, which TF32 holds exactly.
 constexpr Tolerance kDeviceTolerance{.ulps = 64, .floor = 1};
 
+enum class Inputs { Fractions, WholeNumbers };
+
 struct DeviceCase {
   const char* name;
   Ints shape;
-  bool whole_numbers;
+  Inputs inputs;
   Tensor (*compute)(const Tensor&);
   bool needs_mps_of_2_0 = false;  // CUDA has always had all of these, and MPS the others
 };
@@ -28,22 +30,33 @@ Tensor gradient_of_square(const Tensor& input) {
 
 #define VT_OF_TENSOR(formula) [](const Tensor& x) { return formula; }
 const std::vector<DeviceCase> kDeviceCases{
-    {"copy", {37, 29}, false, VT_OF_TENSOR(op("contiguous", op("t", x)))},
-    {"arithmetic", {1031}, false, VT_OF_TENSOR(op("addcmul", x, x, op("add.Scalar", x, 1)))},
-    {"maths", {1031}, false, VT_OF_TENSOR(op("tanh", op("exp", op("sin", x))))},
-    {"cast", {1031}, true, VT_OF_TENSOR(op("to.dtype", op("to.dtype", x, Float16), Int32))},
-    {"compare", {1031}, false, VT_OF_TENSOR(op("gt.Scalar", x, 0))},
-    {"broadcast", {37, 1}, false, VT_OF_TENSOR(op("mul.Tensor", x, op("t", x)))},
-    {"sum", {37, 129}, true, VT_OF_TENSOR(op("sum.dim_IntList", x, Ints{1}))},
-    {"indexing", {37, 29}, false, VT_OF_TENSOR(op("index_select", x, 1, op("argmax", x, 1)))},
-    {"sort", {257}, false, VT_OF_TENSOR(op("sort", x)), true},
-    {"softmax", {7, 129}, false, VT_OF_TENSOR(op("softmax.int", x, 1))},
-    {"layer-norm", {7, 129}, false, VT_OF_TENSOR(op("layer_norm", x, Ints{129}))},
-    {"matmul", {67, 45}, true, VT_OF_TENSOR(op("mm", x, op("t", x)))},
-    {"convolution", {4, 3, 2, 2}, true, VT_OF_TENSOR(op("conv2d", op("repeat", x, Ints{1, 1, 4, 3}), x))},
-    {"gradient", {129}, false, gradient_of_square},
-    {"zero-dim", {}, false, VT_OF_TENSOR(op("sum", op("mul.Tensor", x, x)))},
-    {"empty", {0, 3}, false, VT_OF_TENSOR(op("sum.dim_IntList", op("neg", x), Ints{0})), true},
+    {"copy", {37, 29}, Inputs::Fractions, VT_OF_TENSOR(op("contiguous", op("t", x)))},
+    {"arithmetic", {1031}, Inputs::Fractions, VT_OF_TENSOR(op("addcmul", x, x, op("add.Scalar", x, 1)))},
+    {"maths", {1031}, Inputs::Fractions, VT_OF_TENSOR(op("tanh", op("exp", op("sin", x))))},
+    {"cast", {1031}, Inputs::WholeNumbers, VT_OF_TENSOR(op("to.dtype", op("to.dtype", x, Float16), Int32))},
+    {"compare", {1031}, Inputs::Fractions, VT_OF_TENSOR(op("gt.Scalar", x, 0))},
+    {"broadcast", {37, 1}, Inputs::Fractions, VT_OF_TENSOR(op("mul.Tensor", x, op("t", x)))},
+    {"sum", {37, 129}, Inputs::WholeNumbers, VT_OF_TENSOR(op("sum.dim_IntList", x, Ints{1}))},
+    {"indexing", {37, 29}, Inputs::Fractions, VT_OF_TENSOR(op("index_select", x, 1, op("argmax", x, 1)))},
+    {.name = "sort",
+     .shape = {257},
+     .inputs = Inputs::Fractions,
+     .compute = VT_OF_TENSOR(op("sort", x)),
+     .needs_mps_of_2_0 = true},
+    {"softmax", {7, 129}, Inputs::Fractions, VT_OF_TENSOR(op("softmax.int", x, 1))},
+    {"layer-norm", {7, 129}, Inputs::Fractions, VT_OF_TENSOR(op("layer_norm", x, Ints{129}))},
+    {"matmul", {67, 45}, Inputs::WholeNumbers, VT_OF_TENSOR(op("mm", x, op("t", x)))},
+    {"convolution",
+     {4, 3, 2, 2},
+     Inputs::WholeNumbers,
+     VT_OF_TENSOR(op("conv2d", op("repeat", x, Ints{1, 1, 4, 3}), x))},
+    {"gradient", {129}, Inputs::Fractions, gradient_of_square},
+    {"zero-dim", {}, Inputs::Fractions, VT_OF_TENSOR(op("sum", op("mul.Tensor", x, x)))},
+    {.name = "empty",
+     .shape = {0, 3},
+     .inputs = Inputs::Fractions,
+     .compute = VT_OF_TENSOR(op("sum.dim_IntList", op("neg", x), Ints{0})),
+     .needs_mps_of_2_0 = true},
 };
 #undef VT_OF_TENSOR
 
@@ -71,8 +84,8 @@ void check_on_device(const DeviceCase& row, const std::string& device) {
   try {
     op("empty.memory_format", Ints{64}, named("device", device.c_str()));
     has_allocated = true;
-    const Array values =
-        row.whole_numbers ? random_integers(row.shape, -4, 4) : random_array(row.shape, Float32);
+    const Array values = row.inputs == Inputs::WholeNumbers ? random_integers(row.shape, -4, 4)
+                                                            : random_array(row.shape, Float32);
     const Tensor input = to_tensor(values, Float32);
     const Tensor expected = row.compute(input);
     const Tensor actual = row.compute(copied_to(input, device));

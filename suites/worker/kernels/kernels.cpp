@@ -18,11 +18,13 @@ constexpr double kStreamBytes = 4.0 * kStreamElements;
 Tensor uniform(const Ints& shape, DType dtype = Float32) { return op("to.dtype", op("rand", shape), dtype); }
 Tensor halves(const Ints& shape) { return op("full", shape, 0.5); }
 
-void add_gemm(DType dtype, int64_t size, bool threaded) {
+constexpr int64_t kSmallGemm = 32;  // too small to share among threads
+
+void add_gemm(DType dtype, int64_t size) {
   add_kernel(
       {.id = "gemm/" + name_of(dtype) + '/' + std::to_string(size),
        .flops = 2 * std::pow(size, 3),
-       .threaded = threaded},
+       .threaded = size > kSmallGemm},
       [=] {
         const Ints shape{size, size};
         return prepare_call("mm.out", {uniform(shape, dtype), uniform(shape, dtype), uniform(shape, dtype)});
@@ -31,12 +33,12 @@ void add_gemm(DType dtype, int64_t size, bool threaded) {
 
 VT_CHECK_TABLE {
   for (const DType dtype : kWideFloatTypes) {
-    add_gemm(dtype, 32, false);
-    add_gemm(dtype, 256, true);
+    add_gemm(dtype, kSmallGemm);
+    add_gemm(dtype, 256);
   }
   // Without a bfloat16 unit, PyTorch's own loop is a hundred times slower than BLAS.
-  add_gemm(BFloat16, 32, false);
-  add_gemm(BFloat16, 96, true);
+  add_gemm(BFloat16, kSmallGemm);
+  add_gemm(BFloat16, 96);
   for (const std::string name : {"exp", "tanh"}) {
     add_kernel({.id = name + "/float32", .bytes = 2 * kBytes}, [=] {
       return prepare_call(name + ".out", {uniform({kElements}), halves({kElements})});

@@ -56,12 +56,12 @@ const std::vector<std::pair<const char*, std::vector<IntegerRow>>> kIntegerGroup
     {"compare",
      {{"maximum", Second::Any, VT_OF_AB(std::max(a, b))},
       {"minimum", Second::Any, VT_OF_AB(std::min(a, b))},
-      {"eq.Tensor", Second::Any, VT_OF_AB(a == b), true},
-      {"ne.Tensor", Second::Any, VT_OF_AB(a != b), true},
-      {"lt.Tensor", Second::Any, VT_OF_AB(a < b), true},
-      {"le.Tensor", Second::Any, VT_OF_AB(a <= b), true},
-      {"gt.Tensor", Second::Any, VT_OF_AB(a > b), true},
-      {"ge.Tensor", Second::Any, VT_OF_AB(a >= b), true}}},
+      {.name = "eq.Tensor", .second = Second::Any, .reference = VT_OF_AB(a == b), .boolean = true},
+      {.name = "ne.Tensor", .second = Second::Any, .reference = VT_OF_AB(a != b), .boolean = true},
+      {.name = "lt.Tensor", .second = Second::Any, .reference = VT_OF_AB(a < b), .boolean = true},
+      {.name = "le.Tensor", .second = Second::Any, .reference = VT_OF_AB(a <= b), .boolean = true},
+      {.name = "gt.Tensor", .second = Second::Any, .reference = VT_OF_AB(a > b), .boolean = true},
+      {.name = "ge.Tensor", .second = Second::Any, .reference = VT_OF_AB(a >= b), .boolean = true}}},
 };
 #undef VT_OF_AB
 
