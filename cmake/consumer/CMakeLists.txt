@@ -2,7 +2,7 @@
 # that a build would need.
 cmake_minimum_required(VERSION 3.20)
 project(Consumer CXX)
-message(STATUS "verify-torch: finding Torch")
+file(TOUCH "${CMAKE_CURRENT_BINARY_DIR}/compiler-works")
 find_package(Torch REQUIRED)
 add_executable(consumer "${CMAKE_CURRENT_BINARY_DIR}/consumer.cpp")
 file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/consumer.cpp" "int main() {}\n")

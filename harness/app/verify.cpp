@@ -84,7 +84,7 @@ class Verification {
     describe_package(report_.torch, package);
     report_.binaries = package.binaries;
     if (!selection_.wants(Suite::Audit)) return;
-    if (package.binaries.empty() && package.damaged.empty()) {
+    if (package.binaries.empty() && damaged_files(package).empty()) {
       throw Unverified(path.string() + " holds no ELF, Mach-O or PE binary and no static library");
     }
     for (auto& result : audit(package, expectations_)) {

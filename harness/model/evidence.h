@@ -1,13 +1,25 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 #include "harness/model/exit.h"
 
 namespace vt {
 
+struct WrongValue {
+  double input = 0;
+  double expected = 0;
+  double actual = 0;
+};
+
 // What was seen of a failure, for logic to go by. Its message is for people alone.
 struct Evidence {
   std::optional<Ending> ending;  // of the process, if it died
+  std::string operator_name;
+  std::vector<WrongValue> wrong_values;  // the first few
+  bool all_near_nan = false;             // each wrong element could share a vector with a NaN input
+  bool all_small = false;                // each error would be within the limit for a result of 1
+  bool device_unusable = false;
 };
 
 }  // namespace vt

@@ -1,5 +1,7 @@
 #include "harness/model/known_bugs.h"
 
+#include <cmath>
+
 #include "harness/model/version.h"
 
 namespace vt {
@@ -7,49 +9,74 @@ namespace {
 
 struct KnownBug {
   const char* check;
-  const char* symptom;  // a glob over the message, so that any other failure of the check stands
+  bool (*is_shown_by)(const Evidence&);  // so that any other failure of the check stands
   const char* first_version;
   const char* fixed_in;  // "" while no fixed version is known
   const char* description;
   const char* reference;
 };
 
+bool has_value_where(const Evidence& evidence, bool (*holds)(const WrongValue&)) {
+  return std::any_of(evidence.wrong_values.begin(), evidence.wrong_values.end(), holds);
+}
+
+bool stops_at_256(const Evidence& evidence) {
+  return has_value_where(
+      evidence, [](const WrongValue& value) { return value.expected == 1000 && value.actual == 256; });
+}
+
+bool errs_near_nan(const Evidence& evidence) { return evidence.all_near_nan; }
+bool misses_nan_in_ne(const Evidence& evidence) {
+  return evidence.all_near_nan && evidence.operator_name.starts_with("ne.");
+}
+
+bool loses_sign_of_zero(const Evidence& evidence) {
+  return evidence.all_small && has_value_where(evidence, [](const WrongValue& value) {
+           return value.expected == 0 && std::signbit(value.expected) && value.actual == 0;
+         });
+}
+
+bool vanishes_at_minus_80(const Evidence& evidence) {
+  return evidence.all_small && has_value_where(evidence, [](const WrongValue& value) {
+           return value.input == -80 && value.actual == 0;
+         });
+}
+
+bool errs_a_little_below_zero(const Evidence& evidence) {
+  return evidence.all_small &&
+         has_value_where(evidence, [](const WrongValue& value) { return std::signbit(value.input); });
+}
+
 constexpr const char* kSveTanh = "SVE's tanh is (exp(2x) - 1) / (exp(2x) + 1), which loses small arguments";
 
 const std::vector<KnownBug> kKnownBugs{
-    {"blas/dot/bfloat16", "*expected 1000, got 256 *", "1.0", "2.8",
-     "a bfloat16 dot product is summed in bfloat16", "pytorch/pytorch#152676"},
-    {"vec/avx512/compare/*", "ne.Tensor*each within 15 places of a NaN input*", "1.10", "2.1",
-     "AVX-512's != is false where an input is NaN", "pytorch/pytorch#97466"},
-    {"vec/avx512/maximum/bfloat16", "*each within 15 places of a NaN input*", "1.10", "2.1",
+    {"blas/dot/bfloat16", stops_at_256, "1.0", "2.8", "a bfloat16 dot product is summed in bfloat16",
+     "pytorch/pytorch#152676"},
+    {"vec/avx512/compare/*", misses_nan_in_ne, "1.10", "2.1", "AVX-512's != is false where an input is NaN",
+     "pytorch/pytorch#97466"},
+    {"vec/avx512/maximum/bfloat16", errs_near_nan, "1.10", "2.1",
      "AVX-512's bfloat16 maximum loses NaN, and rounds up the lanes beside it",
      "ATen/cpu/vec/vec512/vec512_bfloat16.h"},
-    {"vec/sve/tanh/*float16", "*none by that many ULP of 1*expected -0, got 0*", "2.7", "", kSveTanh,
-     "pytorch/pytorch#143741"},
-    {"vec/sve/tanh/float32", "*none by that many ULP of 1*expected -0, got 0*", "2.7", "", kSveTanh,
-     "pytorch/pytorch#143741"},
-    {"vec/sve/mish/bfloat16", "*none by that many ULP of 1*of -80: *, got -0 *", "2.7", "", kSveTanh,
-     "pytorch/pytorch#143741"},
-    {"vec/sve/mish/float16", "*none by that many ULP of 1*] of -*", "2.7", "", kSveTanh,
-     "pytorch/pytorch#143741"},
-    {"vec/sve/mish/float32", "*none by that many ULP of 1*of -80: *, got -0 *", "2.7", "", kSveTanh,
-     "pytorch/pytorch#143741"},
+    {"vec/sve/tanh/*float16", loses_sign_of_zero, "2.7", "", kSveTanh, "pytorch/pytorch#143741"},
+    {"vec/sve/tanh/float32", loses_sign_of_zero, "2.7", "", kSveTanh, "pytorch/pytorch#143741"},
+    {"vec/sve/mish/bfloat16", vanishes_at_minus_80, "2.7", "", kSveTanh, "pytorch/pytorch#143741"},
+    {"vec/sve/mish/float16", errs_a_little_below_zero, "2.7", "", kSveTanh, "pytorch/pytorch#143741"},
+    {"vec/sve/mish/float32", vanishes_at_minus_80, "2.7", "", kSveTanh, "pytorch/pytorch#143741"},
 };
 
 }  // namespace
 
-void excuse_known_bug(Result& result, const std::string& torch_version) {
+void mark_known_bug(Result& result, const std::string& torch_version) {
   if (result.status != Status::Fail || torch_version.empty()) return;
   for (const auto& bug : kKnownBugs) {
     const bool affected = std::is_gteq(compare_versions(torch_version, bug.first_version)) &&
                           (*bug.fixed_in == 0 || std::is_lt(compare_versions(torch_version, bug.fixed_in)));
-    if (!affected || !glob_matches(bug.check, result.id) || !glob_matches(bug.symptom, result.message))
-      continue;
+    if (!affected || !glob_matches(bug.check, result.id) || !bug.is_shown_by(result.evidence)) continue;
     result.status = Status::Warn;
     result.message = "a bug in the source of PyTorch " + torch_version +
                      ", not in this build: " + bug.description + " (" + bug.reference + ")\n" +
                      result.message;
-    result.fix = "Nothing to mend in the build.";
+    result.fix = "Nothing to fix in the build.";
     if (*bug.fixed_in != 0) result.fix += std::string(" PyTorch ") + bug.fixed_in + " is free of it.";
     result.cause = bug.reference;
     return;

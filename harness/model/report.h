@@ -35,6 +35,9 @@ struct Interval {
   double high = 0;
 };
 
+enum class Change { None, Slower, Faster, Same, Inconclusive, Other };
+const Strings& names_of(Change);
+
 struct Benchmark {
   std::string id;
   int threads = 1;
@@ -42,10 +45,10 @@ struct Benchmark {
   Interval seconds_interval{};
   double flops = 0;  // of one call, where that applies
   double bytes = 0;
-  // With a baseline: candidate time over baseline time, and slower, faster, same or inconclusive.
+  // With a baseline: candidate time over baseline time.
   double ratio = 0;
   Interval interval{};
-  std::string change{};
+  OrOther<Change> change{};
 };
 
 struct Report {

@@ -109,7 +109,7 @@ std::string why_no_answer(const Results& results, const Selection& selection) {
 
 void conclude(Report& report, const Request& request) {
   Results& results = report.checks;
-  for (auto& result : results) excuse_known_bug(result, report.torch.version);
+  for (auto& result : results) mark_known_bug(result, report.torch.version);
   // After a death, the checks that a filter meant may never have been listed.
   const bool all_were_listed =
       report.problem.empty() && std::none_of(results.begin(), results.end(), [](const Result& result) {

@@ -25,19 +25,23 @@ Outcome run_to_end(const Command& command, double timeout, const Sink& on_output
   return {process.finish(), process.tail()};
 }
 
-void require_spare_processes() {
-  constexpr std::size_t kSpare = 16;
+bool can_start_threads(std::size_t count) {
   std::mutex gate;
   std::vector<std::thread> trial;  // threads count against the same limits
   gate.lock();
   try {
-    while (trial.size() < kSpare) trial.emplace_back([&] { const std::lock_guard passed(gate); });
+    while (trial.size() < count) trial.emplace_back([&] { const std::lock_guard passed(gate); });
   } catch (const std::system_error&) {
     // Counted below.
   }
   gate.unlock();
   for (auto& thread : trial) thread.join();
-  if (trial.size() < kSpare)
+  return trial.size() == count;
+}
+
+void require_spare_processes() {
+  constexpr std::size_t kSpare = 16;
+  if (!can_start_threads(kSpare))
     throw Unverified(
         "too few processes can be started here to run CMake: look at ulimit -u and -v, or the container's "
         "limits");

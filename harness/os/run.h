@@ -18,6 +18,7 @@ struct Outcome {
 
 Outcome run_to_end(const Command& command, double timeout, const Sink& on_output = {});
 
+bool can_start_threads(std::size_t count);
 // Throws Unverified if the user's or the container's limit on processes is nearly reached. Call it
 // before CMake: when 3.25 cannot fork, it kills every process of the user.
 void require_spare_processes();

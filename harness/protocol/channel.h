@@ -4,6 +4,7 @@
 // output, so the conversation has descriptors of its own.
 
 #include <cstddef>
+#include <cstring>
 
 namespace vt::channel {
 
@@ -13,14 +14,22 @@ inline constexpr int kCommands = 4;  // supervisor to worker: one check id a lin
 // The module keeps the operator call in progress in a buffer that the crash handler can read.
 inline constexpr std::size_t kActivitySize = 256;
 inline constexpr const char* kEntryPoint = "verify_torch_worker_main";
-// `flags` are the loader's arguments after the module, and end with a null pointer.
-using EntryPoint = int (*)(char* activity, char** flags);
+// `arguments` are the process's, and end with a null pointer.
+using EntryPoint = int (*)(char* activity, char** arguments);
 
+// Without this variable, the worker runs by itself as a GoogleTest program.
+inline constexpr const char* kSupervisedVariable = "VERIFY_TORCH_SUPERVISED";
+inline constexpr const char* kSeedVariable = "VERIFY_TORCH_SEED";
 // GoogleTest starts the worker again for a thread-safe death test. This variable holds the command
-// for that, with any emulator, and the flag marks the new process, which has no supervisor.
+// for that, with any emulator.
 inline constexpr const char* kCommandVariable = "VERIFY_TORCH_WORKER_COMMAND";
 inline constexpr char kCommandSeparator = '\x1f';
-inline constexpr const char* kDeathTestFlag = "--gtest_internal_run_death_test";
+inline bool is_death_test_child(char** arguments) {
+  for (; *arguments != nullptr; ++arguments) {
+    if (std::strstr(*arguments, "--gtest_internal_run_death_test") == *arguments) return true;
+  }
+  return false;
+}
 // Set in a worker that runs the user's checks, and none of ours.
 inline constexpr const char* kOwnChecksVariable = "VERIFY_TORCH_OWN_CHECKS";
 

@@ -41,7 +41,7 @@ Benchmark read_benchmark(const Field& field) {
           field["gbps"].number() * 1e9 * seconds,
           ratio,
           interval(field["interval"], ratio),
-          field["change"].text()};
+          any_name<Change>(field["change"])};
 }
 
 Host read_host(const Field& field) {

@@ -41,11 +41,11 @@ std::string html_escaped(const std::string& text) {
 
 std::string ratio_plot(const Benchmark& benchmark) {
   const auto x = [](double ratio) { return 100 + 95 * std::log2(std::clamp(ratio, 0.5, 2.0)); };
-  const std::string& change = benchmark.change;
-  const std::string style = change == "slower"   ? "fail"
-                            : change == "faster" ? "pass"
-                            : change == "same"   ? "plain"
-                                                 : "warn";
+  const OrOther<Change>& change = benchmark.change;
+  const std::string style = change == Change::Slower   ? "fail"
+                            : change == Change::Faster ? "pass"
+                            : change == Change::Same   ? "plain"
+                                                       : "warn";
   return small_plot(line("axis", 100, 0, 100, 14) +
                     line("range " + style, x(benchmark.interval.low), 7, x(benchmark.interval.high), 7) +
                     shape("circle", style, {{"cx", x(benchmark.ratio)}, {"cy", 7}, {"r", 3.5}}));

@@ -115,9 +115,9 @@ Table benchmarks_table(const std::vector<Benchmark>& benchmarks) {
         {one.id, time_text(one.seconds),
          amount > 0 ? fixed(amount / one.seconds / 1e9, 1) + (one.flops > 0 ? " GFLOP/s" : " GB/s") : ""});
     if (one.ratio > 0)
-      table.back().insert(
-          table.back().end(),
-          {fixed(one.ratio, 2), fixed(one.interval.low, 2) + '-' + fixed(one.interval.high, 2), one.change});
+      table.back().insert(table.back().end(), {fixed(one.ratio, 2),
+                                               fixed(one.interval.low, 2) + '-' + fixed(one.interval.high, 2),
+                                               one.change.name()});
   }
   for (auto& row : table) row.resize(compared ? 6 : 3);
   return table;

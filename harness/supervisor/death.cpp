@@ -3,6 +3,7 @@
 #include "harness/model/wording.h"
 #include "harness/os/machine.h"
 #include "harness/os/names.h"
+#include "harness/os/run.h"
 
 namespace vt {
 namespace {
@@ -22,10 +23,6 @@ std::string how_to_see_instruction(const Death& death, const Target& target) {
   return " To see it: " + (target.foreign && target.host.os == Os::Linux ? cross : "") +
          "objdump -d --start-address=" + death.site->address + ' ' + shell_quote(death.site->library) +
          " | head";
-}
-
-bool tells_of_no_threads(const std::string& text) {
-  return contains(text, "Resource temporarily unavailable");
 }
 
 std::string remedy_for(const Death& death, const Target& target) {
@@ -54,26 +51,30 @@ std::string remedy_for(const Death& death, const Target& target) {
 
 }  // namespace
 
-bool tells_of_starvation(const std::string& text) {
-  return tells_of_no_threads(text) ||
-         any_glob_matches({"*Cannot allocate memory*", "*std::bad_alloc*", "*Memory allocation still failed*",
-                           "*MemoryError*", "*out of memory allocating*", "*failed to map segment*"},
-                          text);
+bool lacked_threads(const std::string& output) {
+  // More than any library's pool, since the threads of the process that died are free again.
+  constexpr std::size_t kAmpleThreads = 512;
+  return contains(output, "Resource temporarily unavailable") &&
+         (allocations_are_limited() || !can_start_threads(kAmpleThreads));
 }
 
-bool shows_starvation(const std::string& text) {
-  return tells_of_no_threads(text) || (tells_of_starvation(text) && allocations_are_limited());
+bool lacked_resources(const std::string& output) {
+  const bool tells_of_memory =
+      any_glob_matches({"*Cannot allocate memory*", "*std::bad_alloc*", "*Memory allocation still failed*",
+                        "*MemoryError*", "*out of memory allocating*", "*failed to map segment*"},
+                       output);
+  return lacked_threads(output) || (tells_of_memory && allocations_are_limited());
 }
 
-Result explain_death(const Death& death, Result result, const std::string& when, const Target& target) {
+Result explain_death(const Death& death, Result result, const Occasion& when, const Target& target) {
   result.status = Status::Fail;
   result.evidence.ending = death.exit.ending;
   result.message = death.exit.ending == Ending::Hung ? fmt::format("hung for {:.4g} s", death.waited)
                                                      : death.exit.describe();
   if (!death.account.empty()) result.message = death.account;
   if (death.site) result.message += place_of(*death.site);
-  const bool in_an_operator = death.site && !death.site->activity.empty() && when == "during this check";
-  result.message += ", " + (in_an_operator ? "during " + death.site->activity : when);
+  const bool in_an_operator = death.site && !death.site->activity.empty() && when.may_name_operator;
+  result.message += ", " + (in_an_operator ? "during " + death.site->activity : when.text);
   if (const std::string said = last_lines(death.output, 3); !said.empty())
     result.message += "\nits last output: " + said;
   result.fix = remedy_for(death, target);
@@ -92,8 +93,8 @@ Result explain_death(const Death& death, Result result, const std::string& when,
         "ulimit -s leaves only " + size_text(stack_limit()) + " of stack. Raise it to 8192, and run again.";
   }
   const std::string last_words = last_lines(death.output, 6);
-  const bool starved = death.starved || (death.has_looked_at_limits ? tells_of_no_threads(last_words)
-                                                                    : shows_starvation(last_words));
+  const bool starved = death.starved || (death.has_looked_at_limits ? lacked_threads(last_words)
+                                                                    : lacked_resources(last_words));
   return starved || death.exit.ending == Ending::Killed ? blocked_by_machine(result) : result;
 }
 

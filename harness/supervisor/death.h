@@ -17,13 +17,25 @@ struct Death {
   std::string account{};              // said in place of `exit`, where another program saw the death
 };
 
-// Whether a tool's words say that memory or threads ran out.
-bool tells_of_starvation(const std::string& text);
-// The same for code of the build. There, a failed allocation is typical of a size read from a
-// mismatched struct, so it counts only if memory is really limited.
-bool shows_starvation(const std::string& text);
+// A library's or a tool's words alone are not trusted: a failed allocation, for one, is typical of a
+// size read from a mismatched struct. So these also ask whether the machine really sets a limit.
+bool lacked_threads(const std::string& output);
+bool lacked_resources(const std::string& output);
 
-// A failed check whose message names the cause and the place. `when` ends the sentence.
-Result explain_death(const Death& death, Result result, const std::string& when, const Target& target);
+// When a process died, as the end of a sentence.
+struct Occasion {
+  Occasion(const char* words) : text(words) {}
+  Occasion(std::string words) : text(std::move(words)) {}
+  static Occasion during_check() {
+    Occasion occasion("during this check");
+    occasion.may_name_operator = true;
+    return occasion;
+  }
+  std::string text;
+  bool may_name_operator = false;
+};
+
+// A failed check whose message names the cause and the place.
+Result explain_death(const Death& death, Result result, const Occasion& when, const Target& target);
 
 }  // namespace vt

@@ -1,9 +1,11 @@
 #include "harness/supervisor/event_stream.h"
 
+#include <bit>
 #include <nlohmann/json.hpp>
 #include <utility>
 
 #include "harness/model/encoding.h"
+#include "harness/protocol/evidence_keys.h"
 #include "probes/install/settings.h"
 
 namespace vt {
@@ -17,6 +19,20 @@ std::optional<Status> status_named(const std::string& name) {
     if (name_of(status) == name) return status;
   }
   return std::nullopt;
+}
+
+Evidence evidence_in(const StringMap& fields) {
+  Evidence evidence{.operator_name = value_or_empty(fields, evidence_keys::kOperator),
+                    .all_near_nan = fields.contains(evidence_keys::kAllNearNan),
+                    .all_small = fields.contains(evidence_keys::kAllSmall),
+                    .device_unusable = fields.contains(evidence_keys::kDeviceUnusable)};
+  const Strings words = split(value_or_empty(fields, evidence_keys::kWrongValues), " ");
+  const auto number = [&](std::size_t i) {
+    return std::bit_cast<double>(std::strtoull(words[i].c_str(), nullptr, 10));
+  };
+  for (std::size_t i = 0; i + 2 < words.size(); i += 3)
+    evidence.wrong_values.push_back({number(i), number(i + 1), number(i + 2)});
+  return evidence;
 }
 
 }  // namespace
@@ -80,7 +96,8 @@ void EventStream::take_line(const std::string& line) try {
     const Result result{.id = text("id"),
                         .status = *status,
                         .message = text("message"),
-                        .seconds = event.value("seconds", 0.0)};
+                        .seconds = event.value("seconds", 0.0),
+                        .evidence = evidence_in(event.value("evidence", StringMap()))};
     results.push_back(std::exchange(starved, false) && status == Status::Fail ? blocked_by_machine(result)
                                                                               : result);
     running = false;

@@ -56,14 +56,16 @@ Command Launcher::command(Level forced_level, Author author) const {
   if (!timer_.empty()) argv.push_back(timer_);
   Command command = subject_.target.command(argv);
   command.channels = true;
-  command.environment[channel::kOwnChecksVariable] = std::nullopt;
+  command.environment[channel::kOwnChecksVariable] = command.environment[channel::kCommandVariable] =
+      std::nullopt;
   if (author == Author::User) {
     Strings again = command.argv;
     again[0] = find_program(again[0]);
     command.environment[channel::kCommandVariable] = join(again, std::string(1, channel::kCommandSeparator));
     command.environment[channel::kOwnChecksVariable] = "1";
   }
-  command.environment["VERIFY_TORCH_SEED"] = std::to_string(subject_.target.options.seed);
+  command.environment[channel::kSupervisedVariable] = "1";
+  command.environment[channel::kSeedVariable] = std::to_string(subject_.target.options.seed);
   // Left to itself, glibc's malloc gives large arrays fresh pages or not by a process's history.
   // Those page faults would slow the checks and scatter the timings.
   command.environment["MALLOC_MMAP_THRESHOLD_"] = "33554432";

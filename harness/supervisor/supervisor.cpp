@@ -69,7 +69,7 @@ void Supervisor::run_pending() {
   if (death || (exit.id == "build/exit" && !exit.incidental)) exit_result_ = exit;
 }
 
-Result Supervisor::explain(const Death& death, const Result& result, const std::string& when) const {
+Result Supervisor::explain(const Death& death, const Result& result, const Occasion& when) const {
   const Result explained = explain_death(death, result, when, context_.target);
   return job_.author == Author::User ? with_advice_for_own_code(explained, death) : explained;
 }
@@ -85,8 +85,9 @@ void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
   result.status = outcome.status;
   result.message = outcome.message;
   result.seconds = outcome.seconds;
+  result.evidence = outcome.evidence;
   if (result.status == Status::Skip && context_.selection.insists_on(suite_of(result.id).name()) &&
-      contains(result.message, "cannot allocate")) {
+      result.evidence.device_unusable) {
     result.status = Status::Fail;
     result.message = suite_of(result.id).name() + " is required: " + result.message;
     result.fix = "Run on a host whose device works, or drop --require.";
@@ -96,8 +97,7 @@ void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
     result.cause = result.fix = outcome.fix.empty() ? usual : outcome.fix;
   }
   // A thread that could not be had may be free again by the time that the worker looks.
-  if (result.status == Status::Fail && contains(result.message, "Resource temporarily unavailable"))
-    result = blocked_by_machine(result);
+  if (result.status == Status::Fail && lacked_threads(result.message)) result = blocked_by_machine(result);
   if (result.status != Status::Fail) return;
   const bool is_own = job_.author == Author::User;
   if (result.fix.empty()) result.fix = usual_fix(result);
@@ -105,7 +105,8 @@ void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
 }
 
 void Supervisor::blame(PlannedCheck& check, const Death& death, bool had_begun) {
-  check.result = explain(death, check.result, had_begun ? "during this check" : "just before this check");
+  check.result =
+      explain(death, check.result, had_begun ? Occasion::during_check() : Occasion("just before this check"));
   log_debug(check.result.id + ": " + check.result.message);
   Deaths& deaths = deaths_[check.result.level];
   ++(death.exit.ending == Ending::Hung ? deaths.hangs : deaths.crashes);

@@ -36,7 +36,7 @@ class Supervisor {
   [[nodiscard]] bool is_pending(const PlannedCheck& check) const;
   bool start_worker();
   void run_pending();
-  [[nodiscard]] Result explain(const Death& death, const Result& result, const std::string& when) const;
+  [[nodiscard]] Result explain(const Death& death, const Result& result, const Occasion& when) const;
   [[nodiscard]] std::string usual_fix(const Result& result) const;
   void record(PlannedCheck& check, const Result& outcome) const;
   void blame(PlannedCheck& check, const Death& death, bool had_begun);

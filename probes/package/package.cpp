@@ -126,9 +126,9 @@ Package scan_package(const fs::path& path, const fs::path& scratch) {
     try {
       scanner.add_archive(path, "", 1);
     } catch (const DamagedArchive& error) {
-      if (package.binaries.empty() && package.damaged.empty())
+      if (package.binaries.empty() && package.damaged.empty() && package.named_as_binaries.empty())
         throw Unverified("cannot read the archive " + path.string() + ": " + error.what());
-      package.damaged.push_back(package.name + ": " + error.what());
+      package.damaged.push_back({package.name, error.what()});
     }
   } else {
     package.kind = Package::Kind::SingleFile;

@@ -7,6 +7,11 @@
 
 namespace vt {
 
+struct UnreadFile {
+  std::string path;
+  std::string detail;  // the reader's complaint, or the start of the file
+};
+
 struct Package {
   enum class Kind {
     Archive,
@@ -19,7 +24,8 @@ struct Package {
   std::string name;
   fs::path root;  // of a folder
   std::vector<Binary> binaries;
-  Strings damaged;       // "path: why"
+  std::vector<UnreadFile> damaged;
+  std::vector<UnreadFile> named_as_binaries;  // and found to be none
   Strings unsafe_paths;  // members that would land outside the folder they are unpacked in
   StringMap links;       // a link's file name, and its target's
   std::string wheel;     // the WHEEL file

@@ -39,19 +39,14 @@ std::string* PackageScanner::text_slot(const std::string& name) {
   return nullptr;
 }
 
-void PackageScanner::note_if_it_should_be_binary(const std::string& name, const std::string& head) {
-  const bool linker_script =
-      contains(head, "INPUT") || contains(head, "GROUP") || contains(head, "ld script");
-  if (!has_library_name(name) || linker_script || head.starts_with("!<thin>") || head.starts_with("#!"))
-    return;
-  package_.damaged.push_back(name +
-                             (head.empty() ? ": it is empty" : ": it is named as a binary, but is none"));
+void PackageScanner::note_if_named_as_binary(const std::string& name, const std::string& head) {
+  if (has_library_name(name)) package_.named_as_binaries.push_back({name, head});
 }
 
 void PackageScanner::add_binary(const Bytes& bytes, const std::string& name) try {
   auto rows = read_binary(bytes);
   if (rows.empty()) {
-    if (bytes.head(8) != "!<arch>\n") note_if_it_should_be_binary(name, bytes.head(kSniffSize));
+    if (bytes.head(8) != "!<arch>\n") note_if_named_as_binary(name, bytes.head(kSniffSize));
     return;
   }
   const std::string file = file_name(name);
@@ -65,7 +60,7 @@ void PackageScanner::add_binary(const Bytes& bytes, const std::string& name) try
     package_.binaries.push_back(std::move(row));
   }
 } catch (const Corrupt& error) {
-  package_.damaged.push_back(name + ": " + error.what());
+  package_.damaged.push_back({name, error.what()});
 }
 
 void PackageScanner::add_content(const Bytes& bytes, const fs::path& file, const std::string& name,
@@ -78,7 +73,7 @@ void PackageScanner::add_content(const Bytes& bytes, const fs::path& file, const
   try {
     add_archive(file, name + '/', depth + 1);
   } catch (const DamagedArchive& error) {
-    if (has_archive_name(name)) package_.damaged.push_back(name + ": " + error.what());
+    if (has_archive_name(name)) package_.damaged.push_back({name, error.what()});
   }
 }
 
@@ -90,7 +85,7 @@ void PackageScanner::add_member(ArchiveReader& reader, const std::string& name, 
       *slot = head + reader.read(kLargestText);
       return;
     }
-    if (!may_be_binary(head) && !may_be_archive(head)) return note_if_it_should_be_binary(name, head);
+    if (!may_be_binary(head) && !may_be_archive(head)) return note_if_named_as_binary(name, head);
     const fs::path spool = scratch_ / ("member-" + std::to_string(depth));
     fs::remove(spool);  // a truncated file would be flushed to disk when it is closed
     const File file(spool, File::Access::Replace);
@@ -98,7 +93,7 @@ void PackageScanner::add_member(ArchiveReader& reader, const std::string& name, 
     reader.read_rest([&](std::string_view block) { file.write(block); });
     add_content(BinaryFile(spool).bytes(), spool, name, depth);
   } catch (const DamagedArchive& error) {
-    package_.damaged.push_back(name + ": " + error.what());
+    package_.damaged.push_back({name, error.what()});
   }
 }
 
@@ -132,7 +127,7 @@ void PackageScanner::add_file(const fs::path& file, const std::string& name) {
   const Bytes& bytes = opened.bytes();
   const std::string head = bytes.head(kSniffSize);
   if (may_be_binary(head) || may_be_archive(head)) return add_content(bytes, file, name, 0);
-  note_if_it_should_be_binary(name, head);
+  note_if_named_as_binary(name, head);
 }
 
 void PackageScanner::add_folder(const fs::path& folder) {

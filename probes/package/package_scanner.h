@@ -22,7 +22,7 @@ class PackageScanner {
   void add_member(ArchiveReader& reader, const std::string& name, int depth);
   void add_content(const Bytes& bytes, const fs::path& file, const std::string& name, int depth);
   void add_binary(const Bytes& bytes, const std::string& name);
-  void note_if_it_should_be_binary(const std::string& name, const std::string& head);
+  void note_if_named_as_binary(const std::string& name, const std::string& head);
   std::string* text_slot(const std::string& name);
 
   Package& package_;

@@ -7,7 +7,8 @@ namespace vt {
 namespace {
 
 Result integrity(const Package& package) {
-  Strings findings = package.damaged;
+  Strings findings;
+  for (const auto& [path, why] : damaged_files(package)) findings.push_back(path + ": " + why);
   for (const auto& path : package.unsafe_paths)
     findings.push_back(path + ": its path leads out of the archive");
   return judged(
@@ -41,6 +42,17 @@ Result misnamed_libraries(const Package& package) {
 }
 
 }  // namespace
+
+std::vector<UnreadFile> damaged_files(const Package& package) {
+  std::vector<UnreadFile> files = package.damaged;
+  for (const auto& [path, head] : package.named_as_binaries) {
+    const bool is_linker_script =
+        contains(head, "INPUT") || contains(head, "GROUP") || contains(head, "ld script");
+    if (!is_linker_script && !head.starts_with("!<thin>") && !head.starts_with("#!"))
+      files.push_back({path, head.empty() ? "it is empty" : "it is named as a binary, but is none"});
+  }
+  return files;
+}
 
 bool Audited::has(const OrOther<Format>& format) const {
   return std::any_of(package.binaries.begin(), package.binaries.end(),

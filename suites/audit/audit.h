@@ -11,6 +11,9 @@ namespace vt {
 
 Results audit(const Package& package, const Expectations& expectations);
 
+// Each with the reason.
+std::vector<UnreadFile> damaged_files(const Package& package);
+
 struct Audited {
   const Package& package;
   const Expectations& expectations;

@@ -17,8 +17,7 @@ class Contents {
         names_.insert(key(file_name(binary.path), binary.format));
     }
     // A damaged file is there, and is reported once, as damaged.
-    for (const auto& entry : package.damaged)
-      damaged_.insert(lower(file_name(entry.substr(0, entry.find(": ")))));
+    for (const auto& file : damaged_files(package)) damaged_.insert(lower(file_name(file.path)));
   }
 
   [[nodiscard]] bool has(const std::string& needed, const Binary& user) const {

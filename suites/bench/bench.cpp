@@ -125,9 +125,9 @@ class BenchRun {
                     options_.threshold / 100};
     comparisons_ = gate.compare(shared_with(theirs));
     for (auto& [id, comparison] : comparisons_) {
-      if (id.ends_with("/threads") && comparison.change == "slower" &&
+      if (id.ends_with("/threads") && comparison.change == Change::Slower &&
           cores_were_contended(session_.times, host_.cores))
-        comparison.change = "inconclusive";
+        comparison.change = Change::Inconclusive;
     }
   }
 
@@ -175,17 +175,17 @@ class BenchRun {
   }
 
   void judge_change(const Benchmark& benchmark, Result& result) const {
-    result.message = benchmark.change + ": takes " + fixed(benchmark.ratio, 3) +
+    result.message = benchmark.change.name() + ": takes " + fixed(benchmark.ratio, 3) +
                      " times as long as the baseline (" + fixed(benchmark.interval.low, 3) + " to " +
                      fixed(benchmark.interval.high, 3) + ')';
-    result.cause = benchmark.change;
-    if (benchmark.change == "inconclusive") {
+    result.cause = benchmark.change.name();
+    if (benchmark.change == Change::Inconclusive) {
       result.status = Status::Warn;
       result.fix =
           "The machine was too noisy to rule out a slowdown. Time it again with --filter, or on a quieter "
           "machine.";
     }
-    if (benchmark.change != "slower") return;
+    if (benchmark.change != Change::Slower) return;
     result.status = only_advice_.empty() ? Status::Fail : Status::Warn;
     result.message +=
         '\n' + (differences_.empty() ? "the builds have the same BLAS, OpenMP, flags and dispatch level"

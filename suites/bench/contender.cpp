@@ -4,6 +4,7 @@
 
 #include "harness/model/error.h"
 #include "harness/os/run.h"
+#include "harness/protocol/channel.h"
 #include "harness/supervisor/library_path.h"
 #include "harness/supervisor/supervisor.h"
 
@@ -21,7 +22,9 @@ Contender::Contender(const Subject& subject, const WorkerFiles& files, Times tim
       calibrates_(times == Times::Calibrations) {}
 
 void Contender::launch() {
-  Command command = calibrates_ ? Command{.argv = {loader_, subject_.installation.timer()}, .channels = true}
+  Command command = calibrates_ ? Command{.argv = {loader_, subject_.installation.timer()},
+                                          .environment = {{channel::kSupervisedVariable, "1"}},
+                                          .channels = true}
                                 : launcher_.command(level_, author_);
   // The environment's size shifts the stack, and a fixed shift could favour one side in every round.
   command.environment["VERIFY_TORCH_PADDING"] = std::string(std::random_device()() % 4096, 'x');
@@ -64,7 +67,7 @@ std::optional<Timing> Contender::time(const std::string& kernel, int turn) {
   Result failure{"bench/" + kernel, Status::Fail, "it threw: " + timing.error,
                  "Run --suite smoke, which tells more."};
   if (death) failure = explain_death(*death, failure, "while it was timed", subject_.target);
-  if (shows_starvation(timing.error)) failure = blocked_by_machine(failure);
+  if (lacked_resources(timing.error)) failure = blocked_by_machine(failure);
   if (calibrates_) throw Unverified("the calibration failed: " + failure.message);
   failures[kernel] = failure;
   if (death) start(level_);

@@ -20,7 +20,7 @@ Comparisons run_series(const Gate& gate, const Strings& kernels, int first_round
       if (round < first_rounds) return false;
       const Estimate ratio = gate.ratio(id, samples[id], kernels.size());
       found[id] = {ratio, classify(ratio, gate.threshold)};
-      return found[id].change != "inconclusive";
+      return found[id].change != Change::Inconclusive;
     });
   }
   return found;
@@ -32,13 +32,13 @@ Comparisons Gate::compare(const Strings& kernels) const {
   Comparisons found = run_series(*this, kernels, kFirstRounds, kMostRounds);
   Strings suspects;
   for (const auto& [id, comparison] : found) {
-    if (comparison.change == "slower") suspects.push_back(id);
+    if (comparison.change == Change::Slower) suspects.push_back(id);
   }
   // The second series is also the fairer figure: the first was picked for being high.
   const Comparisons again = run_series(*this, suspects, kFirstConfirmations, kMostConfirmations);
   for (const auto& id : suspects) {
     if (again.contains(id)) found[id] = again.at(id);
-    if (!again.contains(id) || found[id].change != "slower") found[id].change = "inconclusive";
+    if (!again.contains(id) || found[id].change != Change::Slower) found[id].change = Change::Inconclusive;
   }
   return found;
 }

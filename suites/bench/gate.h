@@ -10,7 +10,7 @@ namespace vt {
 
 struct Comparison {
   Estimate ratio;
-  std::string change;
+  Change change = Change::None;
 };
 
 struct Gate {

@@ -45,11 +45,11 @@ Estimate estimate(const Location& location, std::size_t comparisons, double allo
   return {std::exp(location.value), {std::exp(location.value - reach), std::exp(location.value + reach)}};
 }
 
-std::string classify(const Estimate& ratio, double threshold) {
+Change classify(const Estimate& ratio, double threshold) {
   const double limit = 1 + threshold;
-  if (ratio.interval.low > 1 && ratio.value > limit) return "slower";
-  if (ratio.interval.high < 1 && ratio.value < 1 / limit) return "faster";
-  return ratio.interval.high < limit ? "same" : "inconclusive";
+  if (ratio.interval.low > 1 && ratio.value > limit) return Change::Slower;
+  if (ratio.interval.high < 1 && ratio.value < 1 / limit) return Change::Faster;
+  return ratio.interval.high < limit ? Change::Same : Change::Inconclusive;
 }
 
 }  // namespace vt

@@ -31,6 +31,6 @@ Estimate estimate(const Location& location, std::size_t comparisons, double allo
 
 // slower, faster, same or inconclusive. A change must be significant and as large as `threshold`,
 // a fraction. `same` means that a slowdown that large is ruled out.
-std::string classify(const Estimate& ratio, double threshold);
+Change classify(const Estimate& ratio, double threshold);
 
 }  // namespace vt

@@ -70,7 +70,7 @@ Result remembered(const Subject& subject, const std::string& id, const std::stri
 
 void throw_if_machine_failed(const Outcome& outcome) {
   if (outcome.exit.ending != Ending::Exited || contains(outcome.output, "No space left") ||
-      tells_of_starvation(outcome.output)) {
+      lacked_resources(outcome.output)) {
     throw Unverified("a build tool " + outcome.exit.describe() + ": " + last_lines(outcome.output, 1));
   }
 }
@@ -81,11 +81,10 @@ std::string first_cmake_error(const std::string& output) {
   return join(split(error.substr(0, error.find("\n\n\n")), " \n"), " ").substr(0, 600);
 }
 
-[[noreturn]] void explain_failed_configure(const Outcome& outcome, bool uses_cuda) {
+[[noreturn]] void explain_failed_configure(const Outcome& outcome, const fs::path& work, bool uses_cuda) {
   throw_if_machine_failed(outcome);
   const std::string error = first_cmake_error(outcome.output);
-  if (!contains(outcome.output, "verify-torch: finding Torch"))
-    throw not_checked("CMake does not work here: " + error);
+  if (!is_file(work / "compiler-works")) throw not_checked("CMake does not work here: " + error);
   if (uses_cuda && contains(lower(error), "cuda"))
     throw NotPassed{{"", Status::Skip, "a CUDA build's config needs a toolkit that fits it: " + error}};
   if (any_glob_matches({"*depends on*", "*Could NOT find*", "*provided by \"*",
@@ -127,7 +126,7 @@ Strings configure_consumer(const Subject& subject, const fs::path& work, bool us
   write_atomically(work / kCMakeFileApi / "query/cmakeFiles-v1", "");
   require_spare_processes();
   const Outcome outcome = run_to_end({command, clean_build_environment()}, kToolTimeout);
-  if (!outcome.exit.ok()) explain_failed_configure(outcome, uses_cuda);
+  if (!outcome.exit.ok()) explain_failed_configure(outcome, work, uses_cuda);
 
   const bool asks_old_abi = contains(read_if_present(work / "flags.txt"), "_GLIBCXX_USE_CXX11_ABI=0");
   if (subject.build.abi.ends_with("cxx11") && asks_old_abi != (subject.build.abi == "pre-cxx11")) {

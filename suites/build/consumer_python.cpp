@@ -21,7 +21,7 @@ Result check_import(const Subject& subject, const fs::path& python, const std::s
   });
   if (answer.empty() || !outcome.exit.ok()) {
     Result result = explain_death({outcome.exit, timeout, std::nullopt, outcome.output}, {id},
-                                  "in Python, importing " + order, subject.target);
+                                  Occasion("in Python, importing " + order), subject.target);
     if (result.status == Status::Fail && outcome.exit.code != 0) {
       result.fix =
           "The Python package does not fit this interpreter or its libraries. Rebuild with this Python, and "

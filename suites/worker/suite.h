@@ -28,14 +28,16 @@ inline constexpr Real kInfinity = std::numeric_limits<Real>::infinity();
 
 // Registers `check` once per dtype, with the dtype's name after its id and in place of each '@'
 // in what it relies on.
-inline void add_for_each(const DTypes& dtypes, const Check& check, const std::function<void(DType)>& body) {
+inline void add_for_each(const DTypes& dtypes, const Check& check, const std::function<void(DType)>& body,
+                         Place place = Place::here()) {
   for (const DType dtype : dtypes) {
     Check typed = check;
     typed.id += '/' + name_of(dtype);
     for (auto at = typed.relies_on.find('@'); at != std::string::npos; at = typed.relies_on.find('@')) {
       typed.relies_on.replace(at, 1, name_of(dtype));
     }
-    add_check(typed, [body, dtype] { body(dtype); });
+    add_check(
+        typed, [body, dtype] { body(dtype); }, place);
   }
 }
 

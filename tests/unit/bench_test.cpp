@@ -19,10 +19,10 @@ TEST(Statistics, StudentsQuantilesMatchThePublishedTables) {
 }
 
 TEST(Statistics, AChangeMustBeSignificantAndLargeEnough) {
-  EXPECT_EQ(classify({1.10, {1.02, 1.18}}, 0.05), "slower");
-  EXPECT_EQ(classify({1.10, {0.99, 1.22}}, 0.05), "inconclusive");
-  EXPECT_EQ(classify({1.03, {1.02, 1.04}}, 0.05), "same");
-  EXPECT_EQ(classify({0.90, {0.85, 0.95}}, 0.05), "faster");
+  EXPECT_EQ(classify({1.10, {1.02, 1.18}}, 0.05), Change::Slower);
+  EXPECT_EQ(classify({1.10, {0.99, 1.22}}, 0.05), Change::Inconclusive);
+  EXPECT_EQ(classify({1.03, {1.02, 1.04}}, 0.05), Change::Same);
+  EXPECT_EQ(classify({0.90, {0.85, 0.95}}, 0.05), Change::Faster);
 }
 
 // Twenty kernels with 2% of noise, and a process in twenty disturbed by 30%. Kernel 0 is slowed.
@@ -53,9 +53,9 @@ TEST(Gate, BlamesTheSlowedKernelAndNoOther) {
   int caught = 0;
   for (int run = 0; run < 60; ++run) {
     for (const auto& [id, comparison] : machine.run(1.10)) {
-      if (id == "0" && comparison.change == "slower") ++caught;
+      if (id == "0" && comparison.change == Change::Slower) ++caught;
       if (id != "0") {
-        ASSERT_NE(comparison.change, "slower") << "run " << run;
+        ASSERT_NE(comparison.change, Change::Slower) << "run " << run;
       }
     }
   }
@@ -73,7 +73,7 @@ TEST(Gate, ASlowdownThatDoesNotComeBackIsInconclusive) {
   const Gate gate{measure, [](const std::string&, const Samples& samples, std::size_t n) {
                     return estimate(locate(samples), n);
                   }};
-  EXPECT_EQ(gate.compare({"a"}).at("a").change, "inconclusive");
+  EXPECT_EQ(gate.compare({"a"}).at("a").change, Change::Inconclusive);
 }
 
 TEST(Drift, ASlowerMachineIsNoSlowerBuild) {
@@ -89,9 +89,9 @@ TEST(Drift, ASlowerMachineIsNoSlowerBuild) {
   const auto change = [&](const Times& now) {
     return classify(ratio_to_saved("gemm/x", logarithms_of(now.at("gemm/x")), now, times(1, 1), 1), 0.05);
   };
-  EXPECT_NE(change(times(1.3, 1)), "slower");
-  EXPECT_EQ(change(times(1, 1.1)), "slower");
-  EXPECT_EQ(change(times(0.9, 1.2)), "slower");
+  EXPECT_NE(change(times(1.3, 1)), Change::Slower);
+  EXPECT_EQ(change(times(1, 1.1)), Change::Slower);
+  EXPECT_EQ(change(times(0.9, 1.2)), Change::Slower);
 }
 
 TEST(Plausibility, WarnsOfSpeedsThatNoHealthyBuildHas) {

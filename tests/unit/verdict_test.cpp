@@ -36,37 +36,37 @@ TEST(Verdict, ChecksThatRelyOnEachOtherLeaveAFailure) {
   EXPECT_EQ(count(concluded({one, other}).checks, Status::Fail), 1);
 }
 
-TEST(Verdict, SvesTanhIsExcusedOnlyWhileAllItsErrorsAreSmall) {
-  const auto verdict = [](const std::string& extent) {
-    const std::string message =
-        "177 of 1787 wrong by more than 4 ULP" + extent + "\n[2] of -0: expected -0, got 0";
-    return concluded({{"vec/sve/tanh/float32", Status::Fail, message}}, {}, "2.10.0").verdict;
-  };
-  EXPECT_EQ(verdict(", but none by that many ULP of 1"), Verdict::Verified);
-  EXPECT_EQ(verdict(""), Verdict::Failed);
+Status status_given(const std::string& id, const Evidence& evidence, const std::string& version) {
+  return concluded({{.id = id, .status = Status::Fail, .evidence = evidence}}, {}, version).checks[0].status;
 }
 
-TEST(Verdict, Avx512sNanBugsAreExcusedOnlyNearNanAndBefore21) {
-  const auto status = [](const std::string& id, const std::string& message, const char* version) {
-    return concluded({{id, Status::Fail, message}}, {}, version).checks[0].status;
+TEST(Verdict, SvesTanhIsAKnownBugOnlyWhileAllItsErrorsAreSmall) {
+  Evidence evidence{.wrong_values = {{.input = -0.0, .expected = -0.0, .actual = 0}}, .all_small = true};
+  EXPECT_EQ(status_given("vec/sve/tanh/float32", evidence, "2.10.0"), Status::Warn);
+  evidence.all_small = false;
+  EXPECT_EQ(status_given("vec/sve/tanh/float32", evidence, "2.10.0"), Status::Fail);
+}
+
+TEST(Verdict, Avx512sNanBugsAreKnownOnlyNearNanAndBefore21) {
+  const auto near_nan = [](const char* name) {
+    return Evidence{.operator_name = name, .all_near_nan = true};
   };
-  const std::string near =
-      "(bfloat16[1556], bfloat16[1556]): 41 of 1556 wrong, each within 15 places of a NaN input\n[0]";
-  EXPECT_EQ(status("vec/avx512/compare/bfloat16", "ne.Tensor_out" + near, "1.13.0"), Status::Warn);
-  EXPECT_EQ(status("vec/avx512/maximum/bfloat16", "maximum" + near, "1.13.0"), Status::Warn);
-  EXPECT_EQ(status("vec/avx512/compare/bfloat16", "eq.Tensor_out" + near, "1.13.0"), Status::Fail);
-  EXPECT_EQ(status("vec/avx2/maximum/bfloat16", "maximum" + near, "1.13.0"), Status::Fail);
-  EXPECT_EQ(status("vec/avx512/maximum/bfloat16", "maximum" + near, "2.1.0"), Status::Fail);
-  EXPECT_EQ(status("vec/avx512/maximum/bfloat16", "maximum(): 9 of 1556 wrong\n[900]", "1.13.0"),
+  EXPECT_EQ(status_given("vec/avx512/compare/bfloat16", near_nan("ne.Tensor_out"), "1.13.0"), Status::Warn);
+  EXPECT_EQ(status_given("vec/avx512/compare/bfloat16", near_nan("eq.Tensor_out"), "1.13.0"), Status::Fail);
+  EXPECT_EQ(status_given("vec/avx512/maximum/bfloat16", near_nan("maximum"), "1.13.0"), Status::Warn);
+  EXPECT_EQ(status_given("vec/avx512/maximum/bfloat16", near_nan("maximum"), "2.1.0"), Status::Fail);
+  EXPECT_EQ(status_given("vec/avx512/maximum/bfloat16", {.operator_name = "maximum"}, "1.13.0"),
             Status::Fail);
+  EXPECT_EQ(status_given("vec/avx2/maximum/bfloat16", near_nan("maximum"), "1.13.0"), Status::Fail);
 }
 
-TEST(Verdict, AKnownBugIsExcusedOnlyInItsVersionsAndWithItsSymptom) {
-  const Result bug{"blas/dot/bfloat16", Status::Fail, "[0] expected 1000, got 256 (186 ULP)"};
-  EXPECT_EQ(concluded({bug}, {}, "1.13.1").checks[0].status, Status::Warn);
-  EXPECT_EQ(concluded({bug}, {}, "2.13.0").verdict, Verdict::Failed);
-  EXPECT_EQ(concluded({{bug.id, Status::Fail, "[0] expected 1000, got 0"}}, {}, "1.13.1").verdict,
-            Verdict::Failed);
+TEST(Verdict, AKnownBugHasItsVersionsAndItsSymptom) {
+  const auto dot_of = [](double actual) {
+    return Evidence{.wrong_values = {{.expected = 1000, .actual = actual}}};
+  };
+  EXPECT_EQ(status_given("blas/dot/bfloat16", dot_of(256), "1.13.1"), Status::Warn);
+  EXPECT_EQ(status_given("blas/dot/bfloat16", dot_of(256), "2.13.0"), Status::Fail);
+  EXPECT_EQ(status_given("blas/dot/bfloat16", dot_of(0), "1.13.1"), Status::Fail);
 }
 
 }  // namespace

@@ -112,6 +112,7 @@ namespace libtorch {
 void record_calls_in(char* activity);
 void note_activity(const std::string& text);
 std::string last_call();
+std::string last_operator();
 
 Tensor allocate(const Ints& shape, DType dtype);
 Tensor wrap(void* data, const Ints& shape, DType dtype);

@@ -12,6 +12,7 @@ namespace {
 
 char* activity_buffer = nullptr;
 std::mutex activity_mutex;
+thread_local std::string last_operator_name;
 
 auto find_operator(const std::string& name) {
   const std::string full = name.find("::") == std::string::npos ? "aten::" + name : name;
@@ -70,6 +71,7 @@ void record(const std::string& name, const std::vector<c10::IValue>& stack) {
     tensors += tensors.empty() ? "" : ", ";
     tensors += name_of(static_cast<DType>(tensor.scalar_type())) + to_text(tensor.sizes().vec());
   }
+  last_operator_name = name;
   libtorch::note_activity(name + '(' + tensors + ')');
 }
 
@@ -86,6 +88,8 @@ std::string libtorch::last_call() {
   const std::lock_guard<std::mutex> lock(activity_mutex);
   return activity_buffer;
 }
+
+std::string libtorch::last_operator() { return last_operator_name; }
 
 bool has_operator(const std::string& name) { return find_operator(name).has_value(); }
 

@@ -30,7 +30,7 @@ namespace {
 std::array<char, vt::channel::kActivitySize> activity;
 pid_t supervised_process = 0;
 
-// False in the child of a death test, whose death is no news to the supervisor.
+// False when the worker runs by itself, and in the child of a death test.
 bool is_supervised() { return getpid() == supervised_process; }
 
 class FixedEvent {
@@ -154,10 +154,6 @@ void install_handlers() {
   }
 }
 
-bool starts_with(const char* text, const char* start) {
-  return std::strncmp(text, start, std::strlen(start)) == 0;
-}
-
 void announce(const char* path) {
   FixedEvent event("opening");
   event.text("library", path);
@@ -166,7 +162,9 @@ void announce(const char* path) {
 
 int refuse() {
   FixedEvent event("load_error");
-  event.text("message", dlerror());
+  const char* message = dlerror();
+  if (!is_supervised()) std::fprintf(stderr, "%s\n", message);
+  event.text("message", message);
   event.send();
   return 1;
 }
@@ -177,9 +175,9 @@ int main(int argc, char** argv) {
   const rlimit no_core_file{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_file);
   char** const end = argv + argc;
-  char** const flags = std::find_if(argv, end, [](const char* word) { return starts_with(word, "--"); });
-  if (std::none_of(flags, end,
-                   [](const char* flag) { return starts_with(flag, vt::channel::kDeathTestFlag); })) {
+  char** const flags =
+      std::find_if(argv, end, [](const char* word) { return std::strncmp(word, "--", 2) == 0; });
+  if (std::getenv(vt::channel::kSupervisedVariable) != nullptr && !vt::channel::is_death_test_child(argv)) {
     supervised_process = getpid();
     fcntl(vt::channel::kEvents, F_SETFD, FD_CLOEXEC);
     fcntl(vt::channel::kCommands, F_SETFD, FD_CLOEXEC);
@@ -197,5 +195,5 @@ int main(int argc, char** argv) {
   }
   void* entry = dlsym(module, vt::channel::kEntryPoint);
   if (entry == nullptr) return refuse();
-  return reinterpret_cast<vt::channel::EntryPoint>(entry)(activity.data(), flags);
+  return reinterpret_cast<vt::channel::EntryPoint>(entry)(activity.data(), argv);
 }

@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <limits>
 
+#include "harness/protocol/evidence_keys.h"
 #include "harness/worker/reference/elements.h"
-#include "harness/worker/runner/check.h"
 
 namespace vt {
 namespace {
@@ -71,19 +71,21 @@ std::string to_text(Real value, int digits) {
   return text.data();
 }
 
-void expect_that(bool condition, const std::string& otherwise) {
-  if (!condition) fail(otherwise);
+void expect_that(bool condition, const std::string& otherwise, Place place) {
+  if (!condition) fail(otherwise, {}, place);
 }
 
-void expect_dtype_and_shape(const Tensor& actual, DType dtype, const Ints& shape, const std::string& what) {
+void expect_dtype_and_shape(const Tensor& actual, DType dtype, const Ints& shape, const std::string& what,
+                            Place place) {
   if (actual.dtype() == dtype && actual.shape() == shape) return;
   fail(heading(what) + "expected " + name_of(dtype) + to_text(shape) + ", got " + name_of(actual.dtype()) +
-       to_text(actual.shape()));
+           to_text(actual.shape()),
+       {}, place);
 }
 
 void expect_close(const Tensor& actual, DType dtype, const Array& expected, const Tolerance& tolerance,
-                  const std::string& what, const std::vector<Array>& inputs) {
-  expect_dtype_and_shape(actual, dtype, expected.shape, what);
+                  const std::string& what, const std::vector<Array>& inputs, Place place) {
+  expect_dtype_and_shape(actual, dtype, expected.shape, what, place);
   const FloatFormat& format = format_of(dtype);
   const bool integer = is_integer(dtype);
   // Where the reference is no wider than the result, its own rounding is as large.
@@ -93,11 +95,15 @@ void expect_close(const Tensor& actual, DType dtype, const Array& expected, cons
   constexpr int kShown = 3;
   std::int64_t wrong = 0;
   std::string examples;
+  Details details;
   Real largest_error = 0;
   bool all_near_nan = true;
   const auto note_mismatch = [&](std::int64_t i, const Number& have, Real ulps) {
     all_near_nan = all_near_nan && is_near_nan(inputs, i);
     if (++wrong > kShown) return;
+    for (const Real value : {inputs.empty() ? Real{0} : inputs[0].real(i), expected.real(i), have.real()})
+      details[evidence_keys::kWrongValues] +=
+          std::to_string(bits_as<std::uint64_t>(static_cast<double>(value))) + ' ';
     examples += "\n[" + std::to_string(i) + "] " + inputs_text(inputs, i, dtype) + "expected " +
                 number_text(expected[i], dtype) + ", got " + number_text(have, dtype);
     if (!integer && ulps != kInfinite) examples += " (" + to_text(ulps, 3) + " ULP)";
@@ -117,16 +123,20 @@ void expect_close(const Tensor& actual, DType dtype, const Array& expected, cons
     note_mismatch(i, {real, imaginary}, error / unit);
   });
   if (wrong == 0) return;
+  const bool all_small = tolerance.signed_zero && limit > 0 && largest_error <= limit * format.epsilon;
+  if (all_small) details[evidence_keys::kAllSmall];
+  if (all_near_nan) details[evidence_keys::kAllNearNan];
+  details[evidence_keys::kOperator] = libtorch::last_operator();
   fail(heading(what) + std::to_string(wrong) + " of " + std::to_string(expected.size()) + " wrong" +
-       (limit > 0 && !integer ? " by more than " + to_text(limit, 3) + " ULP" : "") +
-       (tolerance.signed_zero && limit > 0 && largest_error <= limit * format.epsilon
-            ? ", but none by that many ULP of 1"
-            : "") +
-       (all_near_nan ? ", each within 15 places of a NaN input" : "") + examples);
+           (limit > 0 && !integer ? " by more than " + to_text(limit, 3) + " ULP" : "") +
+           (all_small ? ", but none by that many ULP of 1" : "") +
+           (all_near_nan ? ", each within 15 places of a NaN input" : "") + examples,
+       details, place);
 }
 
-void expect_exact(const Tensor& actual, DType dtype, const Array& expected, const std::string& what) {
-  expect_close(actual, dtype, expected, {}, what);
+void expect_exact(const Tensor& actual, DType dtype, const Array& expected, const std::string& what,
+                  Place place) {
+  expect_close(actual, dtype, expected, {}, what, {}, place);
 }
 
 }  // namespace vt

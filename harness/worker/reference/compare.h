@@ -4,6 +4,7 @@
 // first mismatches. `what` adds whatever the last operator call does not show.
 
 #include "harness/worker/reference/array.h"
+#include "harness/worker/runner/check.h"
 
 namespace vt {
 
@@ -18,11 +19,13 @@ struct Tolerance {
 
 // `inputs` are an element-wise operator's, to be shown beside a mismatch.
 void expect_close(const Tensor& actual, DType dtype, const Array& expected, const Tolerance& tolerance,
-                  const std::string& what = "", const std::vector<Array>& inputs = {});
-void expect_exact(const Tensor& actual, DType dtype, const Array& expected, const std::string& what = "");
+                  const std::string& what = "", const std::vector<Array>& inputs = {},
+                  Place place = Place::here());
+void expect_exact(const Tensor& actual, DType dtype, const Array& expected, const std::string& what = "",
+                  Place place = Place::here());
 void expect_dtype_and_shape(const Tensor& actual, DType dtype, const Ints& shape,
-                            const std::string& what = "");
-void expect_that(bool condition, const std::string& otherwise);
+                            const std::string& what = "", Place place = Place::here());
+void expect_that(bool condition, const std::string& otherwise, Place place = Place::here());
 
 std::string to_text(Real value, int digits);
 

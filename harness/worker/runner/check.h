@@ -4,7 +4,7 @@
 // beside the comparators of compare.h.
 
 #include <functional>
-#include <optional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -21,31 +21,29 @@ struct Check {
   // What to do about a failure, where the suite's own advice does not fit.
   std::string fix{};
   bool disabled = false;
+  // On a broken team of threads OpenBLAS hangs and any operator errs. So if this check fails, the
+  // later ones get one thread.
+  bool vouches_for_threads = false;
 };
 
-bool add_check(Check check, std::function<void()> body);
+// A line of source. As a default argument, here() is the caller's.
+struct Place {
+  const char* file;
+  int line;
+  static Place here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) { return {file, line}; }
+};
 
+bool add_check(Check check, std::function<void()> body, Place place = Place::here());
 // Gives a plain GoogleTest test, named Suite.Name, its needs.
 bool declare_needs(const std::string& test, const std::string& needs);
-// GoogleTest's rule: a name, or a part of it after a slash, starts with DISABLED_.
-bool is_disabled(const std::string& name);
 
-// Call it once, before the functions below. `flags` end with a null pointer.
-void start_googletest(char** flags);
-// GoogleTest's plain tests, and then the registered checks.
-std::vector<Check> catalogue();
-// After catalogue(): the names given to declare_needs() that no test has.
-std::vector<std::string> needs_without_a_test();
+// What the supervisor's logic may go by, since it never reads a message. See protocol/evidence_keys.h.
+using Details = std::map<std::string, std::string>;
 
 // Each ends the running check.
-[[noreturn]] void fail(const std::string& message);
-[[noreturn]] void skip(const std::string& reason);
+[[noreturn]] void fail(const std::string& message, const Details& details = {}, Place place = Place::here());
+[[noreturn]] void skip(const std::string& reason, const Details& details = {});
 [[noreturn]] void warn(const std::string& message);
-
-// Runs the named checks in that order, and sends an event before and after each.
-void run_checks(const std::vector<std::string>& ids, unsigned long long seed);
-// In the process that GoogleTest started for a death test, runs that test and returns the exit status.
-std::optional<int> run_death_test_if_asked(unsigned long long seed);
 
 }  // namespace vt
 

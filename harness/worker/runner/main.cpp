@@ -1,42 +1,22 @@
 // The checks module's entry point: tells the supervisor what was loaded and which checks exist,
-// then runs the ones that it is asked for.
+// then runs the ones that it is asked for. With no supervisor, it is an ordinary GoogleTest program.
 
-#include <unistd.h>
+#include <gtest/gtest.h>
 
 #include <cstdlib>
+#include <sstream>
 
 #include "harness/protocol/event.h"
 #include "harness/worker/bridge/libtorch.h"
-#include "harness/worker/runner/check.h"
+#include "harness/worker/runner/features.h"
 #include "harness/worker/runner/kernel.h"
+#include "harness/worker/runner/plain_tests.h"
 #include "harness/worker/runner/process_state.h"
+#include "harness/worker/runner/standalone.h"
+#include "harness/worker/runner/supervised.h"
 
 namespace vt {
 namespace {
-
-std::vector<std::string> features() {
-  std::vector<std::string> names;
-  const auto note = [&](const std::string& name, bool present) {
-    if (present) names.push_back(name);
-  };
-  const auto exported = [](const char* symbol) { return !library_defining(symbol).empty(); };
-  note("lapack", libtorch::has_lapack());
-  note("mkl", libtorch::has_mkl());
-  note("sysfs", access("/sys/devices/system/cpu/possible", R_OK) == 0);  // cpuinfo needs it
-  note("onednn", libtorch::has_onednn());
-  note("openmp", libtorch::has_openmp() && libtorch::parallel_backend() == "openmp");
-  note("distributed", exported("_ZTVN4c10d8TCPStoreE"));
-  note("gloo", exported("_ZTVN4c10d16ProcessGroupGlooE"));
-  note("mpi", exported("_ZTVN4c10d15ProcessGroupMPIE"));
-  note("quantized", has_operator("quantized::linear_prepack"));
-  for (const auto& engine : libtorch::quantised_engines()) names.push_back("engine-" + engine);
-  for (const std::string device : {"mps", "cuda"}) {
-    const bool built = libtorch::device_is_built(device);
-    note(device + "-built", built);
-    note(device, built && libtorch::device_is_present(device));
-  }
-  return names;
-}
 
 void send_libraries() {
   std::map<std::string, std::string> providers;
@@ -76,22 +56,44 @@ void introduce(const std::vector<Check>& checks) {
       .send();
 }
 
+// GoogleTest keeps these arguments, to start the worker again for a thread-safe death test.
+void start_googletest(char** arguments) {
+  std::vector<std::string> words;
+  const char* command = std::getenv(channel::kCommandVariable);
+  std::istringstream stream(command != nullptr ? command : "");
+  for (std::string word; std::getline(stream, word, channel::kCommandSeparator);) words.push_back(word);
+  const bool has_own_command = !words.empty();
+  for (; *arguments != nullptr; ++arguments) {
+    if (!has_own_command || std::string_view(*arguments).starts_with("--")) words.emplace_back(*arguments);
+  }
+  std::vector<char*> pointers(words.size() + 1);
+  std::transform(words.begin(), words.end(), pointers.begin(), [](std::string& word) { return word.data(); });
+  int count = static_cast<int>(words.size());
+  testing::InitGoogleTest(&count, pointers.data());
+}
+
+int run(char** arguments) {
+  const char* seed = std::getenv(channel::kSeedVariable);
+  RunSettings settings{.seed = seed != nullptr ? std::strtoull(seed, nullptr, 10) : 0,
+                       .runs_own_checks = std::getenv(channel::kOwnChecksVariable) != nullptr};
+  start_googletest(arguments);
+  if (std::getenv(channel::kSupervisedVariable) == nullptr) return run_standalone(settings);
+  if (channel::is_death_test_child(arguments)) return run_death_test(settings);
+  introduce(catalogue());
+  std::vector<std::string> ids;
+  for (std::string line; read_command(line);) ids.push_back(line);
+  run_checks(ids, settings);
+  send_libraries();  // MKL loads its kernels on first use
+  Event("done").send();
+  return 0;
+}
+
 }  // namespace
 }  // namespace vt
 
-extern "C" [[gnu::visibility("default")]] int verify_torch_worker_main(char* activity, char** flags) {
+extern "C" [[gnu::visibility("default")]] int verify_torch_worker_main(char* activity, char** arguments) {
   vt::libtorch::record_calls_in(activity);
-  const char* seed_text = std::getenv("VERIFY_TORCH_SEED");
-  const auto seed = seed_text != nullptr ? std::strtoull(seed_text, nullptr, 10) : 0;
-  vt::start_googletest(flags);
-  if (const auto status = vt::run_death_test_if_asked(seed)) return *status;
-  vt::introduce(vt::catalogue());
-  std::vector<std::string> ids;
-  for (std::string line; vt::read_command(line);) ids.push_back(line);
-  vt::run_checks(ids, seed);
-  vt::send_libraries();  // MKL loads its kernels on first use
-  vt::Event("done").send();
-  return 0;
+  return vt::run(arguments);
 }
 
 extern "C" [[gnu::visibility("default")]] vt::channel::PrepareKernel verify_torch_kernels(char* activity) {

@@ -4,7 +4,7 @@
 
 #include <gtest/gtest.h>
 
-#include "harness/worker/runner/check.h"
+#include "harness/worker/runner/registry.h"
 
 namespace vt {
 
@@ -12,5 +12,7 @@ namespace vt {
 std::string full_name(const testing::TestInfo& test);
 // In the order in which GoogleTest runs them.
 std::vector<Check> plain_tests();
+// After plain_tests(): the names given to declare_needs() that no test has.
+std::vector<std::string> needs_without_a_test();
 
 }  // namespace vt

@@ -35,6 +35,7 @@ void ResultReporter::Outcome::send() const {
       .add("status", status)
       .add("message", message.substr(0, kLongestMessage))
       .add("seconds", seconds)
+      .add("evidence", evidence)
       .send();
 }
 
@@ -55,9 +56,11 @@ void ResultReporter::OnTestEnd(const testing::TestInfo& test) {
   outcome.add(result, 0, "");
   outcome.add(suite->ad_hoc_test_result(), 0, "in SetUpTestSuite: ");
   outcome.add(global_result(), 0, kGlobalSetUp);
-  for (int i = 0; i < result.test_property_count() && outcome.status == "skip"; ++i) {
-    const auto& property = result.GetTestProperty(i);
-    if (property.key() == std::string(kStatusProperty)) outcome.status = property.value();
+  for (int i = 0; i < result.test_property_count(); ++i) {
+    const std::string key = result.GetTestProperty(i).key();
+    const std::string value = result.GetTestProperty(i).value();
+    if (key == kStatusProperty && outcome.status == "skip") outcome.status = value;
+    if (key.starts_with(kEvidencePrefix)) outcome.evidence[key.substr(kEvidencePrefix.size())] = value;
   }
   held_ = {outcome, suite, suite->ad_hoc_test_result().total_part_count(),
            global_result().total_part_count()};

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 
@@ -11,6 +12,8 @@ namespace vt {
 
 // The property by which a skipped test asks for another status: warn or blocked.
 inline constexpr const char* kStatusProperty = "ending";
+// Properties that start with this are sent as the result's evidence.
+inline const std::string kEvidencePrefix = "evidence-";
 
 // Sends an event before and after each test. GoogleTest books what happens in a suite's or an
 // Environment's set-up and tear-down to no test, so this adds it to the tests that it surrounds.
@@ -28,6 +31,7 @@ class ResultReporter : public testing::EmptyTestEventListener {
     std::string status = "pass";
     std::string message{};
     double seconds = 0;
+    std::map<std::string, std::string> evidence{};
 
     void add(const testing::TestResult& result, int first_part, const std::string& place);
     void send() const;

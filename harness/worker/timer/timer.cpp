@@ -90,7 +90,7 @@ class Timer {
 }  // namespace
 }  // namespace vt
 
-extern "C" [[gnu::visibility("default")]] int verify_torch_worker_main(char* activity, char** /*flags*/) {
+extern "C" [[gnu::visibility("default")]] int verify_torch_worker_main(char* activity, char** /*arguments*/) {
   void* kernels = dlsym(RTLD_DEFAULT, vt::channel::kKernelsEntryPoint);
   vt::Timer timer(kernels != nullptr ? reinterpret_cast<vt::channel::KernelsEntryPoint>(kernels)(activity)
                                      : vt::prepare_calibration);

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "harness/protocol/evidence_keys.h"
 #include "suites/worker/suite.h"
 
 namespace vt {
@@ -101,7 +102,8 @@ void check_on_device(const DeviceCase& row, const std::string& device) {
            ", though every build of this version has it: " + summary);
     // Hosted Mac runners report an MPS device that cannot give 256 bytes, or gives them only once.
     if (!has_allocated || is_out_of_memory(cause))
-      skip("the device claims to be there but cannot allocate: " + summary);
+      skip("the device claims to be there but cannot allocate: " + summary,
+           {{evidence_keys::kDeviceUnusable, ""}});
     fail(libtorch::last_call() + " threw: " + cause);
   }
 }

@@ -19,8 +19,6 @@ namespace {
 // More than two, to expose an uneven split. OpenMP grants them on any number of cores.
 constexpr int kTeamSize = 3;
 
-bool team_is_broken = false;
-
 bool uses_openmp() { return libtorch::parallel_backend() == "openmp"; }
 
 // The native thread pool keeps the size that it started with.
@@ -32,7 +30,6 @@ class Threads {
       return;
     }
     if (!libtorch::has_openmp()) skip("not built with OpenMP");
-    if (team_is_broken) fail("not tried, as the team of threads is broken");
     libtorch::set_thread_count(count);
     const int granted = libtorch::thread_count();
     expect_that(granted == count, "after set_num_threads(" + std::to_string(count) +
@@ -55,6 +52,7 @@ void expect_team_of(std::size_t workers, const std::string& where) {
                                     std::to_string(libtorch::thread_count()) + " threads did any work");
 }
 
+// Each check of threads starts with this, since on a broken team it could hang.
 void check_team() {
   const Threads threads(kTeamSize);
   constexpr int64_t kSize = 3001;
@@ -80,16 +78,7 @@ void check_team() {
               "in_parallel_region() does not tell inside from outside");
 }
 
-VT_CHECK(.id = "openmp/team") {
-  try {
-    check_team();
-  } catch (...) {
-    // On a broken team OpenBLAS hangs and any operator errs, so the other checks go on alone.
-    team_is_broken = libtorch::has_openmp() && uses_openmp();
-    if (team_is_broken) libtorch::set_thread_count(1);
-    throw;
-  }
-}
+VT_CHECK(.id = "openmp/team", .vouches_for_threads = true) { check_team(); }
 
 // Memory that notes which thread first reads each of its pages.
 class WatchedPages {
@@ -144,6 +133,7 @@ class WatchedPages {
 
 // Each kernel file has its own copy of at::parallel_for, compiled with that file's flags.
 VT_CHECK(.id = "openmp/operator", .relies_on = "openmp/team") {
+  check_team();
   const Threads threads(kTeamSize);
   const Ints shape{WatchedPages::kPages * 16, WatchedPages::kPageSize / 16 / sizeof(float)};
   const auto expect_shared = [&](const std::function<void(const Tensor&)>& run) {
@@ -157,6 +147,7 @@ VT_CHECK(.id = "openmp/operator", .relies_on = "openmp/team") {
 
 // Whole numbers, so that the order of a sum does not matter.
 VT_CHECK(.id = "openmp/equal-results", .relies_on = "openmp/team blas/gemm*/float32") {
+  check_team();
   const Ints shape{331, 307};  // three times the grain size
   const Array values = random_integers(shape, -8, 8);
   const Array negated = transformed(values, [](Number x) { return -x; });
@@ -175,6 +166,7 @@ VT_CHECK(.id = "openmp/equal-results", .relies_on = "openmp/team blas/gemm*/floa
 }
 
 VT_CHECK(.id = "openmp/nesting", .relies_on = "openmp/team") {
+  check_team();
   const Threads threads(kTeamSize);
   constexpr int64_t kInner = 1001;
   std::atomic<int64_t> visited = 0;
@@ -193,6 +185,7 @@ VT_CHECK(.id = "openmp/nesting", .relies_on = "openmp/team") {
 
 // A thread that a library started may have another floating-point state than the main one.
 VT_CHECK(.id = "openmp/float-state", .relies_on = "openmp/team") {
+  check_team();
   const Threads threads(kTeamSize);
   std::mutex mutex;
   std::string change;

@@ -69,7 +69,7 @@ Elementwise operator_named(const std::string& name) {
 }
 
 void expect_in_every_layout(const Elementwise& kernel, DType dtype, const std::vector<Array>& inputs,
-                            const Expected& expected) {
+                            const Expected& expected, Place place) {
   struct Layout {
     const char* name;
     int64_t length;
@@ -88,10 +88,10 @@ void expect_in_every_layout(const Elementwise& kernel, DType dtype, const std::v
     }
     const Tensor actual = kernel(tensors);
     if (length == whole) {
-      expect_close(actual, expected.dtype, expected.values, expected.tolerance, name, inputs);
+      expect_close(actual, expected.dtype, expected.values, expected.tolerance, name, inputs, place);
     } else {
       expect_close(actual, expected.dtype, last_elements(expected.values, length), expected.tolerance, name,
-                   parts);
+                   parts, place);
     }
   }
 }

@@ -35,7 +35,7 @@ struct Expected {
 
 // Runs an element-wise kernel on contiguous, unaligned, strided and short inputs.
 void expect_in_every_layout(const Elementwise& kernel, DType dtype, const std::vector<Array>& inputs,
-                            const Expected& expected);
+                            const Expected& expected, Place place = Place::here());
 
 // The 16-bit types compute in float32, so that kernel's failure explains theirs.
 Check vec_check(const std::string& name, DType dtype);

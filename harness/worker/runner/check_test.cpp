@@ -1,0 +1,88 @@
+#include "harness/worker/runner/check_test.h"
+
+#include <gtest/gtest.h>
+#include <utility>
+#include "harness/worker/reference/array.h"
+#include "harness/worker/runner/process_state.h"
+#include "harness/worker/runner/result_reporter.h"
+
+namespace vt {
+namespace {
+
+// The CPU got its 16-bit kernels one by one, up to PyTorch 2.4.
+bool predates_kernel(const std::string& error) {
+  const std::string version = libtorch::header_version();
+  const bool old =
+      version.starts_with("1.") || (version.starts_with("2.") && std::stoi(version.substr(2)) < 4);
+  return old &&
+         (error.ends_with("not implemented for 'Half'") || error.ends_with("not implemented for 'BFloat16'"));
+}
+
+bool compares_doubles(const std::string& id) {
+  return id.starts_with("vec/") && (id.ends_with("/float64") || id.ends_with("/complex128"));
+}
+
+class CheckTest : public testing::Test {
+ public:
+  CheckTest(const RegisteredCheck& entry, RunSettings& settings) : entry_(entry), settings_(settings) {}
+
+ private:
+  void TestBody() override {
+    seed_inputs(settings_.seed, entry_.check.id);
+    libtorch::note_activity(settings_.runs_own_checks ? "this check" : "the check's set-up");
+    try {
+      settings_.threads.prepare_for(entry_.check);
+      entry_.body();
+    } catch (const EarlyEnd& end) {
+      report(end);
+    } catch (const std::exception& error) {
+      if (!settings_.runs_own_checks && predates_kernel(error.what()))
+        GTEST_SKIP() << "this PyTorch version has no such kernel: " << error.what();
+      ADD_FAILURE_AT(entry_.place.file, entry_.place.line)
+          << libtorch::last_call() << " threw: " << error.what();
+    }
+  }
+
+  void report(const EarlyEnd& end) {
+    for (const auto& [key, value] : end.details) RecordProperty(kEvidencePrefix + key, value);
+    if (end.kind == EarlyEnd::Kind::Warn) RecordProperty(kStatusProperty, "warn");
+    if (end.kind != EarlyEnd::Kind::Fail) GTEST_SKIP() << end.message;
+    if (compares_doubles(entry_.check.id) && !references_are_exact()) {
+      RecordProperty(kStatusProperty, "blocked");
+      GTEST_SKIP() << "this host's long double maths is too inexact for a reference. It saw: " << end.message;
+    }
+    ADD_FAILURE_AT(end.place.file, end.place.line) << end.message;
+  }
+
+  void TearDown() override {
+    if (HasFailure()) settings_.threads.note_failure_of(entry_.check);
+    if (const std::string change = restore_float_state(); !change.empty())
+      ADD_FAILURE_AT(entry_.place.file, entry_.place.line)
+          << "after " << libtorch::last_call() << ", " << change;
+  }
+
+  const RegisteredCheck& entry_;
+  RunSettings& settings_;
+};
+
+}  // namespace
+
+// A fault of the threads must not show as one of the vector kernels. The native pool cannot be resized.
+void ThreadPolicy::prepare_for(const Check& check) {
+  const bool alone =
+      (is_team_broken_ || check.id.starts_with("vec/")) && libtorch::parallel_backend() == "openmp";
+  if (alone && withheld_ == 0) {
+    withheld_ = libtorch::thread_count();
+    if (withheld_ > 1 || is_team_broken_) libtorch::set_thread_count(1);
+  } else if (!alone && withheld_ > 0) {
+    libtorch::set_thread_count(std::exchange(withheld_, 0));
+  }
+}
+
+void register_as_test(const RegisteredCheck& entry, const std::string& suite, const std::string& name,
+                      RunSettings& settings) {
+  testing::RegisterTest(suite.c_str(), name.c_str(), nullptr, nullptr, entry.place.file, entry.place.line,
+                        [&entry, &settings]() -> testing::Test* { return new CheckTest(entry, settings); });
+}
+
+}  // namespace vt
