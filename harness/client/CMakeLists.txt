@@ -1,6 +1,6 @@
 # The public library. It has a folder of its own because it alone keeps an embedding project's
 # flags: its std::string must be the caller's. It links to nothing, so it installs as one file.
-add_library(verify_torch_library STATIC verify.cpp ../model/exit.cpp ../model/text.cpp ../os/files.cpp ../os/run.cpp
+add_library(verify_torch_library STATIC verify.cpp silent_log.cpp ../model/exit.cpp ../model/text.cpp ../os/files.cpp ../os/run.cpp
             ../os/posix/cgroup.cpp ../os/posix/file.cpp ../os/posix/interrupt.cpp ../os/posix/machine.cpp ../os/posix/process.cpp)
 add_library(VerifyTorch::library ALIAS verify_torch_library)
 set_target_properties(verify_torch_library PROPERTIES EXPORT_NAME library OUTPUT_NAME verify-torch UNITY_BUILD ON)

@@ -96,11 +96,16 @@ Lease Cache::obtain(const std::string& name, const std::function<void(const fs::
 
   Lease lease{writable() / name, File(lock_path(writable() / name), File::Access::Lock)};
   for (bool announced = false;; wait_a_moment(announced, lease.path)) {
-    if (lease.lock.try_lock(File::Sharing::Shared) && usable(lease.path)) break;
+    if (lease.lock.try_lock(File::Sharing::Shared) && usable(lease.path)) {
+      log_debug("cache: reusing " + lease.path.string());
+      break;
+    }
     lease.lock.unlock();
     if (!lease.lock.try_lock(File::Sharing::Exclusive)) continue;
     if (!usable(lease.path)) {
       const fs::path partial = lease.path.string() + ".partial";
+      log_debug("cache: making " + lease.path.string() +
+                (is_folder(lease.path) ? " again, as it is out of date" : ""));
       discard(lease.path);
       grew_ = true;
       fs::create_directory(partial);
@@ -132,9 +137,11 @@ std::optional<Lease> Cache::find(const std::string& prefix,
     for (bool announced = false; lease.lock && !lease.lock.try_lock(File::Sharing::Shared);)
       wait_a_moment(announced, entry);
     if (!fits(entry)) continue;
+    log_debug("cache: reusing " + entry.string());
     touch(entry);
     return lease;
   }
+  log_debug("cache: nothing fits " + prefix + '*');
   return std::nullopt;
 }
 
@@ -176,6 +183,7 @@ std::uint64_t Cache::shrink_to(std::uint64_t limit) {
     const fs::path lock_file = is_scratch ? path : lock_path(fs::path(path).replace_extension());
     const File lock = File::try_open(lock_file, File::Access::Read);
     if (lock && !lock.try_lock(File::Sharing::Exclusive)) continue;
+    log_debug("cache: removing " + path.string());
     discard(path);
     if (!is_folder(path)) freed += size;
   }

@@ -19,6 +19,9 @@ struct Command {
   bool channels = false;            // gives it the worker's two descriptors
   const File* held_lock = nullptr;  // it stays taken while the process or any child of its lives
   bool ends_its_children = false;   // when asked to end, so it is asked and not killed if we die
+
+  // For a shell. Pasted there, a worker runs by itself.
+  [[nodiscard]] std::string as_text() const;
 };
 
 // A child in a process group of its own, which never outlives this object. On Linux it also ends

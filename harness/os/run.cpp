@@ -4,6 +4,7 @@
 #include <mutex>
 #include <thread>
 #include "harness/model/error.h"
+#include "harness/os/machine.h"
 
 namespace vt {
 
@@ -14,6 +15,19 @@ Clock::time_point after(double seconds) {
 
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+std::string Command::as_text() const {
+  Strings removed;
+  Strings words;
+  for (const auto& [name, value] : environment) {
+    if (value) words.push_back(shell_quote(name + '=' + *value));
+    if (!value && !environment_variable(name).empty()) removed.push_back("-u " + shell_quote(name));
+  }
+  words.insert(words.begin(), removed.begin(), removed.end());
+  if (!words.empty()) words.insert(words.begin(), "env");
+  for (const auto& word : argv) words.push_back(shell_quote(word));
+  return folder.empty() ? join(words, " ") : "(cd " + shell_quote(folder) + " && " + join(words, " ") + ')';
 }
 
 Outcome run_to_end(const Command& command, double timeout, const Sink& on_output) {

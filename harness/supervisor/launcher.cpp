@@ -64,7 +64,6 @@ Command Launcher::command(Level forced_level, Author author) const {
     command.environment[channel::kCommandVariable] = join(again, std::string(1, channel::kCommandSeparator));
     command.environment[channel::kOwnChecksVariable] = "1";
   }
-  command.environment[channel::kSupervisedVariable] = "1";
   command.environment[channel::kSeedVariable] = std::to_string(subject_.target.options.seed);
   // Left to itself, glibc's malloc gives large arrays fresh pages or not by a process's history.
   // Those page faults would slow the checks and scatter the timings.

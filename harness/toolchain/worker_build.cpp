@@ -3,6 +3,7 @@
 #include "harness/model/error.h"
 #include "harness/model/fingerprint.h"
 #include "harness/model/wording.h"
+#include "harness/os/log.h"
 #include "harness/os/machine.h"
 #include "harness/toolchain/worker_compile.h"
 #include "harness/toolchain/worker_inputs.h"
@@ -65,7 +66,9 @@ Lease cached_or_compiled(const Subject& subject, const WorkerOptions& options, c
   for (const auto& file : options.own_checks) key.push_back(absolute_path(file));  // for __FILE__
   const std::string family = "worker-" + fingerprint(join(key, "\n")) + '-';
   const auto fits = [&](const fs::path& entry) {
-    return !changed_worker_input(subject, options, read_if_present(entry / kInputsFile)) && is_whole(entry);
+    const auto changed = changed_worker_input(subject, options, read_if_present(entry / kInputsFile));
+    if (changed) log_debug("cache: " + entry.string() + " was compiled with another " + *changed);
+    return !changed && is_whole(entry);
   };
   if (auto cached = subject.cache.find(family, fits)) return std::move(*cached);
   const Lease workspace = worker_workspace(subject, identity.at("verify-torch sources"));

@@ -4,7 +4,6 @@
 
 #include "harness/model/error.h"
 #include "harness/os/run.h"
-#include "harness/protocol/channel.h"
 #include "harness/supervisor/library_path.h"
 #include "harness/supervisor/supervisor.h"
 
@@ -22,9 +21,7 @@ Contender::Contender(const Subject& subject, const WorkerFiles& files, Times tim
       calibrates_(times == Times::Calibrations) {}
 
 void Contender::launch() {
-  Command command = calibrates_ ? Command{.argv = {loader_, subject_.installation.timer()},
-                                          .environment = {{channel::kSupervisedVariable, "1"}},
-                                          .channels = true}
+  Command command = calibrates_ ? Command{.argv = {loader_, subject_.installation.timer()}, .channels = true}
                                 : launcher_.command(level_, author_);
   // The environment's size shifts the stack, and a fixed shift could favour one side in every round.
   command.environment["VERIFY_TORCH_PADDING"] = std::string(std::random_device()() % 4096, 'x');

@@ -14,6 +14,7 @@
 #include <mutex>
 
 #include "harness/os/interrupt.h"
+#include "harness/os/log.h"
 #include "harness/os/machine.h"
 #include "harness/os/posix/descriptor.h"
 #include "harness/protocol/channel.h"
@@ -119,7 +120,10 @@ Process::Process(const Command& command) : state_(std::make_unique<State>()) {
     throw Unverified("cannot run " + command.argv[0] + ": no such program, or not executable");
   Strings arguments = command.argv;
   if (contains(arguments[0], "/")) arguments[0] = program;
-  Strings variables = merged_environment(command.environment);
+  log_debug("running " + command.as_text());
+  Environment changes = command.environment;
+  changes[channel::kSupervisedVariable] = command.channels ? std::optional("1") : std::nullopt;
+  Strings variables = merged_environment(changes);
   const auto argv = pointers_to(arguments);
   const auto envp = pointers_to(variables);
 

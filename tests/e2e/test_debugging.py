@@ -1,0 +1,22 @@
+"""The ways from a failure to its cause."""
+
+import subprocess
+
+from harness import QUICK, environment, verify
+
+
+def shell(command):
+    return subprocess.run(command, shell=True, env=environment(), capture_output=True, text=True, timeout=120)
+
+
+def test_a_logged_worker_command_runs_as_a_googletest_program(copy):
+    copy.inject("EXPORT float cblas_sdot() { return 1; }")
+    log = verify("--torch", copy.path, *QUICK, "-v").err
+    assert "cache: reusing" in log or "cache: making" in log
+    worker = next(
+        line for line in log.splitlines() if "verify-torch-checks.so" in line and "-loader" in line
+    ).split("running ")[1]
+    assert "  gemm_large/float32" in shell(worker + " --gtest_list_tests").stdout
+    done = shell(worker + " --gtest_filter='blas.dot/float*:mps.sum' --gtest_repeat=2")
+    assert done.returncode == 1 and done.stdout.count("[       OK ] blas.dot/float64") == 2, done
+    assert "suites/worker/blas/products.cpp:" in done.stdout and "[  SKIPPED ] mps.sum" in done.stdout
