@@ -4,6 +4,7 @@
 #include "harness/os/machine.h"
 #include "harness/os/names.h"
 #include "harness/os/run.h"
+#include "harness/supervisor/backtrace.h"
 
 namespace vt {
 namespace {
@@ -77,6 +78,8 @@ Result explain_death(const Death& death, Result result, const Occasion& when, co
   result.message += ", " + (in_an_operator ? "during " + death.site->activity : when.text);
   if (const std::string said = last_lines(death.output, 3); !said.empty())
     result.message += "\nits last output: " + said;
+  if (death.site && !death.site->backtrace.empty())
+    result.message += '\n' + describe_backtrace(death.site->backtrace);
   result.fix = remedy_for(death, target);
   result.cause = death.exit.describe() + (death.site ? death.site->library : "");
 

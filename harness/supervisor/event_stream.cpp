@@ -12,6 +12,7 @@ namespace vt {
 namespace {
 
 constexpr std::size_t kLongestLine = std::size_t{1} << 20U;
+constexpr std::size_t kMostFrames = 32;
 constexpr std::size_t kLargestCatalogueBytes = std::size_t{64} << 20U;
 
 std::optional<Status> status_named(const std::string& name) {
@@ -66,7 +67,9 @@ void EventStream::take_line(const std::string& line) try {
   } else if (name == "starved") {
     starved = true;
   } else if (name == "crash") {
-    crash = {text("activity"), text("library"), text("address"), text("symbol")};
+    crash = {{text("library"), text("address"), text("symbol")}, text("activity")};
+  } else if (name == "frame" && crash && crash->backtrace.size() < kMostFrames) {
+    crash->backtrace.push_back({text("library"), text("address"), text("symbol")});
   } else if (name == "check" && !ready && (catalogue_bytes_ += line.size()) < kLargestCatalogueBytes) {
     catalogue.push_back({.id = text("id"),
                          .needs = split(text("needs"), " "),

@@ -4,11 +4,15 @@
 
 namespace vt {
 
-struct CrashSite {
-  std::string activity;  // the operator call in progress
+struct Frame {
   std::string library;
   std::string address;  // as the file's own headers count, which is what objdump takes
-  std::string symbol;
+  std::string symbol;   // if the function is exported
+};
+
+struct CrashSite : Frame {
+  std::string activity;  // the operator call in progress
+  std::vector<Frame> backtrace{};
 };
 
 // One slice of timing. Times are for one call.

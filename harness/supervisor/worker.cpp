@@ -20,7 +20,7 @@ std::optional<Death> Worker::wait_for(const std::function<bool()>& condition, do
     }
     if (condition() || Clock::now() < deadline) continue;
     process_.ask_where_it_is();
-    for (const auto grace = after(0.5); !events_.crash && Clock::now() < grace && pump();) {
+    for (const auto grace = after(0.5); Clock::now() < grace && pump();) {
     }
     process_.finish();
     return Death{.exit = {Ending::Hung},

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "probes/binary/binary.h"
+#include "probes/binary/elf_symbols.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const std::string reader = std::getenv("VT_FUZZ_READER");
@@ -11,6 +12,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const vt::Bytes bytes = vt::Bytes::of_memory(input);
   try {
     if (reader == "elf") vt::read_elf(bytes);
+    if (reader == "elf") vt::elf_functions_at(bytes, {0x1000});
     if (reader == "macho" && vt::is_fat_macho(input)) vt::read_binary(bytes);
     if (reader == "macho") vt::read_macho(bytes);
     if (reader == "macho") vt::macho_symbol_source(bytes, "_sgemm_");

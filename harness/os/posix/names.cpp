@@ -1,4 +1,5 @@
 #include "harness/os/names.h"
+#include "harness/model/text.h"
 
 #include <cxxabi.h>
 #include <clocale>
@@ -13,8 +14,18 @@ std::string demangled(const std::string& symbol) {
   const std::unique_ptr<char, void (*)(void*)> name(
       symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr,
       std::free);
-  const std::string text = name ? name.get() : symbol;
-  return text.substr(0, std::min<std::size_t>(text.find('('), 120));
+  // Template arguments and parameters can run to thousands of characters.
+  std::string text = name ? name.get() : symbol;
+  for (const std::string_view noise : {"(anonymous namespace)::", "void "})
+    text = replace_all(text, noise, "");
+  std::string outer;
+  int depth = 0;
+  for (const char letter : text) {
+    if (letter == '<' || letter == '(') ++depth;
+    if (depth == 0) outer += letter;
+    if ((letter == '>' || letter == ')') && depth > 0) --depth;
+  }
+  return outer.substr(0, 120);
 }
 
 Utf8Names::Utf8Names() {

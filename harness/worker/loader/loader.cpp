@@ -88,6 +88,9 @@ bool is_runtime(const Dl_info& place) {
   return false;
 }
 
+// A return address may already lie in the next function.
+void* call_before(void* return_address) { return static_cast<char*>(return_address) - 1; }
+
 // abort() and memcpy() are never the culprit: their nearest caller is.
 void* blamed_address(void* counter) {
   Dl_info place{};
@@ -95,7 +98,7 @@ void* blamed_address(void* counter) {
   std::array<void*, 32> frames{};
   const int count = backtrace(frames.data(), static_cast<int>(frames.size()));
   for (int i = 0; i < count; ++i) {
-    if (dladdr(frames[i], &place) != 0 && !is_runtime(place)) return frames[i];
+    if (dladdr(frames[i], &place) != 0 && !is_runtime(place)) return call_before(frames[i]);
   }
   return counter;
 }
@@ -116,25 +119,55 @@ void report_starvation() {
   if (is_supervised() && vt::is_starved()) FixedEvent("starved").send();
 }
 
+void add_place(FixedEvent& event, void* address) {
+  Dl_info place{};
+  if (dladdr(address, &place) == 0) return;
+  std::array<char, 24> text{};
+  std::snprintf(text.data(), text.size(), "0x%tx", address_in_file(address, place));
+  event.text("library", place.dli_fname);
+  event.text("address", text.data());
+  event.text("symbol", place.dli_sname);
+}
+
+// After the crash event, since unwinding a corrupt stack may not end well.
+void report_callers(void* blamed) {
+  std::array<void*, 32> frames{};
+  void** const end = frames.data() + backtrace(frames.data(), static_cast<int>(frames.size()));
+  const auto is_blamed = [&](void* frame) { return frame == blamed || call_before(frame) == blamed; };
+  for (void** frame = std::find_if(frames.data(), end, is_blamed); frame != end; ++frame) {
+    FixedEvent event("frame");
+    add_place(event, *frame == blamed ? blamed : call_before(*frame));
+    event.send();
+  }
+}
+
+[[noreturn]] void die_of(int signal) {
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, signal);
+  sigprocmask(SIG_UNBLOCK, &only, nullptr);
+  raise(signal);
+  _exit(1);
+}
+
 // qemu 7 enters a handler with a misaligned stack.
 #ifdef __x86_64__
 [[gnu::force_align_arg_pointer]]
 #endif
 void report_crash(int signal, siginfo_t* /*info*/, void* context) {
   std::signal(signal, SIG_DFL);  // macOS ignores SA_RESETHAND for SIGILL and SIGTRAP
+  // A second fault, as in this handler, must not hide the first.
+  static volatile std::sig_atomic_t first_signal = 0;
+  if (first_signal != 0) die_of(first_signal);
+  first_signal = signal;
   if (signal != SIGILL) report_starvation();
   void* address = program_counter(context);
   if (signal != SIGILL) address = blamed_address(address);
   FixedEvent event("crash");
   event.text("activity", activity.data());
-  if (Dl_info place{}; dladdr(address, &place) != 0) {
-    std::array<char, 24> text{};
-    std::snprintf(text.data(), text.size(), "0x%tx", address_in_file(address, place));
-    event.text("library", place.dli_fname);
-    event.text("address", text.data());
-    event.text("symbol", place.dli_sname);
-  }
+  add_place(event, address);
   event.send();
+  report_callers(address);
   raise(signal);  // so that the supervisor sees the real signal
 }
 

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "harness/supervisor/event_stream.h"
+
+namespace vt {
+
+// "backtrace:" and a line for each of the innermost calls, or "" if the worker sent none.
+std::string describe_backtrace(std::vector<Frame> frames);
+
+}  // namespace vt
