@@ -20,6 +20,7 @@ void apply_waivers(Results& results, const Strings& waivers, bool everything_ran
                        .status = Status::Warn,
                        .message = "--waive " + waiver + " matches no failure or warning",
                        .fix = "Remove the waiver, or correct it: --list shows the ids.",
+                       .cause = "idle waiver",
                        .incidental = true});
   }
 }
@@ -127,7 +128,7 @@ void conclude(Report& report, const Request& request) {
       result.status = Status::Fail;
     if (result.status == Status::Pass || result.status == Status::Skip || result.status == Status::Planned) {
       result.fix.clear();
-      result.cause.clear();
+      if (result.status != Status::Skip) result.cause.clear();
     } else if (!result.advisory && !result.id.starts_with("build/filter/")) {
       result.rerun = rerun_command(request, report.torch.path, result.id);
     }

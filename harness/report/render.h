@@ -20,6 +20,7 @@ struct TerminalStyle {
   bool colour = false;
   bool verbose = false;
   bool quiet = false;
+  std::size_t width = 0;  // to wrap at; 0 for a pipe or a file, where a message stays one line to search for
   std::string program = "verify-torch";  // as the reader's shell finds it
 };
 

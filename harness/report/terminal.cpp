@@ -3,13 +3,13 @@
 #include "harness/model/encoding.h"
 #include "harness/model/wording.h"
 #include "harness/report/trend.h"
+#include "harness/report/wrap.h"
 
 namespace vt {
 namespace {
 
 std::string padded(std::string text, std::size_t width) {
-  const auto shown = static_cast<std::size_t>(
-      std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xc0) != 0x80; }));
+  const std::size_t shown = shown_width(text);
   return text.append(width > shown ? width - shown : 1, ' ');
 }
 
@@ -68,8 +68,8 @@ class Terminal {
       if (!report.binaries.empty()) add_table(binaries_table(report.binaries, detail()));
       if (!report.benchmarks.empty()) add_benchmarks(report.benchmarks);
       for (const auto& group : groups_of(report)) {
-        text_ += "  " + label(group.status(), 8) + padded(one_line(group.name()), 13) +
-                 one_line(group.detail()) + '\n';
+        add_text("  " + label(group.status(), 8) + padded(one_line(group.name()), 13),
+                 one_line(group.detail()));
       }
       text_ += '\n';
     }
@@ -82,12 +82,19 @@ class Terminal {
   void add_verdict(const Report& report) {
     const Verdict verdict = report.verdict;
     if (verdict != Verdict::Unverified && !report.problem.empty())
-      text_ += "not all checks ran: " + printable(report.problem) + '\n';
-    text_ += painted(name_of(verdict), verdict == Verdict::Verified ? Status::Pass
-                                       : verdict == Verdict::Failed ? Status::Fail
-                                                                    : Status::Warn) +
-             ": " + (verdict == Verdict::Unverified ? printable(report.problem) : describe_counts(report)) +
-             '\n';
+      add_text("not all checks ran: ", printable(report.problem));
+    const Status colour = verdict == Verdict::Verified ? Status::Pass
+                          : verdict == Verdict::Failed ? Status::Fail
+                                                       : Status::Warn;
+    add_text(painted(name_of(verdict), colour) + ": ",
+             verdict == Verdict::Unverified ? printable(report.problem) : describe_counts(report));
+  }
+
+  void add_text(std::string lead, const std::string& text) {
+    for (const auto& line : text.empty() ? Strings{""} : split(text, "\n")) {
+      text_ += wrapped(lead, line, style_.width);
+      lead.assign(shown_width(lead), ' ');
+    }
   }
 
   [[nodiscard]] std::string painted(const std::string& text, Status status) const {
@@ -123,10 +130,10 @@ class Terminal {
   void add_finding(const Finding& finding) {
     const Result& result = *finding.first;
     text_ += label(result.status, 0) + one_line(result.id) + '\n';
-    for (const auto& line : split(printable(result.message), "\n")) text_ += "  " + line + '\n';
-    if (!finding.others.empty()) text_ += "  also   " + one_line(first_few(finding.others, 6)) + '\n';
-    if (!result.fix.empty() && result.status != Status::Waived)
-      text_ += "  fix    " + one_line(result.fix) + '\n';
+    if (!result.message.empty()) add_text("  ", printable(result.message));
+    if (!finding.others.empty()) add_text("  also   ", one_line(first_few(finding.others, 6)));
+    if (!result.fix.empty() && result.status != Status::Waived) add_text("  fix    ", one_line(result.fix));
+    // Never wrapped, so that it can be pasted.
     if (result.status == Status::Fail && contains(result.rerun, " "))
       text_ += "  rerun  " + one_line(style_.program + result.rerun.substr(result.rerun.find(' '))) + '\n';
     text_ += '\n';

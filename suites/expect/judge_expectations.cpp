@@ -139,11 +139,17 @@ Result judge(const Expectation& expectation, const Build& build, const std::vect
   const std::string id = "build/expect/" + expectation.key;
   const std::string asked = expectation.key + '=' + expectation.value + " (" + expectation.source + ')';
   if (is_one_of(expectation.key, traceless_options()))
-    return {id, Status::Skip, asked + " cannot be checked: it leaves no trace in libtorch"};
+    return {.id = id,
+            .status = Status::Skip,
+            .message = asked + " cannot be checked: it leaves no trace in libtorch",
+            .cause = "no trace"};
   if (!expectation.doubt.empty()) {
-    return {id, Status::Warn,
-            expectation.key + " (" + expectation.source + ") cannot be checked: " + expectation.doubt,
-            "Give the value with --expect, or use the build's CMakeCache.txt."};
+    return {
+        .id = id,
+        .status = Status::Warn,
+        .message = expectation.key + " (" + expectation.source + ") cannot be checked: " + expectation.doubt,
+        .fix = "Give the value with --expect, or use the build's CMakeCache.txt.",
+        .cause = expectation.doubt};
   }
   const Answer found = answer(expectation, build, binaries);
   if (!found) {

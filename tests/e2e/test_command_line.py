@@ -161,3 +161,20 @@ def test_a_saved_worker_needs_no_compiler_and_fits_one_libtorch(healthy, tmp_pat
     (tmp_path / "damaged").write_bytes(content)
     run = verify("--torch", healthy, "--worker", tmp_path / "damaged", env=bare)
     assert run.code == 2 and "damaged" in run.err
+
+
+def test_text_wraps_and_like_notices_are_told_once(healthy):
+    traceless = [
+        f"--expect=USE_{name}=1" for name in ("CCACHE", "NINJA", "NUMPY", "MAGMA", "ITT", "VALGRIND")
+    ]
+    ours, theirs = pty.openpty()
+    command = [PROGRAM, "--torch", healthy, *QUICK, "--expect", "USE_MKL=1", *traceless]
+    subprocess.run(
+        command, stdout=theirs, env=environment({"COLUMNS": 60, "TERM": "xterm", "NO_COLOR": 1}), timeout=600
+    )
+    shown = os.read(ours, 65536).decode()
+    findings = shown[shown.index("\nFAIL ") :].splitlines()
+    assert [
+        line for line in findings if len(line) > 60 and len(line.split()) > 1 and "rerun" not in line
+    ] == []
+    assert shown.count("skip build/expect/") == 1 and "USE_VALGRIND" in shown and "\n         " in shown
