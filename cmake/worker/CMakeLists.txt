@@ -14,6 +14,7 @@ set(TORCH_LIBRARIES "" CACHE STRING "Full paths of libtorch_cpu and libc10")
 set(TORCH_CXX_STANDARD 20 CACHE STRING "The C++ standard that libtorch's headers ask for")
 set(TORCH_ABI "cxx11" CACHE STRING "cxx11, pre-cxx11 or libc++")
 set(OWN_CHECKS "" CACHE STRING "The user's own source files")
+set(DEBUG_INFO OFF CACHE BOOL "Compile for a debugger")
 get_filename_component(root "${CMAKE_CURRENT_LIST_DIR}/../.." ABSOLUTE)
 set(GOOGLETEST "${root}/googletest" CACHE PATH "GoogleTest's source")
 
@@ -29,7 +30,7 @@ include_directories(SYSTEM "${GOOGLETEST}/include")
 # A fused multiply-add would make references differ between architectures.
 add_compile_options(-ffp-contract=off -pipe)
 # This compiles as fast as no optimisation, and takes a third off the worker's own time.
-add_compile_options(-Og)
+add_compile_options(-Og "$<$<BOOL:${DEBUG_INFO}>:-g>")
 if(TORCH_ABI STREQUAL "pre-cxx11")
   add_compile_definitions(_GLIBCXX_USE_CXX11_ABI=0)
 elseif(TORCH_ABI STREQUAL "libc++" AND NOT APPLE)

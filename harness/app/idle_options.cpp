@@ -7,12 +7,14 @@
 namespace vt {
 namespace {
 
-const Strings kSubjects{"--torch", "--python", "--cpu", "--tests", "--baseline"};
+const Strings kSubjects{"--torch", "--python", "--cpu", "--tests", "--baseline", "--debug"};
 const Strings kOneValueEach{"--save-baseline", "--history", "--save-worker", "--threshold",
                             "--timeout",       "--seed",    "--jobs",        "--sysroot",
                             "--launcher",      "--worker",  "--cache-dir"};
 const Strings kOutputs{"--json",        "--junit",          "--markdown", "--html",
                        "--annotations", "--benchmark-json", "--verbose",  "--quiet"};
+const Strings kForDebugging{"--debug",   "--torch",    "--python",    "--checks",  "--worker", "--seed",
+                            "--sysroot", "--launcher", "--cache-dir", "--verbose", "--quiet"};
 const Strings kAboutRunning{"--cpu", "--sysroot", "--launcher", "--worker", "--timeout", "--seed"};
 
 Strings overridden_values(const GivenOptions& given) {
@@ -38,6 +40,7 @@ std::string why_idle(const std::string& option, const Options& options) {
     return is_one_of(option, {"--clear-cache", "--cache-dir", "--verbose", "--quiet"})
                ? ""
                : "beside --clear-cache";
+  if (!options.debugged_check.empty()) return is_one_of(option, kForDebugging) ? "" : "beside --debug";
   if (options.renders_saved) return is_one_of(option, kOutputs) ? "" : "on saved reports";
   if (option == "--threshold" && request.bench.baseline.empty()) return "without --baseline";
   if (request.selection.list_only && is_one_of(option, {"--save-baseline", "--history", "--waive"}))

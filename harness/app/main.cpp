@@ -1,3 +1,4 @@
+#include "harness/app/debug.h"
 #include "harness/app/options.h"
 #include "harness/app/verify.h"
 #include "harness/model/encoding.h"
@@ -31,6 +32,11 @@ std::string own_command() {
   return same_file(find_program("verify-torch"), program) ? "verify-torch" : shell_quote(program);
 }
 
+std::size_t wrapping_width(Stream stream) {
+  if (!is_terminal(stream)) return 0;
+  return terminal_width(stream).value_or(std::strtoul(environment_variable("COLUMNS").c_str(), nullptr, 10));
+}
+
 // Each report is tried, whatever became of the others.
 bool write_reports(const Document& document, const Options& options) {
   static const std::map<std::string, std::string (*)(const Document&)> renderers{
@@ -59,8 +65,8 @@ int run(const Options& options) {
     return 0;
   }
   set_verbosity(options.verbose ? Verbosity::Verbose : options.quiet ? Verbosity::Quiet : Verbosity::Normal);
-  // These two make no report to say it in.
-  if (options.clear_cache || options.renders_saved) {
+  // These make no report to say it in.
+  if (options.clear_cache || options.renders_saved || !options.debugged_check.empty()) {
     for (const auto& sentence : options.request.idle_options) complain(sentence);
   }
   if (options.clear_cache) {
@@ -69,10 +75,12 @@ int run(const Options& options) {
                                      printable(cache.folder().string()) + '\n');
     return 0;
   }
-  const Document document =
-      options.renders_saved
-          ? read_document(options.saved)
-          : Document{{verify(options.request, {own_executable().parent_path().parent_path()})}, {""}, {}};
+  const Installation installation{own_executable().parent_path().parent_path()};
+  if (!options.debugged_check.empty())
+    replace_this_process(debugger_command(options.request, installation, options.debugged_check));
+  const Document document = options.renders_saved
+                                ? read_document(options.saved)
+                                : Document{{verify(options.request, installation)}, {""}, {}};
   const bool written = write_reports(document, options);
   const Verdict verdict = document.worst_verdict();
 
@@ -88,6 +96,7 @@ int run(const Options& options) {
                               : render_terminal(document, {.colour = use_colour_on(stream),
                                                            .verbose = options.verbose,
                                                            .quiet = options.quiet,
+                                                           .width = wrapping_width(stream),
                                                            .program = own_command()}));
   if (!written && verdict != Verdict::Failed) return kNoAnswer;
   return listed ? 0 : static_cast<int>(verdict);

@@ -82,6 +82,8 @@ class Parser {
     value("--save-worker", "FILE", request.worker.save_as, "Save the worker for another machine");
     value("--cache-dir", "DIR", request.cache_folder, "Where workers and unpacked archives are kept");
     flag("--clear-cache", options_.clear_cache, "Empty the cache, and do nothing else");
+    group_ = "Debugging";
+    value("--debug", "ID", options_.debugged_check, "Run that check under gdb or lldb, and do nothing else");
     group_ = "Output (- is standard output)";
     repeated("--json", "FILE", report_files_["json"], "Write the report as JSON");
     repeated("--junit", "FILE", report_files_["junit"], "... as JUnit XML");

@@ -12,6 +12,7 @@ struct Options {
   bool verbose = false;
   bool quiet = false;
   bool clear_cache = false;
+  std::string debugged_check;
   bool renders_saved = false;  // `verify-torch report`
   Strings saved;
   std::string answer;  // of --help or --version: print it, and do nothing else

@@ -21,8 +21,6 @@
 namespace vt {
 namespace {
 
-constexpr double kProbeTimeout = 20;
-
 std::string utc_now() { return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))); }
 
 // With any of these, an audit alone would pass for an answer to a question that was never put.

@@ -36,6 +36,7 @@ struct WorkerOptions {
   std::string saved;  // to use
   std::string save_as;
   Strings own_checks;  // the user's source files
+  bool with_debug_info = false;
 };
 
 struct BenchOptions {

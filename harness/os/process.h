@@ -24,6 +24,9 @@ struct Command {
   [[nodiscard]] std::string as_text() const;
 };
 
+// Becomes that program, with this process's terminal. Throws Unverified if it cannot be started.
+[[noreturn]] void replace_this_process(const Command& command);
+
 // A child in a process group of its own, which never outlives this object. On Linux it also ends
 // with the thread that started it.
 class Process {

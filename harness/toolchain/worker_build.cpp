@@ -63,6 +63,7 @@ Lease cached_or_compiled(const Subject& subject, const WorkerOptions& options, c
   // The libraries' file names end in their sonames' versions.
   Strings key{as_lines(identity), fs::canonical(subject.layout.cpu_library).filename(),
               environment_variable("VERIFY_TORCH_CXX"), environment_variable("CXX")};
+  if (options.with_debug_info) key.emplace_back("debug");
   for (const auto& file : options.own_checks) key.push_back(absolute_path(file));  // for __FILE__
   const std::string family = "worker-" + fingerprint(join(key, "\n")) + '-';
   const auto fits = [&](const fs::path& entry) {
@@ -71,7 +72,7 @@ Lease cached_or_compiled(const Subject& subject, const WorkerOptions& options, c
     return !changed && is_whole(entry);
   };
   if (auto cached = subject.cache.find(family, fits)) return std::move(*cached);
-  const Lease workspace = worker_workspace(subject, identity.at("verify-torch sources"));
+  const Lease workspace = worker_workspace(subject, options, identity.at("verify-torch sources"));
   if (auto made_meanwhile = subject.cache.find(family, fits)) return std::move(*made_meanwhile);
   const CompiledWorker compiled = compile_worker(subject, options, workspace);
   std::string digests = compiled.inputs;

@@ -77,6 +77,7 @@ Strings configure_command(const Subject& subject, const WorkerOptions& options, 
   command.insert(
       command.end(),
       {"-DOWN_CHECKS=" + join(own_checks, ";"),
+       options.with_debug_info ? "-DDEBUG_INFO=ON" : "-DDEBUG_INFO=OFF",
        "-DTORCH_INCLUDE_FLAGS=" + join(include_flags(layout, work, plain), ";"),
        "-DTORCH_LIBRARIES=" + plain(layout.cpu_library).string() + ';' + plain(layout.c10_library).string(),
        "-DTORCH_CXX_STANDARD=" + std::to_string(cxx_standard(subject)), "-DTORCH_ABI=" + subject.build.abi});
@@ -92,11 +93,13 @@ Strings make_command(const Subject& subject, const fs::path& build) {
 
 }  // namespace
 
-Lease worker_workspace(const Subject& subject, const std::string& sources_digest) {
+Lease worker_workspace(const Subject& subject, const WorkerOptions& options,
+                       const std::string& sources_digest) {
   const std::string toolchain =
       join(cmake_configure_command(subject.target, worker_project(subject), ""), " ") +
       file_stamp(find_compiler(subject.target)[0]);
-  return subject.cache.workspace("objects-" + fingerprint(toolchain + sources_digest + subject.build.abi));
+  return subject.cache.workspace("objects-" + fingerprint(toolchain + sources_digest + subject.build.abi +
+                                                          (options.with_debug_info ? "debug" : "")));
 }
 
 CompiledWorker compile_worker(const Subject& subject, const WorkerOptions& options, const Lease& workspace) {

@@ -6,7 +6,8 @@ namespace vt {
 
 // Where the worker is compiled, which no other run uses while this is held. What does not depend on
 // libtorch is compiled once for each toolchain, and kept there.
-Lease worker_workspace(const Subject& subject, const std::string& sources_digest);
+Lease worker_workspace(const Subject& subject, const WorkerOptions& options,
+                       const std::string& sources_digest);
 
 struct CompiledWorker {
   std::vector<fs::path> files;  // in the workspace

@@ -5,6 +5,8 @@
 
 namespace vt {
 
+inline constexpr double kProbeTimeout = 20;
+
 // The OS, architecture and cores of this process, with no CPU features.
 Host this_machine();
 

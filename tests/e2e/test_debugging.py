@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import QUICK, environment, verify
+from harness import QUICK, ROOT, environment, verify
 
 
 def shell(command):
@@ -33,3 +33,39 @@ def test_a_backtrace_names_functions_that_are_not_exported(copy, fault):
     frames = message.split("backtrace:\n")[1].splitlines()
     assert frames[:2] == ["  hidden_culprit in libfault.so", "  zgeev_ in libfault.so"], message
     assert frames[2].startswith("  at::native::") and len(frames) <= 8, message
+
+
+def debugged(path, check):
+    return verify("--torch", path, "--debug", check, "--json", "-", input=b"bt\n")
+
+
+def test_debug_stops_at_a_wrong_result_of_a_forced_level(copy):
+    copy.inject(
+        "EXPORT float tanf(float x) noexcept { return with_ten_bits(tan((double)x)); }", "-fno-builtin"
+    )
+    run = debugged(copy.path, "vec/default/tan/float32")
+    assert "Breakpoint 1, vt::fail" in run.out and "suites/worker/vec/unary.cpp:" in run.out, run
+    run = debugged(copy.path, "vec/default/tan")
+    assert run.code == 2 and "such as vec/default/tan/float32" in run.err, run
+
+
+def test_debug_stops_at_a_crash_while_loading(copy):
+    copy.inject("AT_LOAD { __builtin_trap(); }")
+    assert "SIGILL" in debugged(copy.path, "build/load").out
+
+
+def test_the_developers_program(healthy, tmp_path):
+    configure = (
+        f"cmake -S {ROOT} -B {tmp_path} -G Ninja -DVERIFY_TORCH_TESTS=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
+    )
+    subprocess.run(
+        f"{configure} -DVERIFY_TORCH_WERROR=ON -DVERIFY_TORCH_LIBTORCH={healthy} && ninja -C {tmp_path} verify-torch-checks",
+        shell=True,
+        check=True,
+        timeout=1500,
+    )
+    assert "suites/worker/vec/unary.cpp" in (tmp_path / "compile_commands.json").read_text()
+    assert (
+        "[  PASSED  ] 1 test"
+        in shell(f"{tmp_path}/bin/verify-torch-checks --gtest_filter=vec.tanh/float32").stdout
+    )

@@ -170,6 +170,14 @@ Process::Process(const Command& command) : state_(std::make_unique<State>()) {
     fcntl(end->get(), F_SETFL, O_NONBLOCK);
 }
 
+void replace_this_process(const Command& command) {
+  Strings arguments = command.argv;
+  Strings variables = merged_environment(command.environment);
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_DFL);
+  execve(find_program(arguments.at(0)).c_str(), pointers_to(arguments).data(), pointers_to(variables).data());
+  throw_system_error("run", arguments[0]);
+}
+
 Process::~Process() { finish(); }
 
 bool Process::State::has_ended() const {
