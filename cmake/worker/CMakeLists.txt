@@ -60,7 +60,7 @@ target_compile_options(numerics PRIVATE -O2)
 
 add_part(suites suites/worker/*/*.cpp)
 
-add_part(runner googletest/src/gtest-all.cc harness/protocol/*.cpp harness/worker/runner/*.cpp)
+add_part(runner googletest/src/gtest-all.cc harness/protocol/*.cpp harness/worker/recorder/*.cpp harness/worker/runner/*.cpp)
 target_include_directories(runner PRIVATE "${GOOGLETEST}")
 
 function(add_module name)

@@ -34,7 +34,8 @@ Command worker_command_for(const std::string& id, const Subject& subject, const 
   const Plan plan = make_plan(pool.facts(), selection);
   Strings candidates;
   for (const auto& job : plan.jobs) {
-    for (const auto& [worker_id, result] : job.checks) {
+    for (const auto& result : job.checks) {
+      const std::string& worker_id = result.worker_id;
       candidates.push_back(result.id);
       if (result.id != id) continue;
       Command command = pool.launcher().command(job.forced_level, job.author);

@@ -10,7 +10,7 @@ namespace {
 const Strings kSubjects{"--torch", "--python", "--cpu", "--tests", "--baseline", "--debug"};
 const Strings kOneValueEach{"--save-baseline", "--history", "--save-worker", "--threshold",
                             "--timeout",       "--seed",    "--jobs",        "--sysroot",
-                            "--launcher",      "--worker",  "--cache-dir"};
+                            "--launcher",      "--worker",  "--cache-dir",   "--reproducer"};
 const Strings kOutputs{"--json",        "--junit",          "--markdown", "--html",
                        "--annotations", "--benchmark-json", "--verbose",  "--quiet"};
 const Strings kForDebugging{"--debug",   "--torch",    "--python",    "--checks",  "--worker", "--seed",
@@ -43,7 +43,8 @@ std::string why_idle(const std::string& option, const Options& options) {
   if (!options.debugged_check.empty()) return is_one_of(option, kForDebugging) ? "" : "beside --debug";
   if (options.renders_saved) return is_one_of(option, kOutputs) ? "" : "on saved reports";
   if (option == "--threshold" && request.bench.baseline.empty()) return "without --baseline";
-  if (request.selection.list_only && is_one_of(option, {"--save-baseline", "--history", "--waive"}))
+  if (request.selection.list_only &&
+      is_one_of(option, {"--save-baseline", "--history", "--waive", "--reproducer"}))
     return "beside --list";
   if (!request.runs_the_build() && is_one_of(option, kAboutRunning)) return "on an audit, which runs nothing";
   return "";

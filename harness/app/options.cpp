@@ -84,6 +84,8 @@ class Parser {
     flag("--clear-cache", options_.clear_cache, "Empty the cache, and do nothing else");
     group_ = "Debugging";
     value("--debug", "ID", options_.debugged_check, "Run that check under gdb or lldb, and do nothing else");
+    value("--reproducer", "DIR", request.reproducer_folder,
+          "Write a Python script and a C++ program that show each failure");
     group_ = "Output (- is standard output)";
     repeated("--json", "FILE", report_files_["json"], "Write the report as JSON");
     repeated("--junit", "FILE", report_files_["junit"], "... as JUnit XML");

@@ -10,6 +10,7 @@
 #include "harness/os/log.h"
 #include "harness/os/machine.h"
 #include "harness/os/run.h"
+#include "harness/reproducer/reproducers.h"
 #include "probes/host/host.h"
 #include "probes/package/archive.h"
 #include "probes/package/package.h"
@@ -22,6 +23,15 @@ namespace vt {
 namespace {
 
 std::string utc_now() { return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))); }
+
+// Before the checks, so that a wrong name costs no run.
+void make_reproducer_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (!is_folder(folder))
+    throw Unverified("--reproducer " + folder.string() + ": " +
+                     (is_file(folder) ? "it is a file, not a folder" : error.message()));
+}
 
 // With any of these, an audit alone would pass for an answer to a question that was never put.
 bool insists_on_running(const Request& request) {
@@ -40,6 +50,7 @@ class Verification {
         cache_(request.cache_folder) {}
 
   void run() {
+    if (!request_.reproducer_folder.empty()) make_reproducer_folder(request_.reproducer_folder);
     expectations_ = gather_expectations(request_.expect);
     if (selection_.wants(Suite::Bench)) check_bench_files(request_.bench);
     report_.host = probe_host(this_machine(), {{installation_.probe()}}, kProbeTimeout);
@@ -74,6 +85,11 @@ class Verification {
       if (result.id.ends_with("/MACOSX_DEPLOYMENT_TARGET")) result.cause = "audit/min-os";
       report_.checks.push_back(std::move(result));
     }
+  }
+
+  void write_reproducers_of_failures() {
+    if (request_.reproducer_folder.empty() || selection_.list_only) return;
+    write_reproducers(request_.reproducer_folder, subject_ ? &*subject_ : nullptr, worker_, report_);
   }
 
  private:
@@ -123,15 +139,14 @@ class Verification {
 
   void run_build(const fs::path& path) {
     const Subject opened = open_subject(path);
-    WorkerFiles worker;
     if (must_load() || selection_.wants(Suite::Bench) || opened.target.foreign ||
         !request_.worker.save_as.empty())
-      worker = obtain_worker(opened, request_.worker);
-    if (!request_.worker.save_as.empty()) write_atomically(request_.worker.save_as, pack(worker.lease.path));
-    const Subject subject = opened.on(with_probed_host(opened.target, worker));
+      worker_ = obtain_worker(opened, request_.worker);
+    if (!request_.worker.save_as.empty()) write_atomically(request_.worker.save_as, pack(worker_.lease.path));
+    const Subject& subject = subject_.emplace(opened.on(with_probed_host(opened.target, worker_)));
     report_.host = subject.target.host;
     log_debug("the worker is ready");
-    if (must_load()) run_smoke(subject, worker, request_, expectations_, report_);
+    if (must_load()) run_smoke(subject, worker_, request_, expectations_, report_);
     if (selection_.wants(Suite::CTest)) {
       const auto features = report_.torch.runtime ? report_.torch.runtime->features : std::set<std::string>();
       run_ctest({subject, selection_, features}, request_.tests_folder, report_.checks);
@@ -141,7 +156,7 @@ class Verification {
     };
     if (selection_.wants(Suite::Bench) &&
         std::none_of(report_.checks.begin(), report_.checks.end(), did_not_load))
-      run_bench(subject, worker, {selection_, request_.bench, request_.worker}, report_);
+      run_bench(subject, worker_, {selection_, request_.bench, request_.worker}, report_);
   }
 
   const Request& request_;
@@ -150,6 +165,8 @@ class Verification {
   Report& report_;
   Cache cache_;
   Expectations expectations_;
+  WorkerFiles worker_;
+  std::optional<Subject> subject_;
 };
 
 }  // namespace
@@ -159,18 +176,18 @@ Report verify(const Request& request, const Installation& installation) {
   Report report;
   report.started = utc_now();
   report.seed = request.run.seed;
-  try {
-    Verification verification(request, installation, report);
+  std::optional<Verification> verification;
+  const auto noting_problems = [&](const std::function<void()>& step) {
     try {
-      verification.run();
+      step();
     } catch (const std::exception& error) {
       report.problem = error.what();
     }
-    verification.answer_expectations();
-  } catch (const std::exception& error) {
-    report.problem = error.what();
-  }
+  };
+  noting_problems([&] { verification.emplace(request, installation, report).run(); });
+  if (verification) noting_problems([&] { verification->answer_expectations(); });
   conclude(report, request);
+  if (verification) noting_problems([&] { verification->write_reproducers_of_failures(); });
   report.seconds = seconds_since(start);
   return report;
 }

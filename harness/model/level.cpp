@@ -26,4 +26,11 @@ Level level_named(const std::string& name) {
   return level == Level::Other ? Level::None : level;
 }
 
+std::string capability_variable_for(Level level) {
+  // Forced, ATen asks cpuinfo for the SVE width before cpuinfo has started, and gives up. Unforced,
+  // it takes SVE wherever it can.
+  if (level == Level::None || level == Level::Sve || level == Level::Other) return "";
+  return name_of(level == Level::Neon ? Level::Default : level);
+}
+
 }  // namespace vt

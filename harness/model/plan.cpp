@@ -91,9 +91,14 @@ class Planner {
       return plan_.settled.push_back(
           {id, Status::Blocked, "it needs " + need + ", which is not one of " + join(kNeeds, ", ")});
     }
-    Result result{.id = id, .status = Status::Planned, .fix = check.fix, .level = level};
+    Result result{.id = id,
+                  .status = Status::Planned,
+                  .fix = check.fix,
+                  .level = level,
+                  .worker_id = check.id,
+                  .is_users_own = check.author == Author::User};
     for (const auto& other : check.relies_on) result.relies_on.push_back(at_level(other, level));
-    job_for(level, check.author).checks.push_back({check.id, std::move(result)});
+    job_for(level, check.author).checks.push_back(std::move(result));
   }
 
   void add_checks(Suite suite, Level level) {

@@ -24,16 +24,11 @@ struct CheckSpec {
   [[nodiscard]] std::string filed_id() const { return runs_in_worker(suite_of(id)) ? id : "custom/" + id; }
 };
 
-struct PlannedCheck {
-  std::string worker_id;
-  Result result;  // with its status still to come
-};
-
 // The checks that one worker runs.
 struct Job {
   Level forced_level = Level::None;  // None lets libtorch choose
   Author author = Author::BuiltIn;
-  std::vector<PlannedCheck> checks{};
+  Results checks{};  // with their statuses still to come
 };
 
 struct Plan {

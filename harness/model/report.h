@@ -18,8 +18,12 @@ struct Result {
   OrOther<Level> level{};
   double seconds = 0;
   std::string rerun{};
-  std::string same_as{};  // another failure with the same likely cause
+  std::string same_as{};        // another failure with the same likely cause
+  Strings reproducers{};        // files, under --reproducer
+  std::string no_reproducer{};  // why it has none
   // Not reported:
+  std::string worker_id{};  // the worker's name for the check, which lacks the level
+  bool is_users_own = false;
   std::string cause{};  // failures with equal causes are told once
   Evidence evidence{};
   Strings relies_on{};

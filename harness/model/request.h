@@ -58,6 +58,7 @@ struct Request {
   WorkerOptions worker;
   BenchOptions bench;
   std::string tests_folder;
+  std::string reproducer_folder;
   std::string cache_folder;
   Strings idle_options;  // a sentence for each that has no effect
 

@@ -49,10 +49,12 @@ Event& Event::add(const std::string& key, const std::map<std::string, std::strin
   return *this;
 }
 
-void Event::send() const {
+void Event::send() const { write_to(channel::kEvents); }
+
+void Event::write_to(int descriptor) const {
   const std::string line = line_ + "}\n";
   for (std::size_t sent = 0; sent < line.size();) {
-    const auto count = write(channel::kEvents, line.data() + sent, line.size() - sent);
+    const auto count = write(descriptor, line.data() + sent, line.size() - sent);
     if (count < 0 && errno != EINTR) _exit(1);  // nobody is listening any more
     if (count > 0) sent += static_cast<std::size_t>(count);
   }

@@ -14,7 +14,8 @@ class Event {
   Event& add(const std::string& key, double value);
   Event& add(const std::string& key, const std::vector<std::string>& values);
   Event& add(const std::string& key, const std::map<std::string, std::string>& values);
-  void send() const;
+  void send() const;  // to the supervisor
+  void write_to(int descriptor) const;
 
  private:
   std::string line_;

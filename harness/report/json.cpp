@@ -55,6 +55,8 @@ Json check_json(const Result& result) {
           {"fix", text(result.fix)},
           {"rerun", text(result.rerun)},
           {"same_as", text(result.same_as)},
+          {"reproducers", texts(result.reproducers)},
+          {"no_reproducer", text(result.no_reproducer)},
           {"seconds", result.seconds}};
 }
 

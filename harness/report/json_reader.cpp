@@ -73,7 +73,8 @@ Result read_check(const Field& field) {
   return {field["id"].required().text(), named(field["status"], Status::Planned),
           field["message"].text(),       field["fix"].text(),
           any_name<Level>(field["isa"]), field["seconds"].number(),
-          field["rerun"].text(),         field["same_as"].text()};
+          field["rerun"].text(),         field["same_as"].text(),
+          field["reproducers"].texts(),  field["no_reproducer"].text()};
 }
 
 Binary read_binary_row(const Field& field) {

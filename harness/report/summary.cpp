@@ -92,9 +92,15 @@ std::string describe_counts(const Report& report) {
          fixed(report.seconds, 1) + " s";
 }
 
+std::string describe_reproducers(const Result& result) {
+  return result.no_reproducer.empty() ? join(result.reproducers, ", ") : "none: " + result.no_reproducer;
+}
+
 std::string full_text(const Result& result) {
+  const std::string reproducers = describe_reproducers(result);
   return result.message + (result.fix.empty() ? "" : "\nfix: " + result.fix) +
-         (result.rerun.empty() ? "" : "\nrerun: " + result.rerun);
+         (result.rerun.empty() ? "" : "\nrerun: " + result.rerun) +
+         (reproducers.empty() ? "" : "\nreproducer: " + reproducers);
 }
 
 std::string time_text(double seconds) {

@@ -79,11 +79,8 @@ Command Launcher::command(Level forced_level, Author author) const {
     if (forced_level != Level::None)
       command.environment["OMP_NUM_THREADS"] = command.environment["MKL_NUM_THREADS"] = "1";
   }
-  // Forced, ATen asks cpuinfo for the SVE width before cpuinfo has started, and gives up. Unforced,
-  // it takes SVE wherever it can.
-  if (forced_level != Level::None && forced_level != Level::Sve)
-    command.environment["ATEN_CPU_CAPABILITY"] =
-        name_of(forced_level == Level::Neon ? Level::Default : forced_level);
+  if (const std::string capability = capability_variable_for(forced_level); !capability.empty())
+    command.environment["ATEN_CPU_CAPABILITY"] = capability;
   return command;
 }
 

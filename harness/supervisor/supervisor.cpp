@@ -30,9 +30,9 @@ Supervisor::Deaths Supervisor::deaths_near(const Result& result) const {
   return found == deaths_.end() ? Deaths() : found->second;
 }
 
-bool Supervisor::is_pending(const PlannedCheck& check) const {
-  const Deaths deaths = deaths_near(check.result);
-  return check.result.status == Status::Planned && deaths.crashes < kMostCrashes && deaths.hangs < kMostHangs;
+bool Supervisor::is_pending(const Result& result) const {
+  const Deaths deaths = deaths_near(result);
+  return result.status == Status::Planned && deaths.crashes < kMostCrashes && deaths.hangs < kMostHangs;
 }
 
 bool Supervisor::start_worker() {
@@ -43,7 +43,7 @@ bool Supervisor::start_worker() {
 }
 
 void Supervisor::run_pending() {
-  std::vector<PlannedCheck*> pending;
+  std::vector<Result*> pending;
   Strings ids;
   for (auto& check : job_.checks) {
     if (!is_pending(check)) continue;
@@ -61,7 +61,8 @@ void Supervisor::run_pending() {
   // One orderly exit is enough to try the static destructors.
   if (!death && job_.forced_level == Level::None) death = worker_->wait_for_exit(timeout);
   const bool is_own = job_.author == Author::User;
-  Result exit{.id = is_own ? "custom/exit" : "build/exit", .level = job_.forced_level};
+  Result exit{
+      .id = is_own ? "custom/exit" : "build/exit", .level = job_.forced_level, .is_users_own = is_own};
   if (job_.forced_level != Level::None)
     exit.id = "vec/" + name_of(job_.forced_level) + (is_own ? "/own-exit" : "/exit");
   if (death) exit = explain(*death, exit, "when the process ended, after the last check");
@@ -80,8 +81,7 @@ std::string Supervisor::usual_fix(const Result& result) const {
   return replace_all(replace_all(traits_of(suite).usual_fix, "{level}", result.level.name()), "{blas}", blas);
 }
 
-void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
-  Result& result = check.result;
+void Supervisor::record(Result& result, const Result& outcome) const {
   result.status = outcome.status;
   result.message = outcome.message;
   result.seconds = outcome.seconds;
@@ -104,28 +104,26 @@ void Supervisor::record(PlannedCheck& check, const Result& outcome) const {
   result.cause = is_own ? result.id.substr(0, result.id.find('.')) + result.message : result.fix;
 }
 
-void Supervisor::blame(PlannedCheck& check, const Death& death, bool had_begun) {
-  check.result =
-      explain(death, check.result, had_begun ? Occasion::during_check() : Occasion("just before this check"));
-  log_debug(check.result.id + ": " + check.result.message);
-  Deaths& deaths = deaths_[check.result.level];
+void Supervisor::blame(Result& result, const Death& death, bool had_begun) {
+  result = explain(death, result, had_begun ? Occasion::during_check() : Occasion("just before this check"));
+  log_debug(result.id + ": " + result.message);
+  Deaths& deaths = deaths_[result.level];
   ++(death.exit.ending == Ending::Hung ? deaths.hangs : deaths.crashes);
-  deaths.last = check.result.id;
+  deaths.last = result.id;
   for (auto& other : job_.checks) {
-    Result& result = other.result;
-    if (result.status != Status::Planned || !any_glob_matches(result.relies_on, check.result.id)) continue;
-    result = {.id = result.id,
-              .status = Status::Blocked,
-              .message = "relies on " + check.result.id + ", which " + death.exit.describe(),
-              .level = result.level,
-              .same_as = check.result.id};
+    if (other.status != Status::Planned || !any_glob_matches(other.relies_on, result.id)) continue;
+    other = {.id = other.id,
+             .status = Status::Blocked,
+             .message = "relies on " + result.id + ", which " + death.exit.describe(),
+             .level = other.level,
+             .same_as = result.id};
   }
 }
 
 Results Supervisor::results() const {
   Results results;
   for (const auto& check : job_.checks) {
-    Result& result = results.emplace_back(check.result);
+    Result& result = results.emplace_back(check);
     if (result.status != Status::Planned || context_.selection.list_only) continue;
     result.status = Status::Blocked;
     result.same_as = deaths_near(result).last;

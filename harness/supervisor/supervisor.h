@@ -33,13 +33,13 @@ class Supervisor {
   };
 
   [[nodiscard]] Deaths deaths_near(const Result& result) const;
-  [[nodiscard]] bool is_pending(const PlannedCheck& check) const;
+  [[nodiscard]] bool is_pending(const Result& result) const;
   bool start_worker();
   void run_pending();
   [[nodiscard]] Result explain(const Death& death, const Result& result, const Occasion& when) const;
   [[nodiscard]] std::string usual_fix(const Result& result) const;
-  void record(PlannedCheck& check, const Result& outcome) const;
-  void blame(PlannedCheck& check, const Death& death, bool had_begun);
+  void record(Result& result, const Result& outcome) const;
+  void blame(Result& result, const Death& death, bool had_begun);
 
   JobContext context_;
   Job job_;

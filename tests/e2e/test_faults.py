@@ -3,7 +3,7 @@
 import shlex
 
 import pytest
-from faults.catalogue import FAULTS
+from faults.catalogue import FAULTS, fault_named
 
 from harness import HAS_AVX2, verify
 
@@ -23,10 +23,6 @@ def test_fault_is_caught_and_explained(fault, copy, request):
     assert run.out.count("\nFAIL ") <= 4, run
 
 
-def named(name):
-    return next(fault for fault in FAULTS if fault.name == name)
-
-
 def test_every_check_in_the_worker_can_fail(sabotaged):
     """The threading checks have faults of their own in the catalogue."""
     run = verify(
@@ -41,7 +37,7 @@ def test_every_check_in_the_worker_can_fail(sabotaged):
 
 
 def test_the_rerun_command_shows_the_same_failure_alone(copy):
-    named("gemm-ten-mantissa-bits").apply(copy)
+    fault_named("gemm-ten-mantissa-bits").apply(copy)
     first = verify("--torch", copy.path, "--suite", "blas", "--seed", "7").check("blas/gemm/float32")
     again = verify(*shlex.split(first["rerun"])[1:])
     assert [(c["id"], c["message"]) for c in again.report["checks"]] == [(first["id"], first["message"])]
@@ -52,20 +48,20 @@ def test_the_rerun_command_shows_the_same_failure_alone(copy):
 
 
 def test_the_printed_rerun_command_works_as_it_stands(copy):
-    named("complex-dot-returns-0").apply(copy)
+    fault_named("complex-dot-returns-0").apply(copy)
     printed = verify("--torch", copy.path, "--filter", "blas/dot").out.split("  rerun  ")[1].splitlines()[0]
     assert verify("-c", printed + ' "$@"', "sh", program="sh").ids("fail") == ["blas/dot/complex64"]
 
 
 @pytest.mark.skipif(not HAS_AVX2, reason="with one level, none is forced")
 def test_a_failure_at_a_forced_level_says_so(copy):
-    named("scalar-kernel-wrong").apply(copy)
+    fault_named("scalar-kernel-wrong").apply(copy)
     run = verify("--torch", copy.path, "--filter", "vec/default/tan/float32")
     assert "would not choose this level by itself" in run.check("vec/default/tan/float32")["message"], run
 
 
 def test_one_cause_is_told_once(copy):
-    named("gemm-ten-mantissa-bits").apply(copy)
+    fault_named("gemm-ten-mantissa-bits").apply(copy)
     run = verify("--torch", copy.path, "--suite", "tensor,blas")
     assert run.ids("fail") == ["blas/gemm/float32"]
     assert run.check("tensor/attention/float32")["same_as"] == "blas/gemm/float32"
@@ -73,13 +69,13 @@ def test_one_cause_is_told_once(copy):
 
 
 def test_broken_threads_are_not_blamed_on_the_vector_kernels(copy):
-    named("thread-ids-all-0").apply(copy)
+    fault_named("thread-ids-all-0").apply(copy)
     run = verify("--torch", copy.path, "--suite", "vec,openmp")
     assert run.ids("fail") == ["openmp/team"] and not run.ids("blocked", "vec/*"), run
 
 
 def test_waivers_and_strict(copy):
-    named("complex-dot-returns-0").apply(copy)
+    fault_named("complex-dot-returns-0").apply(copy)
     base = ("--torch", copy.path, "--suite", "blas", "--waive", "blas/dot/*")
     run = verify(*base)
     assert run.code == 0 and run.ids("waived") == ["blas/dot/complex64"] and "waived blas/dot" in run.out
@@ -89,7 +85,7 @@ def test_waivers_and_strict(copy):
 
 
 def test_a_waived_load_failure_verifies_nothing(copy):
-    named("exit-0-at-load").apply(copy)
+    fault_named("exit-0-at-load").apply(copy)
     assert verify("--torch", copy.path, "--waive", "*").code == 2
 
 

@@ -382,3 +382,7 @@ FAULTS = [
         lambda copy: copy.own("include/torch/csrc/api/include/torch/optim/adam.h").unlink(),
     ),
 ]
+
+
+def fault_named(name):
+    return next(fault for fault in FAULTS if fault.name == name)

@@ -33,7 +33,7 @@ Plan plan_for(const Host& host, const Selection& selection = {}, std::set<std::s
 Strings planned_ids(const Plan& plan) {
   Strings ids;
   for (const auto& job : plan.jobs) {
-    for (const auto& check : job.checks) ids.push_back(check.result.id);
+    for (const auto& check : job.checks) ids.push_back(check.id);
   }
   return ids;
 }

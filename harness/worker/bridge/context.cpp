@@ -23,6 +23,7 @@ std::string engine_name(at::QEngine engine) {
 }  // namespace
 
 void seed(std::uint64_t value) {
+  recorder::note_setting(recording::kSeed, std::to_string(value));
   at::Generator generator = at::detail::getDefaultCPUGenerator();
   generator.set_current_seed(value);
 }
@@ -50,7 +51,10 @@ bool device_is_built(const std::string& device) {
 bool device_is_present(const std::string& device) { return device == "cuda" ? at::hasCUDA() : at::hasMPS(); }
 
 int thread_count() { return at::get_num_threads(); }
-void set_thread_count(int count) { at::set_num_threads(count); }
+void set_thread_count(int count) {
+  recorder::note_setting(recording::kThreads, std::to_string(count));
+  at::set_num_threads(count);
+}
 int thread_id() { return at::get_thread_num(); }
 bool in_parallel_region() { return at::in_parallel_region(); }
 
@@ -58,6 +62,7 @@ void for_each_slice(std::int64_t size, const std::function<void(std::int64_t, st
   const Tensor bytes = allocate({size}, DType::UInt8);
   const char* start = static_cast<const char*>(bytes.data());
   note_activity("libtorch's parallel loop");
+  recorder::note_opaque("libtorch's parallel loop");
   const auto loop = [&](char** data, const std::int64_t* /*strides*/, std::int64_t length,
                         std::int64_t /*rows*/) { body(data[0] - start, data[0] - start + length); };
   bridge::translating_errors([&] {
@@ -65,6 +70,7 @@ void for_each_slice(std::int64_t size, const std::function<void(std::int64_t, st
         at::TensorIteratorConfig().add_output(bridge::aten(bytes)).add_input(bridge::aten(bytes)).build();
     iterator.for_each(at::TensorIteratorBase::loop2d_t(loop), 1);
   });
+  recorder::end();
 }
 
 std::vector<std::string> quantised_engines() {
@@ -76,6 +82,7 @@ std::vector<std::string> quantised_engines() {
 }
 
 void use_quantised_engine(const std::string& name) {
+  recorder::note_setting(recording::kEngine, name);
   for (const auto engine : at::globalContext().supportedQEngines()) {
     if (engine_name(engine) == name) at::globalContext().setQEngine(engine);
   }

@@ -6,11 +6,12 @@
 
 #include <cstdint>
 #include <functional>
-#include <initializer_list>
 #include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "harness/protocol/recording.h"
 
 namespace vt {
 
@@ -34,6 +35,7 @@ enum class DType : std::int8_t {
 };
 
 using Ints = std::vector<std::int64_t>;
+using Reals = std::vector<double>;
 
 // An at::Tensor, or another object that an operator returned, such as packed weights.
 class Tensor {
@@ -41,8 +43,11 @@ class Tensor {
   Tensor() = default;
   explicit Tensor(std::shared_ptr<void> value) : value_(std::move(value)) {}
 
+  // A strided tensor of plain numbers in the CPU's memory, and no other object.
+  [[nodiscard]] bool is_readable() const;
   [[nodiscard]] Ints shape() const;
   [[nodiscard]] Ints strides() const;
+  [[nodiscard]] std::int64_t storage_offset() const;
   [[nodiscard]] DType dtype() const;
   [[nodiscard]] void* data() const;
   [[nodiscard]] std::string device() const;
@@ -66,7 +71,7 @@ struct None {};
 struct Arg {
   Arg(None none);
   Arg(const Tensor& tensor);
-  Arg(const Tensors& tensors);
+  Arg(const Tensors& list);
   Arg(bool flag);
   Arg(int number);
   Arg(std::int64_t number);
@@ -74,13 +79,34 @@ struct Arg {
   Arg(double real, double imaginary);
   Arg(DType dtype);
   Arg(const Ints& numbers);
-  Arg(const char* text);
+  Arg(const Reals& numbers);
+  Arg(const char* words);
 
-  std::shared_ptr<void> ivalue;
-  const char* keyword = nullptr;
+  ArgumentKind kind;
+  Tensors tensors;
+  Ints ints;  // also for flags and dtypes
+  Reals reals;
+  std::string text;
+  std::string keyword;
 };
 
-Arg named(const char* keyword, Arg arg);
+using Args = std::vector<Arg>;
+
+Arg named(const std::string& keyword, Arg arg);
+
+// What an operator's schema says.
+struct Parameter {
+  std::string name;
+  std::string type;  // such as Tensor, int[] or Scalar?
+  bool is_keyword_only = false;
+  bool has_default = false;
+  bool is_written = false;
+};
+
+struct Signature {
+  std::vector<Parameter> parameters;
+  std::vector<std::string> returns;  // their types
+};
 
 // A c10::Error, caught by its type on this side of the library boundary.
 struct TorchError : std::runtime_error {
@@ -91,10 +117,11 @@ struct TorchError : std::runtime_error {
 
 // `name` is "add.Tensor" for aten::add.Tensor; other namespaces are spelled out. Arguments that are
 // left out take the schema's defaults.
-Tensors call(const std::string& name, std::initializer_list<Arg> args);
+Tensors call(const std::string& name, const Args& args);
 // The same call with its arguments bound once, for timing.
-std::function<void()> prepare_call(const std::string& name, std::initializer_list<Arg> args);
+std::function<void()> prepare_call(const std::string& name, const Args& args);
 bool has_operator(const std::string& name);
+Signature signature_of(const std::string& name);
 
 template <typename... Args>
 Tensors outputs(const std::string& name, const Args&... args) {

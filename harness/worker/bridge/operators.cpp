@@ -26,32 +26,45 @@ c10::OperatorHandle require_operator(const std::string& name) {
   throw TorchError(TorchError::Kind::General, "no operator " + name + " is registered");
 }
 
-c10::IValue as_declared(const c10::IValue& value, const c10::Argument& declared) {
-  if (value.isString() && declared.name() == "device") return c10::Device(value.toStringRef());
-  if (value.isTensorList() && declared.type()->str() == "Tensor?[]") {
-    c10::impl::GenericList list(c10::OptionalType::create(c10::TensorType::get()));
-    for (const auto& item : value.toListRef()) list.push_back(item);
-    return list;
+c10::IValue as_declared(const Arg& arg, const c10::Argument& declared) {
+  switch (arg.kind) {
+    case ArgumentKind::None: return {};
+    case ArgumentKind::Tensor: return bridge::unbox(arg.tensors[0]);
+    case ArgumentKind::Bool: return arg.ints[0] != 0;
+    case ArgumentKind::Int:
+    case ArgumentKind::DType: return arg.ints[0];
+    case ArgumentKind::Real: return arg.reals[0];
+    case ArgumentKind::Complex: return c10::complex<double>(arg.reals[0], arg.reals[1]);
+    case ArgumentKind::Ints: return arg.ints;
+    case ArgumentKind::Reals: return arg.reals;
+    case ArgumentKind::Text:
+      return declared.name() == "device" ? c10::IValue(c10::Device(arg.text)) : c10::IValue(arg.text);
+    case ArgumentKind::Bools:
+    case ArgumentKind::Tensors: break;
   }
-  return value;
+  c10::TypePtr element = c10::TensorType::get();
+  if (arg.kind == ArgumentKind::Bools) element = c10::BoolType::get();
+  if (declared.type()->str() == "Tensor?[]") element = c10::OptionalType::create(element);
+  c10::impl::GenericList list(element);
+  for (const auto& tensor : arg.tensors) list.push_back(bridge::unbox(tensor));
+  for (const auto flag : arg.ints) list.push_back(flag != 0);
+  return list;
 }
 
-const Arg* find_argument(std::initializer_list<Arg> args, std::size_t position, const std::string& name) {
-  if (position < args.size() && args.begin()[position].keyword == nullptr) {
-    return &args.begin()[position];
-  }
+const Arg* find_argument(const Args& args, std::size_t position, const std::string& name) {
+  if (position < args.size() && args[position].keyword.empty()) return &args[position];
   for (const auto& arg : args) {
-    if (arg.keyword != nullptr && name == arg.keyword) return &arg;
+    if (name == arg.keyword) return &arg;
   }
   return nullptr;
 }
 
-std::vector<c10::IValue> bind(const c10::FunctionSchema& schema, std::initializer_list<Arg> args) {
+std::vector<c10::IValue> bound_to(const c10::FunctionSchema& schema, const Args& args) {
   std::vector<c10::IValue> stack;
   std::size_t used = 0;
   for (const auto& declared : schema.arguments()) {
     if (const Arg* arg = find_argument(args, stack.size(), declared.name())) {
-      stack.push_back(as_declared(*static_cast<const c10::IValue*>(arg->ivalue.get()), declared));
+      stack.push_back(as_declared(*arg, declared));
       ++used;
     } else if (const auto& fallback = declared.default_value()) {
       stack.push_back(*fallback);
@@ -63,7 +76,7 @@ std::vector<c10::IValue> bind(const c10::FunctionSchema& schema, std::initialize
   return stack;
 }
 
-void record(const std::string& name, const std::vector<c10::IValue>& stack) {
+void note_call(const std::string& name, const std::vector<c10::IValue>& stack) {
   std::string tensors;
   for (const auto& value : stack) {
     if (!value.isTensor() || !value.toTensor().defined()) continue;
@@ -93,18 +106,31 @@ std::string libtorch::last_operator() { return last_operator_name; }
 
 bool has_operator(const std::string& name) { return find_operator(name).has_value(); }
 
-std::function<void()> prepare_call(const std::string& name, std::initializer_list<Arg> args) {
+Signature signature_of(const std::string& name) {
   const auto handle = require_operator(name);
-  return [handle, bound = bind(handle.schema(), args), stack = std::vector<c10::IValue>()]() mutable {
+  Signature signature;
+  for (const auto& declared : handle.schema().arguments()) {
+    const bool is_written = declared.alias_info() != nullptr && declared.alias_info()->isWrite();
+    signature.parameters.push_back({declared.name(), declared.type()->str(), declared.kwarg_only(),
+                                    declared.default_value().has_value(), is_written});
+  }
+  for (const auto& result : handle.schema().returns()) signature.returns.push_back(result.type()->str());
+  return signature;
+}
+
+std::function<void()> prepare_call(const std::string& name, const Args& args) {
+  const auto handle = require_operator(name);
+  return [handle, bound = bound_to(handle.schema(), args), stack = std::vector<c10::IValue>()]() mutable {
     stack = bound;
     bridge::translating_errors([&] { handle.callBoxed(&stack); });
   };
 }
 
-Tensors call(const std::string& name, std::initializer_list<Arg> args) {
+Tensors call(const std::string& name, const Args& args) {
   const auto handle = require_operator(name);
-  auto stack = bind(handle.schema(), args);
-  record(name, stack);
+  auto stack = bound_to(handle.schema(), args);
+  note_call(name, stack);
+  recorder::begin_call(name, args);
   bridge::translating_errors([&] { handle.callBoxed(&stack); });
   Tensors results;
   for (const auto& value : stack) {
@@ -114,6 +140,7 @@ Tensors call(const std::string& name, std::initializer_list<Arg> args) {
       results.emplace_back(bridge::box(value));
     }
   }
+  recorder::end(results);
   return results;
 }
 

@@ -8,39 +8,38 @@ namespace vt {
 using bridge::aten;
 using bridge::box;
 
+bool Tensor::is_readable() const {
+  if (!bridge::unbox(*this).isTensor()) return false;
+  const at::Tensor& tensor = aten(*this);
+  return tensor.defined() && tensor.is_cpu() && tensor.layout() == at::kStrided && !tensor.is_quantized();
+}
+
 Ints Tensor::shape() const { return aten(*this).sizes().vec(); }
 Ints Tensor::strides() const { return aten(*this).strides().vec(); }
+std::int64_t Tensor::storage_offset() const { return aten(*this).storage_offset(); }
 DType Tensor::dtype() const { return static_cast<DType>(aten(*this).scalar_type()); }
 void* Tensor::data() const { return aten(*this).data_ptr(); }
 std::string Tensor::device() const { return c10::DeviceTypeName(aten(*this).device().type(), true); }
 bool Tensor::is_lazily_conjugated() const { return aten(*this).is_conj(); }
 
-void Tensor::require_grad() const { aten(*this).requires_grad_(); }
-Tensor Tensor::grad() const { return Tensor(box(aten(*this).grad())); }
+void Tensor::require_grad() const {
+  recorder::begin(recording::kRequireGrad, {*this});
+  aten(*this).requires_grad_();
+  recorder::end();
+}
+
+Tensor Tensor::grad() const {
+  recorder::begin(recording::kGrad, {*this});
+  Tensor gradient(box(aten(*this).grad()));
+  recorder::end({gradient});
+  return gradient;
+}
+
 void Tensor::backward(const Tensor& seed) const {
   libtorch::note_activity("backward after " + libtorch::last_call());
+  recorder::begin(recording::kBackward, {*this, seed});
   bridge::translating_errors([&] { aten(*this).backward(aten(seed)); });
-}
-
-Arg::Arg(None /*none*/) : ivalue(box({})) {}
-Arg::Arg(const Tensor& tensor) : ivalue(box(bridge::unbox(tensor))) {}
-Arg::Arg(bool flag) : ivalue(box(flag)) {}
-Arg::Arg(int number) : ivalue(box(number)) {}
-Arg::Arg(std::int64_t number) : ivalue(box(number)) {}
-Arg::Arg(double number) : ivalue(box(number)) {}
-Arg::Arg(double real, double imaginary) : ivalue(box(c10::complex<double>(real, imaginary))) {}
-Arg::Arg(DType dtype) : Arg(static_cast<int>(dtype)) {}
-Arg::Arg(const Ints& numbers) : ivalue(box(numbers)) {}
-Arg::Arg(const char* text) : ivalue(box(text)) {}
-Arg::Arg(const Tensors& tensors) {
-  c10::List<at::Tensor> list;
-  for (const auto& tensor : tensors) list.push_back(aten(tensor));
-  ivalue = box(list);
-}
-
-Arg named(const char* keyword, Arg arg) {
-  arg.keyword = keyword;
-  return arg;
+  recorder::end();
 }
 
 Tensor libtorch::allocate(const Ints& shape, DType dtype) {

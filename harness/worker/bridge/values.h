@@ -4,6 +4,7 @@
 #include <ATen/core/ivalue.h>
 
 #include "harness/worker/bridge/libtorch.h"
+#include "harness/worker/recorder/recorder.h"
 
 namespace vt::bridge {
 

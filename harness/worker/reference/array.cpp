@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "harness/worker/recorder/recorder.h"
 #include "harness/worker/reference/elements.h"
 
 namespace vt {
@@ -14,6 +15,7 @@ std::uint64_t random_state = 0;
 void fill(const Tensor& tensor, const Array& array) {
   if (array.size() != element_count(array.shape))
     throw std::invalid_argument("an array does not fit its shape");
+  recorder::forget(tensor);
   void* data = tensor.data();
   const bool complex = is_complex(tensor.dtype());
   const DType part = real_part(tensor.dtype());

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "harness/protocol/evidence_keys.h"
+#include "harness/worker/recorder/findings.h"
 #include "harness/worker/reference/elements.h"
 
 namespace vt {
@@ -78,6 +79,7 @@ void expect_that(bool condition, const std::string& otherwise, Place place) {
 void expect_dtype_and_shape(const Tensor& actual, DType dtype, const Ints& shape, const std::string& what,
                             Place place) {
   if (actual.dtype() == dtype && actual.shape() == shape) return;
+  if (recorder::is_on()) recorder::note_wrong_form(actual, dtype, shape);
   fail(heading(what) + "expected " + name_of(dtype) + to_text(shape) + ", got " + name_of(actual.dtype()) +
            to_text(actual.shape()),
        {}, place);
@@ -92,15 +94,29 @@ void expect_close(const Tensor& actual, DType dtype, const Array& expected, cons
   const bool narrow_reference = format.epsilon == std::numeric_limits<Real>::epsilon();
   const Real limit = tolerance.ulps * (narrow_reference && !integer ? 2 : 1);
 
+  const auto unit_at = [&](std::int64_t i) -> Real {
+    const Real floor = tolerance.floors != nullptr ? tolerance.floors->real(i) : tolerance.floor;
+    const Real magnitude = std::max(larger_part(expected[i]), floor);
+    return integer || std::isnan(magnitude) ? 1 : ulp_at(magnitude, format);
+  };
+
   constexpr int kShown = 3;
   std::int64_t wrong = 0;
   std::string examples;
   Details details;
   Real largest_error = 0;
   bool all_near_nan = true;
-  const auto note_mismatch = [&](std::int64_t i, const Number& have, Real ulps) {
+  const auto note_mismatch = [&](std::int64_t i, const Number& have, Real ulps, bool has_wrong_sign) {
     all_near_nan = all_near_nan && is_near_nan(inputs, i);
     if (++wrong > kShown) return;
+    if (recorder::is_on()) {
+      recorder::note_wrong_element(actual, {.position = i,
+                                            .expected = expected[i],
+                                            .actual = have,
+                                            .allowed_error = limit * unit_at(i),
+                                            .has_wrong_sign = has_wrong_sign,
+                                            .is_elementwise = !inputs.empty()});
+    }
     for (const Real value : {inputs.empty() ? Real{0} : inputs[0].real(i), expected.real(i), have.real()})
       details[evidence_keys::kWrongValues] +=
           std::to_string(bits_as<std::uint64_t>(static_cast<double>(value))) + ' ';
@@ -112,15 +128,14 @@ void expect_close(const Tensor& actual, DType dtype, const Array& expected, cons
     const Number& want = expected[i];
     if (tolerance.signed_zero && real == 0 && want.real() == 0 &&
         std::signbit(real) != std::signbit(want.real()))
-      return note_mismatch(i, {real, imaginary}, kInfinite);
+      return note_mismatch(i, {real, imaginary}, kInfinite, /*has_wrong_sign=*/true);
     const Real error =
         std::max(distance(real, want.real(), format), distance(imaginary, want.imag(), format));
     if (error == 0) return;
-    const Real floor = tolerance.floors != nullptr ? tolerance.floors->real(i) : tolerance.floor;
-    const Real unit = integer || error == kInfinite ? 1 : ulp_at(std::max(larger_part(want), floor), format);
+    const Real unit = error == kInfinite ? 1 : unit_at(i);
     if (error <= limit * unit) return;
     largest_error = std::max(largest_error, error);
-    note_mismatch(i, {real, imaginary}, error / unit);
+    note_mismatch(i, {real, imaginary}, error / unit, /*has_wrong_sign=*/false);
   });
   if (wrong == 0) return;
   const bool all_small = tolerance.signed_zero && limit > 0 && largest_error <= limit * format.epsilon;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/worker/recorder/findings.h"
 #include "harness/worker/reference/compare.h"
 #include "harness/worker/runner/check.h"
 
@@ -56,6 +57,28 @@ Tensor whole_matrix(DType dtype, std::int64_t rows, std::int64_t columns) {
   return matrix;
 }
 
+// One element rests on one row and one column. If it is still wrong with zeros in all the others,
+// a reproducer can do without them.
+void record_wrong_row(const Tensor& left, const Tensor& right, const Tensor& result, std::int64_t row) {
+  const DType dtype = result.dtype();
+  const Array a = to_array(left);
+  const Array b = to_array(right);
+  const Array expected = product(reshaped(slab(a, row), {1, a.shape[1]}), b);
+  const Array actual = slab(to_array(result), row);
+  const std::int64_t column =
+      std::mismatch(actual.values.begin(), actual.values.end(), expected.values.begin()).first -
+      actual.values.begin();
+  const Array one_row = tabulate(a.shape, [&](const Ints& i) { return i[0] == row ? a.at(i[0], i[1]) : 0; });
+  const Array one_column =
+      tabulate(b.shape, [&](const Ints& i) { return i[1] == column ? b.at(i[0], i[1]) : 0; });
+  const Tensor smaller =
+      op("mm.out", to_tensor(one_row, dtype), to_tensor(one_column, dtype), poisoned(result.shape(), dtype));
+  const Tensor& shown = to_array(smaller).at(row, column) != expected[column] ? smaller : result;
+  recorder::note_wrong_element(shown, {.position = row * b.shape[1] + column,
+                                       .expected = expected[column],
+                                       .actual = to_array(shown).at(row, column)});
+}
+
 template <typename T>
 void check_large_product(DType dtype, std::int64_t rows, std::int64_t inner, std::int64_t columns) {
   const Tensor left = whole_matrix<T>(dtype, rows, inner);
@@ -68,6 +91,7 @@ void check_large_product(DType dtype, std::int64_t rows, std::int64_t inner, std
   const auto actual = times_vector<T>(result, probe);
   const auto row = std::mismatch(actual.begin(), actual.end(), expected.begin()).first - actual.begin();
   if (row == rows) return;
+  if (recorder::is_on()) record_wrong_row(left, right, result, row);
   fail(libtorch::last_call() + ": a product of whole numbers is not exact; row " + std::to_string(row) +
        " times a test vector is " + to_text(actual[row].real(), 17) + ", expected " +
        to_text(expected[row].real(), 17));
@@ -180,6 +204,12 @@ void expect_same_product(Factors left, Factors right, DType dtype, Real scale, R
   const Real ratio = residual * std::sqrt(static_cast<Real>(columns) / static_cast<Real>(size)) /
                      (format_of(dtype).epsilon * scale * frobenius_norm(probe));
   if (ratio <= limit) return;
+  if (recorder::is_on()) {
+    // A result of zeros makes `scale` zero too.
+    const Real magnitude = std::max(frobenius_norm(*right.begin()), scale);
+    recorder::note_wrong_product(
+        left, right, limit * std::sqrt(static_cast<Real>(size)) * format_of(dtype).epsilon * magnitude);
+  }
   fail(libtorch::last_call() + ": " + what + " does not hold; the scaled residual is " + to_text(ratio, 3) +
        ", and rounding explains at most " + to_text(limit, 3));
 }

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 #include <utility>
+#include "harness/worker/recorder/recorder.h"
 #include "harness/worker/reference/array.h"
 #include "harness/worker/runner/process_state.h"
 #include "harness/worker/runner/result_reporter.h"
@@ -32,6 +33,8 @@ class CheckTest : public testing::Test {
     libtorch::note_activity(settings_.runs_own_checks ? "this check" : "the check's set-up");
     try {
       settings_.threads.prepare_for(entry_.check);
+      if (recorder::is_on())
+        recorder::note_setting(recording::kThreads, std::to_string(libtorch::thread_count()));
       entry_.body();
     } catch (const EarlyEnd& end) {
       report(end);

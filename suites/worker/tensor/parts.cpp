@@ -1,5 +1,6 @@
 // Parts of libtorch that a build can lose without a word.
 
+#include "harness/worker/recorder/recorder.h"
 #include "suites/worker/suite.h"
 
 namespace vt {
@@ -17,6 +18,7 @@ VT_CHECK(.id = "tensor/save-load",
 }
 
 void expect_error(TorchError::Kind kind, const std::string& words, const std::function<void()>& action) {
+  recorder::note_opaque("a call that is meant to throw");
   try {
     action();
   } catch (const TorchError& error) {

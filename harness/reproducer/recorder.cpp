@@ -1,0 +1,62 @@
+#include "harness/reproducer/recorder.h"
+
+#include "harness/reproducer/shrink.h"
+
+namespace vt {
+namespace {
+
+constexpr const char* kNoCalls = "it is not found by calling operators; the rerun command shows it";
+constexpr const char* kNotAlone =
+    "it does not fail when it runs alone, so it rests on an earlier check or on chance";
+
+}  // namespace
+
+Reproducer Recorder::record(const Result& failure) {
+  // Loading is all that it takes.
+  if (failure.id == "build/load") return {.ending = failure.evidence.ending};
+  if (failure.is_users_own) throw NoReproducer("it is a check of your own, whose source shows it already");
+  if (subject_ == nullptr || suite_of(failure.id).is_one_of({Suite::CTest, Suite::Bench}))
+    throw NoReproducer(kNoCalls);
+  if (!failure.worker_id.empty()) return record_check(failure);
+  if (failure.evidence.ending && (failure.id.ends_with("/load") || failure.id.ends_with("/exit")))
+    return record_start_and_end(failure);
+  throw NoReproducer(kNoCalls);
+}
+
+Command Recorder::command_for(const Result& failure) {
+  const std::lock_guard lock(mutex_);
+  if (!pool_) {
+    Results ignored;
+    pool_.emplace(*subject_, files_).load({.suites = {}}, ignored);
+  }
+  return pool_->launcher().command(failure.level.value(), Author::BuiltIn);
+}
+
+Reproducer Recorder::record_check(const Result& failure) {
+  const TemporaryFolder folder(subject_->cache.scratch());
+  const fs::path file = folder.path() / "recording";
+  Command command = command_for(failure);
+  command.environment[recording::kFileVariable] = file;
+  Worker worker(command);
+  const Target& target = subject_->target;
+  if (worker.wait_until_ready(target.timeout(kLoadTimeout)))
+    throw NoReproducer("the build did not load again");
+  const auto death = worker.run({failure.worker_id}, target.timeout(kCheckTimeout));
+  const Results& results = worker.events().results;
+  if (!results.empty() && results[0].status != Status::Fail) throw NoReproducer(kNotAlone);
+  const bool died = results.empty() && death.has_value();
+  return {.recording = shrunk(read_recording(read_if_present(file)), died),
+          .ending = died ? std::optional(death->exit.ending) : std::nullopt};
+}
+
+Reproducer Recorder::record_start_and_end(const Result& failure) {
+  Worker worker(command_for(failure));
+  const double timeout = subject_->target.timeout(kLoadTimeout);
+  auto death = worker.wait_until_ready(timeout);
+  if (!death) death = worker.run({}, timeout);
+  if (!death) death = worker.wait_for_exit(timeout);
+  if (!death) throw NoReproducer(kNotAlone);
+  return {.ending = death->exit.ending};
+}
+
+}  // namespace vt
