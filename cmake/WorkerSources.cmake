@@ -1,4 +1,4 @@
-# Copies all that the worker is compiled from into share/verify-torch, with a digest that tells a
+# Copies all that the worker is compiled from into share/verify-torch, with a digest that distinguishes a
 # cached or saved worker of other sources from one of these.
 set(verify_torch_share "${PROJECT_BINARY_DIR}/share/verify-torch")
 file(GLOB_RECURSE worker_sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"

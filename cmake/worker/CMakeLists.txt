@@ -5,7 +5,7 @@
 # serves every libtorch of an architecture and ABI.
 cmake_minimum_required(VERSION 3.20)
 if(NOT DEFINED CMAKE_CXX_COMPILER_WORKS)
-  set(CMAKE_CXX_COMPILER_WORKS TRUE) # the build itself will tell, a second sooner
+  set(CMAKE_CXX_COMPILER_WORKS TRUE) # saves a second; a broken compiler fails the build anyway
 endif()
 project(VerifyTorchWorker CXX)
 

@@ -22,7 +22,7 @@ Command worker_command_for(const std::string& id, const Subject& subject, const 
   WorkerPool pool(subject, files);
   Results failures;
   const bool is_loaded = pool.load(selection, failures);
-  // What goes wrong at the start or the end needs no check.
+  // A failure while loading or exiting shows without running any check.
   if (!is_loaded || !failures.empty() || id.ends_with("/load") || id.ends_with("/exit")) {
     const Strings parts = split(id, "/");
     Command command = pool.launcher().command(

@@ -26,7 +26,7 @@ void complain(const std::string& message) {
   try_to_print(Stream::Error, "verify-torch: " + printable(message) + '\n');
 }
 
-// From a checkout, the program is on nobody's PATH.
+// In a checkout the program is not on PATH, so the command needs its full path.
 std::string own_command() {
   const fs::path program = own_executable();
   return same_file(find_program("verify-torch"), program) ? "verify-torch" : shell_quote(program);
@@ -65,7 +65,7 @@ int run(const Options& options) {
     return 0;
   }
   set_verbosity(options.verbose ? Verbosity::Verbose : options.quiet ? Verbosity::Quiet : Verbosity::Normal);
-  // These make no report to say it in.
+  // These modes write no report, so the warnings go to standard error.
   if (options.clear_cache || options.renders_saved || !options.debugged_check.empty()) {
     for (const auto& sentence : options.request.idle_options) complain(sentence);
   }

@@ -77,7 +77,7 @@ class SmokeRun {
   void judge_build(const Expectations& expectations) {
     const Target& target = subject_.target;
     Results rules{judged("build/load", pool_.launcher().notes(), Status::Warn,
-                         "This is the host's doing, not the build's.", subject_.layout.cpu_library)};
+                         "This machine is the cause, not the build.", subject_.layout.cpu_library)};
     append(rules, judge_loaded_build({target.host, build_, pool_.facts().dispatch_when_forced, expectations,
                                       target.overrides}));
     if (!target.options.sysroot.empty()) {

@@ -33,7 +33,7 @@ void make_reproducer_folder(const fs::path& folder) {
                      (is_file(folder) ? "it is a file, not a folder" : error.message()));
 }
 
-// With any of these, an audit alone would pass for an answer to a question that was never put.
+// These options need the build to run, so an audit alone must not count as success.
 bool insists_on_running(const Request& request) {
   return !request.selection.required.empty() || !request.worker.own_checks.empty() ||
          request.bench.names_a_file() ||
@@ -74,12 +74,12 @@ class Verification {
     }
   }
 
-  // Whatever became of the run, no expectation goes unanswered.
+  // Every expectation gets a result, even if the run ended early.
   void answer_expectations() {
     for (auto& result : judge_expectations(expectations_, report_.torch, report_.binaries)) {
       if (selection_.list_only) result = {result.id, Status::Planned};
       result.incidental = !selection_.selects(result.id);
-      // The audit tells of the same files.
+      // The audit reports the same files, so these share its cause.
       if (result.id.ends_with("/BUILD_TEST")) result.cause = "audit/tests";
       if (result.id.ends_with("/arch")) result.cause = "audit/architecture";
       if (result.id.ends_with("/MACOSX_DEPLOYMENT_TARGET")) result.cause = "audit/min-os";
@@ -129,7 +129,7 @@ class Verification {
                                                   : ". Look at --cpu, --sysroot and --launcher"));
   }
 
-  // Only a loaded build can say whether it has a device, and answer for most options.
+  // Devices and most build options can only be checked once the build is loaded.
   [[nodiscard]] bool must_load() const {
     const auto is_smoke = [](Suite suite) { return traits_of(suite).in_smoke; };
     return std::any_of(selection_.suites.begin(), selection_.suites.end(), is_smoke) ||

@@ -12,7 +12,7 @@ struct WrongValue {
   double actual = 0;
 };
 
-// What was seen of a failure, for logic to go by. Its message is for people alone.
+// Structured facts about a failure. Code decides by these, and never by the message.
 struct Evidence {
   std::optional<Ending> ending;  // of the process, if it died
   std::string operator_name;

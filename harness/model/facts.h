@@ -33,7 +33,7 @@ struct Runtime {
   std::string float_state;  // how loading changed it
   Strings loaded;
   Strings openmp_runtimes;
-  StringMap providers;  // a telling symbol, and the file that defines it
+  StringMap providers;  // a symbol that identifies a BLAS, and the file that defines it
   std::string openblas_threading;
 };
 

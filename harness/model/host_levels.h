@@ -14,7 +14,7 @@ Level best_level(const Host& host);
 OrOther<Level> level_in_use(const OrOther<Level>& reported, const Host& host);
 // Why this host cannot run code of a level, or "" if it can.
 std::string why_host_lacks(Level level, const Host& host);
-// Whether the CPU probe failed, and would have been needed to tell.
+// Whether the answer is unknown because the CPU probe failed.
 bool is_support_unknown(Level level, const Host& host);
 
 }  // namespace vt

@@ -9,7 +9,7 @@ namespace {
 
 struct KnownBug {
   const char* check;
-  bool (*is_shown_by)(const Evidence&);  // so that any other failure of the check stands
+  bool (*is_shown_by)(const Evidence&);  // any other failure of the check stays a failure
   const char* first_version;
   const char* fixed_in;  // "" while no fixed version is known
   const char* description;

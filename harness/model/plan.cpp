@@ -66,7 +66,7 @@ class Planner {
     return ids;
   }
 
-  // A skip for want of `lacking`, unless the user insists on it or it cannot be known.
+  // A skip because `lacking` is missing. It fails if the user required it, and is blocked if unknown.
   void settle_skip(Result result, const std::string& lacking) {
     result.status = Status::Skip;
     if (is_support_unknown(level_named(lacking), facts_.host)) {

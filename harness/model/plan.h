@@ -54,7 +54,7 @@ std::string why_missing(const std::string& need, const PlanFacts& facts);
 // The levels worth a worker of their own.
 std::vector<Level> levels_to_force(const Host& host, const Selection& selection);
 Plan make_plan(const PlanFacts& facts, const Selection& selection);
-// Adds to each failure at another level than `chosen` who would ever meet it.
+// To each failure at another level than `chosen`, adds which users would get those kernels.
 void mark_failures_at_forced_levels(Results& results, const Host& host, const OrOther<Level>& chosen);
 
 }  // namespace vt

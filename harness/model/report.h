@@ -24,11 +24,11 @@ struct Result {
   // Not reported:
   std::string worker_id{};  // the worker's name for the check, which lacks the level
   bool is_users_own = false;
-  std::string cause{};  // failures with equal causes are told once
+  std::string cause{};  // failures that share a cause are reported once
   Evidence evidence{};
   Strings relies_on{};
   Strings stands_for{};  // the selected checks that this one result covers, as the skip of a whole level does
-  bool incidental = false;  // reported though not selected, so no sign that the selection ran
+  bool incidental = false;  // reported although not selected, so it does not count as a check that ran
   bool advisory = false;    // about how this program was used, so --strict leaves it a warning
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the user asked for: the command line, less the choice of reports.
+// What the user asked for: the command line, apart from the output options.
 
 #include "harness/model/selection.h"
 

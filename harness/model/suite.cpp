@@ -9,9 +9,9 @@ constexpr const char* kDeviceFix =
 
 }  // namespace
 
-// GoogleTest runs a user's plain tests before any other. The vector checks go while the other levels'
-// do, which leaves the cores free for the BLAS's threads afterwards. Then come the foundations, so
-// that nobody waits for checks that rely on a broken one.
+// GoogleTest runs a user's plain tests before any other. The vector checks come next, while the other levels'
+// workers run theirs, so that the cores are free later for the BLAS's threads. Threads and BLAS come before
+// the checks that rely on them.
 const std::vector<SuiteTraits>& all_suites() {
   using enum SuiteTraits::Runs;
   static const std::vector<SuiteTraits> table{

@@ -48,7 +48,7 @@ void warn_of_idle_filters(Results& results, const Selection& selection) {
   if (warnings.size() < filters.size()) append(results, std::move(warnings));
 }
 
-// A failure that rests on another failure is that one's doing. A waived failure excuses nothing.
+// A failed check that relies on another failed check is blocked instead. A waived failure blocks nothing.
 void block_consequences(Results& results) {
   Strings failed;
   for (const auto& result : results) {

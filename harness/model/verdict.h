@@ -5,8 +5,8 @@
 
 namespace vt {
 
-// Turns raw results into the report's last word: known upstream bugs, waivers, --strict, one
-// telling of each cause, the order, the commands to rerun, and the verdict.
+// Finishes a report. It applies known bugs, waivers and --strict, groups failures by cause, sorts them, adds
+// the commands to rerun, and sets the verdict.
 void conclude(Report& report, const Request& request);
 
 }  // namespace vt

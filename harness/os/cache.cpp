@@ -23,7 +23,7 @@ fs::path lock_path(const fs::path& entry) { return entry.string() + ".lock"; }
 void wait_a_moment(bool& announced, const fs::path& entry) {
   if (!std::exchange(announced, true)) log_info("waiting for another run that is making " + entry.string());
   throw_if_interrupted();
-  // Uneven, so that waiters do not collide for ever.
+  // The pause varies, so that waiting runs do not keep colliding.
   std::this_thread::sleep_for(std::chrono::milliseconds(20 + own_process_id() % 17));
 }
 

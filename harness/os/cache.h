@@ -8,7 +8,7 @@
 
 namespace vt {
 
-// A cache entry, which nobody removes while this is held.
+// A cache entry. It is not removed while this object lives.
 struct Lease {
   fs::path path;
   File lock;

@@ -17,8 +17,8 @@ struct Command {
   Environment environment{};
   fs::path folder{};
   bool channels = false;            // gives it the worker's two descriptors
-  const File* held_lock = nullptr;  // it stays taken while the process or any child of its lives
-  bool ends_its_children = false;   // when asked to end, so it is asked and not killed if we die
+  const File* held_lock = nullptr;  // stays locked while the process or any of its children lives
+  bool ends_its_children = false;   // it stops its own children on SIGTERM, so it gets that and not SIGKILL
 
   // For a shell. Pasted there, a worker runs by itself.
   [[nodiscard]] std::string as_text() const;
@@ -43,7 +43,7 @@ class Process {
   // These three reach its children too.
   void pause() const;
   void resume() const;
-  // A worker answers by saying where it is, and ends.
+  // A worker responds with a backtrace, and exits.
   void ask_where_it_is() const;
   // Kills the group if the child still runs.
   Exit finish();

@@ -10,7 +10,7 @@ namespace {
 const std::string kHistoryFormat = "verify-torch history";
 const std::string kLineStart = R"({"format":")" + kHistoryFormat + '"';
 
-// What a kill or a power cut in the middle of a write leaves: a sound beginning, and perhaps zeros.
+// What a kill or a power cut in the middle of a write leaves: a valid beginning, and perhaps zeros.
 // A line with any other fault is somebody's edit, and is not to be thrown away.
 bool is_torn(const std::string& line) {
   const std::string start = line.substr(0, line.find_last_not_of('\0') + 1);
@@ -25,7 +25,7 @@ bool is_torn(const std::string& line) {
   }
 }
 
-// Any line may tell, since the first may be the damaged one.
+// Every line is looked at, since the first may be the damaged one.
 bool is_history(const std::string& text) {
   const Strings lines = split(text, "\n");
   return contains(text, '"' + kHistoryFormat + '"') ||

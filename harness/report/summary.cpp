@@ -62,7 +62,7 @@ std::vector<Finding> findings_of(const Report& report, Detail detail) {
   std::vector<Finding> findings;
   for (const Status status : {Status::Fail, Status::Blocked, Status::Warn, Status::Waived, Status::Skip}) {
     for (const auto& result : report.checks) {
-      // Other skips are the plan's; an expectation that cannot be checked must be told.
+      // Most skips are routine, but an expectation that cannot be checked must be shown.
       if (status == Status::Skip && fold && !result.id.starts_with("build/expect/")) continue;
       if (result.status == status && root_of(&result) == &result)
         findings.push_back({&result, followers[&result]});

@@ -1,12 +1,12 @@
 #pragma once
 
-// What every format for people says, before it is laid out.
+// The content that the terminal, Markdown and HTML reports share.
 
 #include "harness/report/render.h"
 
 namespace vt {
 
-// Folded, like things share one entry.
+// When folded, similar entries are shown as one.
 enum class Detail { Folded, Full };
 
 using Table = std::vector<Strings>;
@@ -25,7 +25,7 @@ struct Group {
 };
 std::vector<Group> groups_of(const Report& report);
 
-// A failure, warning or other thing to tell, with the later results that share its cause.
+// A failure, warning or other notable result, with the later results that share its cause.
 struct Finding {
   const Result* first;
   Strings others;

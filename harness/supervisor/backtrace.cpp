@@ -21,7 +21,7 @@ void name_functions_in(const std::string& library, std::vector<Frame>& frames) t
   const Strings functions = elf_functions_at(BinaryFile(library).bytes(), addresses);
   for (std::size_t i = 0; i < functions.size(); ++i) unnamed[i]->symbol = functions[i];
 } catch (const std::runtime_error&) {
-  return;  // the addresses still tell
+  return;  // the addresses are still shown
 }
 
 }  // namespace

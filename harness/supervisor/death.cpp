@@ -96,9 +96,10 @@ Result explain_death(const Death& death, Result result, const Occasion& when, co
         "ulimit -s leaves only " + size_text(stack_limit()) + " of stack. Raise it to 8192, and run again.";
   }
   const std::string last_words = last_lines(death.output, 6);
-  const bool starved = death.starved || (death.has_looked_at_limits ? lacked_threads(last_words)
-                                                                    : lacked_resources(last_words));
-  return starved || death.exit.ending == Ending::Killed ? blocked_by_machine(result) : result;
+  const bool out_of_resources =
+      death.out_of_resources ||
+      (death.has_looked_at_limits ? lacked_threads(last_words) : lacked_resources(last_words));
+  return out_of_resources || death.exit.ending == Ending::Killed ? blocked_by_machine(result) : result;
 }
 
 }  // namespace vt

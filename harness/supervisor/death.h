@@ -12,12 +12,12 @@ struct Death {
   double waited = 0;  // for a hang
   std::optional<CrashSite> site;
   std::string output;
-  bool starved = false;
-  bool has_looked_at_limits = false;  // a worker does as it dies, so `starved` is known
-  std::string account{};              // said in place of `exit`, where another program saw the death
+  bool out_of_resources = false;
+  bool has_looked_at_limits = false;  // true for a worker, which tests the limits as it dies
+  std::string account{};  // shown instead of `exit` when another program, such as CTest, saw the death
 };
 
-// A library's or a tool's words alone are not trusted: a failed allocation, for one, is typical of a
+// An error message alone is not trusted: a failed allocation, for one, is typical of a
 // size read from a mismatched struct. So these also ask whether the machine really sets a limit.
 bool lacked_threads(const std::string& output);
 bool lacked_resources(const std::string& output);

@@ -64,8 +64,8 @@ void EventStream::take_line(const std::string& line) try {
     last_opened = text("library");
   } else if (name == "load_error") {
     load_error = text("message");
-  } else if (name == "starved") {
-    starved = true;
+  } else if (name == "out-of-resources") {
+    out_of_resources = true;
   } else if (name == "crash") {
     crash = {{text("library"), text("address"), text("symbol")}, text("activity")};
   } else if (name == "frame" && crash && crash->backtrace.size() < kMostFrames) {
@@ -101,8 +101,9 @@ void EventStream::take_line(const std::string& line) try {
                         .message = text("message"),
                         .seconds = event.value("seconds", 0.0),
                         .evidence = evidence_in(event.value("evidence", StringMap()))};
-    results.push_back(std::exchange(starved, false) && status == Status::Fail ? blocked_by_machine(result)
-                                                                              : result);
+    results.push_back(std::exchange(out_of_resources, false) && status == Status::Fail
+                          ? blocked_by_machine(result)
+                          : result);
     running = false;
   } else if (name == "timing") {
     timing = {event.value("fastest_us", 0.0) / 1e6, event.value("megaflops", 0.0) * 1e6,

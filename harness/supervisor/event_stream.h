@@ -35,8 +35,8 @@ class EventStream {
   bool ready = false;
   bool running = false;  // the check after the last result has begun
   bool done = false;
-  bool starved = false;     // of memory or threads, when the running check failed or the worker ended
-  std::string last_opened;  // the file that the loader last began to load
+  bool out_of_resources = false;  // it had no memory or thread to spare when it failed or ended
+  std::string last_opened;        // the file that the loader last began to load
   std::string load_error;
   Runtime runtime;
   std::vector<CheckSpec> catalogue;

@@ -65,7 +65,7 @@ Command Launcher::command(Level forced_level, Author author) const {
     command.environment[channel::kOwnChecksVariable] = "1";
   }
   command.environment[channel::kSeedVariable] = std::to_string(subject_.target.options.seed);
-  // Left to itself, glibc's malloc gives large arrays fresh pages or not by a process's history.
+  // By default, whether glibc's malloc maps fresh pages for a large array depends on earlier calls.
   // Those page faults would slow the checks and scatter the timings.
   command.environment["MALLOC_MMAP_THRESHOLD_"] = "33554432";
   command.environment["MALLOC_TOP_PAD_"] = "8388608";

@@ -1,6 +1,6 @@
 #pragma once
 
-// Getting the build under test, and no other, into a worker.
+// Starts workers, and makes sure that they load the build under test and no other.
 
 #include "harness/supervisor/worker.h"
 #include "harness/toolchain/subject.h"

@@ -25,7 +25,7 @@ std::vector<Trial> library_path_trials(const Subject& subject, const std::option
   if (files.empty()) return {};
   const std::string variable = subject.target.library_path_variable();
   const std::string supplied = variable + ", which supplies " + first_few(files, 6);
-  const std::string fix = "This is the doing of " + variable + ", not of the build. Take " +
+  const std::string fix = "The cause is " + variable + ", not the build. Take " +
                           fs::path(files[0]).parent_path().string() +
                           " off it, or put the right library first.";
   std::vector<Trial> trials{{"without " + supplied, fix, subject.target},
@@ -49,9 +49,9 @@ std::vector<Trial> variable_trials(const Subject& subject, const Results& result
                                                      : any_glob_matches(kTuningVariables, name) &&
                                                            !any_glob_matches(kThreadCounts, name);
     if (!is_suspect || subject.target.environment.contains(name)) continue;
-    Trial& trial = trials.emplace_back(Trial{
-        "without " + name + '=' + environment_variable(name),
-        "This is the doing of " + name + ", not of the build. Unset it, and run again.", subject.target});
+    Trial& trial = trials.emplace_back(
+        Trial{"without " + name + '=' + environment_variable(name),
+              "The cause is " + name + ", not the build. Unset it, and run again.", subject.target});
     trial.target.environment[name] = std::nullopt;
   }
   return trials;

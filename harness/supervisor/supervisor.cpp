@@ -7,7 +7,7 @@
 namespace vt {
 namespace {
 
-// Past these, one cause is killing everything, and more tries would only cost time.
+// After this many, a single cause is breaking every check, and more tries would only cost time.
 constexpr int kMostCrashes = 25;
 constexpr int kMostHangs = 4;
 

@@ -15,7 +15,7 @@ std::optional<Death> Worker::wait_for(const std::function<bool()>& condition, do
       return Death{.exit = process_.finish(),
                    .site = events_.crash,
                    .output = process_.tail(),
-                   .starved = events_.starved,
+                   .out_of_resources = events_.out_of_resources,
                    .has_looked_at_limits = events_.started};
     }
     if (condition() || Clock::now() < deadline) continue;
@@ -27,7 +27,7 @@ std::optional<Death> Worker::wait_for(const std::function<bool()>& condition, do
                  .waited = timeout,
                  .site = events_.crash,
                  .output = process_.tail(),
-                 .starved = events_.starved,
+                 .out_of_resources = events_.out_of_resources,
                  .has_looked_at_limits = events_.started};
   }
   return std::nullopt;

@@ -35,7 +35,7 @@ Strings include_flags(const Layout& layout, const fs::path& work, PlainPaths& pl
   Strings flags;
   for (const auto& folder : layout.include_folders) {
     if (is_file(folder / "stdlib.h")) {
-      // A whole system's headers must come after the compiler's own, and libtorch's before them.
+      // A sysroot's headers must be searched after the compiler's own, and libtorch's before both.
       const fs::path links = work / "libtorch-include";
       fs::remove_all(links);
       fs::create_directories(links);

@@ -19,7 +19,8 @@ fs::path PlainPaths::operator()(const fs::path& path) {
     const bool is_plain = usual.native().find_first_of(kSpecialToBuildTools) == std::string::npos;
     links_ = std::make_unique<TemporaryFolder>(is_plain ? usual : "/tmp");
   }
-  // As little as can be is replaced, so that a CMake config still finds its way up to its prefix.
+  // As little of the path as possible is replaced, so that a CMake config still finds its way up to its
+  // prefix.
   const std::string head = text.substr(0, text.find('/', last_special));
   const fs::path link = links_->path() / fingerprint(head);
   if (!fs::is_symlink(link)) fs::create_symlink(head, link);

@@ -107,7 +107,7 @@ CompiledWorker compile_worker(const Subject& subject, const WorkerOptions& optio
   const fs::path build = work / "build";
   const auto started = fs::file_time_type::clock::now();
   // A killed compiler may have left half an object file that looks new.
-  // And CMake remembers its folders by name, which links change.
+  // CMake also stores its folders' paths, which differ when they are reached through links.
   PlainPaths plain;
   if (!fs::remove(work / "sound") || plain(build) != build ||
       plain(worker_project(subject)) != worker_project(subject))

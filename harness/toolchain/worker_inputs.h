@@ -20,7 +20,7 @@ std::string record_worker_inputs(const Subject& subject, const WorkerOptions& op
 // The first header that differs from the record.
 std::optional<std::string> changed_worker_input(const Subject& subject, const WorkerOptions& options,
                                                 const std::string& record);
-// The same for a worker from another machine, whose system headers are its own affair.
+// The same for a worker from another machine, whose system headers are not compared.
 std::optional<std::string> changed_portable_input(const Subject& subject, const WorkerOptions& options,
                                                   const std::string& record);
 

@@ -19,7 +19,7 @@ Strings elf_functions_at(const Bytes& file, const std::vector<std::uint64_t>& ad
   constexpr std::uint64_t kSymbolSize = 24;
   constexpr std::uint64_t kFunction = 2;
   Strings functions(addresses.size());
-  // Only what can be run is asked about: 64 bits, little-endian.
+  // Only 64-bit little-endian files are read, since no other kind can be run.
   if (file.head(6) != "\177ELF\2\1") return functions;
   for (std::uint64_t index = 0; index < file.number(60, 2); ++index) {
     const Bytes header = section_header(file, index);

@@ -115,7 +115,7 @@ bool is_part_of(const Layout& layout, const fs::path& file) {
   });
 }
 
-// A file stands for a build only if it is part of it, and never for a build that lies near it.
+// A file identifies a build only if it is part of that build. Being next to one is not enough.
 std::optional<Layout> layout_of_file(const fs::path& file) {
   if (file.filename() == "TorchConfig.cmake" && above_cmake_folders(file.parent_path()) != file.parent_path())
     return layout_of_folder(file.parent_path());
@@ -150,7 +150,7 @@ fs::path torch_of_python(const std::string& python) {
 }
 
 Source source_by_convention() {
-  // These two name a libtorch and nothing else, so a wrong one is an error and not a reason to look on.
+  // These two name a libtorch and nothing else, so a wrong one is an error and the search stops.
   for (const char* name : {"LIBTORCH", "Torch_DIR"}) {
     if (const auto path = environment_variable(name); !path.empty()) return {absolute_path(path), name};
   }

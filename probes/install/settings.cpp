@@ -36,7 +36,7 @@ void read_config_header(StringMap& settings, const std::string& header) {
     settings["ATEN_THREADING"] = *openmp ? "OMP" : "NATIVE";
 }
 
-// What a consumer is told to define says which distributed parts there are.
+// The macros that the CMake config defines for its users show which distributed parts exist.
 void read_exported_targets(StringMap& settings, const std::string& targets) {
   if (!contains(targets, "torch_cpu")) return;
   static const StringMap definitions{{"USE_DISTRIBUTED", "USE_DISTRIBUTED"},

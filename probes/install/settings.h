@@ -7,7 +7,7 @@
 
 namespace vt {
 
-// The ends of the paths of the text files that tell of a build's settings.
+// The ends of the paths of the text files that record a build's settings.
 const Strings& settings_files();
 // `texts` holds those that exist, under the names that settings_files() gives them.
 void read_settings(Build& build, const StringMap& texts);

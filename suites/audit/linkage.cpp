@@ -43,7 +43,7 @@ class Contents {
   std::set<std::string> damaged_;
 };
 
-// Only a build that is meant for this machine may lean on what this machine has.
+// Only a build that is meant for this machine may depend on this machine's libraries.
 bool is_on_this_machine(const std::string& name, const Binary& user) {
   const Host machine = this_machine();
   if (user.arch != machine.arch || machine.os != os_of(user.format)) return false;

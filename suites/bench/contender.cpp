@@ -62,7 +62,7 @@ std::optional<Timing> Contender::time(const std::string& kernel, int turn) {
   const Timing timing = worker_->events().timing.value_or(Timing{});
   if (!death && timing.error.empty() && timing.fastest > 0) return timing;
   Result failure{"bench/" + kernel, Status::Fail, "it threw: " + timing.error,
-                 "Run --suite smoke, which tells more."};
+                 "Run --suite smoke for details."};
   if (death) failure = explain_death(*death, failure, "while it was timed", subject_.target);
   if (lacked_resources(timing.error)) failure = blocked_by_machine(failure);
   if (calibrates_) throw Unverified("the calibration failed: " + failure.message);

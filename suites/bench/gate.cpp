@@ -34,7 +34,7 @@ Comparisons Gate::compare(const Strings& kernels) const {
   for (const auto& [id, comparison] : found) {
     if (comparison.change == Change::Slower) suspects.push_back(id);
   }
-  // The second series is also the fairer figure: the first was picked for being high.
+  // The second series is reported, since the first was selected for being high and so is biased.
   const Comparisons again = run_series(*this, suspects, kFirstConfirmations, kMostConfirmations);
   for (const auto& id : suspects) {
     if (again.contains(id)) found[id] = again.at(id);

@@ -34,7 +34,7 @@ void Session::calibrate() {
 std::map<std::string, double> Session::round(const Strings& kernels) {
   ++turn_;
   candidate.start();
-  // Two passes, so that a short disturbance spoils only one slice of a kernel.
+  // Two passes, so that a short disturbance affects only one slice of a kernel.
   std::map<std::string, std::optional<Timing>> first;
   for (const auto& kernel : kernels) first[kernel] = candidate.time(kernel, turn_);
   calibrate();

@@ -1,6 +1,6 @@
 #pragma once
 
-// The build as its users meet it: through CMake, a compiler and Python.
+// Checks of the build as its users use it: through CMake, a compiler and Python.
 
 #include "harness/model/report.h"
 #include "harness/toolchain/subject.h"

@@ -25,7 +25,7 @@ struct NotPassed {
 
 NotPassed not_checked(const std::string& reason) {
   return {{"", Status::Warn, "not checked, as " + reason,
-           "This is the host's doing, not the build's. CXX chooses the compiler."}};
+           "This machine is the cause, not the build. CXX chooses the compiler."}};
 }
 
 // A runner that is given a saved worker may have no tools, and is not warned of that.

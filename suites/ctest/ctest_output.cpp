@@ -33,7 +33,7 @@ void CTestOutput::feed(std::string_view bytes) {
   while (!bytes.empty()) {
     const auto end = bytes.find('\n');
     partial_ += bytes.substr(0, end);
-    // A line's start says whose it is, and its end may hold one of GoogleTest's markers.
+    // The start of a line names its test, and its end may hold one of GoogleTest's markers.
     if (partial_.size() > 2 * kKeptOfALine) partial_.erase(kKeptOfALine, partial_.size() - 2 * kKeptOfALine);
     if (end == std::string_view::npos) return;
     take_line(std::exchange(partial_, ""));

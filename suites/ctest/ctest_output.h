@@ -26,7 +26,7 @@ class CTestOutput {
 
   Listener on_test_end_;
   std::string partial_;
-  std::string remarks_;                     // CTest's own words since the last test began
+  std::string remarks_;                     // CTest's own output since the last test began
   std::map<std::string, Running> running_;  // by number
 };
 

@@ -8,7 +8,7 @@ namespace {
 
 Strings words_in(const std::string& name) { return split(lower(name), "_-./"); }
 
-// Upstream compiles vec_test_all_types_AVX2 and its like for that level, and runs them unasked.
+// Upstream compiles vec_test_all_types_AVX2 and its like for that level, and runs them on any CPU.
 Level level_of(const std::string& program) {
   for (const auto& word : words_in(program)) {
     if (word.starts_with("avx512")) return Level::Avx512;

@@ -29,7 +29,7 @@ bool is_test_program(const fs::path& file, Company company) try {
     return !among_tools && !find_program(file).empty() && read_if_present(file).starts_with("#!");
   return slices[0].kind == Binary::Kind::Program && (!among_tools || slices[0].googletest);
 } catch (const Corrupt&) {
-  return true;  // running it will tell
+  return true;  // running it will show whether it is a test
 }
 
 void add_folder(Programs& programs, const fs::path& folder, Company company) {

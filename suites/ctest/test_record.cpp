@@ -152,7 +152,7 @@ void TestRecord::add(Result result, const std::string& test_case) {
     result.fix = advice_for_test(absent ? device : "");
     result.cause = id_;
   }
-  // What befalls a whole program is told even where a filter chose only some of its cases, and so
+  // A failure of the whole program is reported even where a filter chose only some of its cases, and so
   // is the failure of a fixture that a chosen test needs.
   for (const auto& filter : context_.selection.filters) {
     if (test_case.empty() && filter.starts_with(id_ + '/')) result.stands_for.push_back(filter);

@@ -157,7 +157,7 @@ Result judge(const Expectation& expectation, const Build& build, const std::vect
             .status = Status::Warn,
             .message = asked + " cannot be checked: it is unknown for this build",
             .fix = build.runtime ? "This build does not record it. Read CMake's summary instead."
-                                 : "A run on the build's own platform may tell.",
+                                 : "A run on the build's own platform may be able to check it.",
             .cause = "unknown setting"};
   }
   return {id, found->met ? Status::Pass : Status::Fail,

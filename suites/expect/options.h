@@ -8,12 +8,12 @@ namespace vt {
 
 struct Switch {
   const char* key;
-  const char* feature = "";    // the worker's name for it, which outranks all that the build says
+  const char* feature = "";    // the worker's name for it, which takes priority over the build's settings
   const char* flag = "";       // in CXX_FLAGS when, and only when, it is on
   const char* when_lost = "";  // the usual cause when it is asked for and missing
 };
 
-// Boolean options that can be told from a build.
+// Boolean options that can be detected in a build.
 const std::vector<Switch>& switches();
 // Options that change how the build is made, or a part of which libtorch says nothing.
 const Strings& traceless_options();

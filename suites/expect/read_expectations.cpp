@@ -142,7 +142,7 @@ Expectations expectations_in(std::string_view file_content, const std::string& f
                             file_name + ':' + std::to_string(line), doubt};
     if (name == "arch" || name == "PYTORCH_BUILD_NUMBER") continue;
     if (!is_one_of(expectation.key, known_keys())) {
-      // PyTorch ignores a misspelt option too, which is worth a word.
+      // PyTorch ignores a misspelt option too, so it gets a warning.
       const std::string near =
           upper(name).starts_with("USE_") && name.size() > 6 ? suggestion(name, known_keys()) : "";
       if (near.empty()) continue;

@@ -163,7 +163,7 @@ def test_a_saved_worker_needs_no_compiler_and_fits_one_libtorch(healthy, tmp_pat
     assert run.code == 2 and "damaged" in run.err
 
 
-def test_text_wraps_and_like_notices_are_told_once(healthy):
+def test_text_wraps_and_like_notices_are_reported_once(healthy):
     traceless = [
         f"--expect=USE_{name}=1" for name in ("CCACHE", "NINJA", "NUMPY", "MAGMA", "ITT", "VALGRIND")
     ]

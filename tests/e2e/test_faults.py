@@ -60,7 +60,7 @@ def test_a_failure_at_a_forced_level_says_so(copy):
     assert "would not choose this level by itself" in run.check("vec/default/tan/float32")["message"], run
 
 
-def test_one_cause_is_told_once(copy):
+def test_one_cause_is_reported_once(copy):
     fault_named("gemm-ten-mantissa-bits").apply(copy)
     run = verify("--torch", copy.path, "--suite", "tensor,blas")
     assert run.ids("fail") == ["blas/gemm/float32"]

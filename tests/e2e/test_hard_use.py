@@ -132,17 +132,17 @@ def test_a_compiler_that_does_not_work_is_a_warning(healthy, saved_worker, tmp_p
 
 
 @pytest.mark.parametrize("ending", ["abort();", "exit(1);", ""], ids=["crash", "exit", "wrong result"])
-def test_a_failure_without_a_word_is_excused_only_where_memory_is_short(copy, ending):
+def test_a_failure_without_a_word_is_blocked_only_where_memory_is_short(copy, ending):
     copy.inject(
         f"""#include <sys/resource.h>
             GEMM(sgemm_, float) {{
               const rlimit none{{1 << 20, 1 << 20}};
-              if (getenv("STARVE")) setrlimit(RLIMIT_AS, &none);
+              if (getenv("EXHAUST")) setrlimit(RLIMIT_AS, &none);
               {ending} }}"""
     )
     options = ("--torch", copy.path, "--filter", "blas/gemm/float32")
     assert verify(*options).ids("fail") == ["blas/gemm/float32"]
-    run = verify(*options, env={"STARVE": 1})
+    run = verify(*options, env={"EXHAUST": 1})
     assert run.code == 2 and run.ids("blocked") == ["blas/gemm/float32"], run
 
 

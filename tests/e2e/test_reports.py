@@ -141,7 +141,7 @@ def test_a_bad_report_is_explained(tmp_path, content, words):
         ("baseline-1.json", '"cpu": "AMD EPYC"', '"cpu": null', "host.cpu is missing"),
     ],
 )
-def test_an_edit_that_spoils_a_file_is_placed(tmp_path, name, old, new, words):
+def test_an_edit_that_corrupts_a_file_is_located(tmp_path, name, old, new, words):
     text = (CASES / "formats" / name).read_text()
     (tmp_path / name).write_bytes(text.replace(old, new, 1).replace("\n", "\r\n").encode())
     line = text[: text.index(old)].count("\n") + 1

@@ -37,7 +37,7 @@ def test_a_level_that_keeps_dying_leaves_the_other_suites_to_run(sabotaged):
     assert run.ids("pass", "blas/*") == ["blas/dot/bfloat16"]
 
 
-def test_a_hang_at_load_is_placed(copy):
+def test_a_hang_at_load_is_located(copy):
     copy.inject("AT_LOAD { signal(SIGTERM, SIG_IGN); for (;;) pause(); }")
     run = verify("--torch", copy.path, "--timeout", "4")
     assert run.code == 1 and "libfault.so" in run.check("build/load")["message"], run
@@ -125,7 +125,7 @@ def test_overriding_variables_are_named_and_blame_nothing(healthy):
 
 
 @pytest.mark.skipif(not HAS_AVX2, reason="with one level, there is one worker")
-def test_a_death_after_the_last_check_of_a_level_is_told(copy):
+def test_a_death_after_the_last_check_of_a_level_is_reported(copy):
     """The worker looks for OpenBLAS when it starts, and again after its last check."""
     copy.inject(
         f"""EXPORT int openblas_get_parallel() {{

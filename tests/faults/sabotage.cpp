@@ -1,4 +1,4 @@
-// Spoils operators from inside libtorch's dispatcher. SABOTAGE_OPERATORS is a glob of their names,
+// Corrupts operators from inside libtorch's dispatcher. SABOTAGE_OPERATORS is a glob of their names,
 // and SABOTAGE says how: wrong, unimplemented, error, out-of-memory or abort.
 
 #include <ATen/core/dispatch/Dispatcher.h>
@@ -9,7 +9,7 @@ namespace {
 
 constexpr auto kKey = c10::DispatchKey::TESTING_ONLY_GenericMode;
 
-void spoil(const c10::IValue& value) {
+void corrupt(const c10::IValue& value) {
   if (!value.isTensor()) return;
   const at::Tensor& tensor = value.toTensor();
   if (!tensor.defined() || !tensor.has_storage() || tensor.numel() == 0) return;
@@ -31,7 +31,7 @@ void intercept(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   // These only prepare inputs.
   if (how != "wrong" || name == "aten::empty" || name == "aten::as_strided") return;
   for (std::size_t i = stack->size() - op.schema().returns().size(); i < stack->size(); ++i)
-    spoil((*stack)[i]);
+    corrupt((*stack)[i]);
 }
 
 }  // namespace

@@ -23,7 +23,7 @@
 #include <cstring>
 
 #include "harness/protocol/channel.h"
-#include "harness/protocol/starvation.h"
+#include "harness/protocol/resource_exhaustion.h"
 
 namespace {
 
@@ -91,7 +91,7 @@ bool is_runtime(const Dl_info& place) {
 // A return address may already lie in the next function.
 void* call_before(void* return_address) { return static_cast<char*>(return_address) - 1; }
 
-// abort() and memcpy() are never the culprit: their nearest caller is.
+// abort() and memcpy() are never at fault, so their nearest caller is reported.
 void* blamed_address(void* counter) {
   Dl_info place{};
   if (dladdr(counter, &place) != 0 && !is_runtime(place)) return counter;
@@ -115,8 +115,8 @@ std::ptrdiff_t address_in_file(void* address, [[maybe_unused]] const Dl_info& pl
   return static_cast<char*>(address) - static_cast<char*>(place.dli_fbase);
 }
 
-void report_starvation() {
-  if (is_supervised() && vt::is_starved()) FixedEvent("starved").send();
+void report_resource_exhaustion() {
+  if (is_supervised() && vt::is_out_of_resources()) FixedEvent("out-of-resources").send();
 }
 
 void add_place(FixedEvent& event, void* address) {
@@ -160,7 +160,7 @@ void report_crash(int signal, siginfo_t* /*info*/, void* context) {
   static volatile std::sig_atomic_t first_signal = 0;
   if (first_signal != 0) die_of(first_signal);
   first_signal = signal;
-  if (signal != SIGILL) report_starvation();
+  if (signal != SIGILL) report_resource_exhaustion();
   void* address = program_counter(context);
   if (signal != SIGILL) address = blamed_address(address);
   FixedEvent event("crash");
@@ -215,7 +215,7 @@ int main(int argc, char** argv) {
     fcntl(vt::channel::kEvents, F_SETFD, FD_CLOEXEC);
     fcntl(vt::channel::kCommands, F_SETFD, FD_CLOEXEC);
     install_handlers();
-    std::atexit(report_starvation);
+    std::atexit(report_resource_exhaustion);
     FixedEvent("started").send();
   }
 

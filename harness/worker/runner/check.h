@@ -37,7 +37,7 @@ bool add_check(Check check, std::function<void()> body, Place place = Place::her
 // Gives a plain GoogleTest test, named Suite.Name, its needs.
 bool declare_needs(const std::string& test, const std::string& needs);
 
-// What the supervisor's logic may go by, since it never reads a message. See protocol/evidence_keys.h.
+// Structured facts for the supervisor, which never parses a message. See protocol/evidence_keys.h.
 using Details = std::map<std::string, std::string>;
 
 // Each ends the running check.

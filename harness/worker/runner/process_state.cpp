@@ -54,7 +54,7 @@ std::string restore_float_state() {
 }
 
 bool references_are_exact() {
-  // Each round trip errs by a few epsilon. A 32nd of a double's would not spoil a comparison.
+  // Each round trip errs by a few epsilon. A 32nd of a double's would not affect a comparison.
   constexpr long double kLimit = 64 * LDBL_EPSILON;
   for (int step = 1; step <= 256; ++step) {
     const long double x = step / 67.0L;

@@ -1,7 +1,7 @@
 #include "harness/worker/runner/result_reporter.h"
 
 #include "harness/protocol/event.h"
-#include "harness/protocol/starvation.h"
+#include "harness/protocol/resource_exhaustion.h"
 
 namespace vt {
 namespace {
@@ -18,7 +18,7 @@ void ResultReporter::Outcome::add(const testing::TestResult& result, int first_p
   for (int i = first_part; i < result.total_part_count(); ++i) {
     const testing::TestPartResult& part = result.GetTestPartResult(i);
     if (part.failed()) status = "fail";
-    // Where a test ran and passed in spite of a skip around it, the pass stands.
+    // A test that ran and passed counts as passed, even if its suite asked for a skip.
     const bool applies = part.failed() || place.empty() || status == "skip";
     if (part.skipped() && applies && status == "pass") status = "skip";
     std::string text = part.message();
@@ -29,7 +29,7 @@ void ResultReporter::Outcome::add(const testing::TestResult& result, int first_p
 }
 
 void ResultReporter::Outcome::send() const {
-  if (status == "fail" && is_starved()) Event("starved").send();
+  if (status == "fail" && is_out_of_resources()) Event("out-of-resources").send();
   Event("result")
       .add("id", id)
       .add("status", status)

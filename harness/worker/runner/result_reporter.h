@@ -15,8 +15,8 @@ inline constexpr const char* kStatusProperty = "ending";
 // Properties that start with this are sent as the result's evidence.
 inline const std::string kEvidencePrefix = "evidence-";
 
-// Sends an event before and after each test. GoogleTest books what happens in a suite's or an
-// Environment's set-up and tear-down to no test, so this adds it to the tests that it surrounds.
+// Sends an event before and after each test. GoogleTest assigns a failure in a suite's or an Environment's
+// set-up or tear-down to no test, so this adds it to the tests that it surrounds.
 class ResultReporter : public testing::EmptyTestEventListener {
  public:
   explicit ResultReporter(std::function<std::string(const testing::TestInfo&)> id_of)

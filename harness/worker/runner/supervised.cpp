@@ -52,7 +52,7 @@ void run_checks(const std::vector<std::string>& ids, RunSettings& settings) {
   delete listeners.Release(listeners.default_result_printer());
   auto* reporter = new ResultReporter(id_of);  // the list owns it
   listeners.Append(reporter);
-  [[maybe_unused]] const int failures = RUN_ALL_TESTS();  // the events tell of each
+  [[maybe_unused]] const int failures = RUN_ALL_TESTS();  // each is reported as an event
   reporter->finish(ids);
 }
 

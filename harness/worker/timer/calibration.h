@@ -6,7 +6,7 @@
 
 namespace vt {
 
-// Kernels that use no libtorch, and so tell how fast the machine is at this moment:
+// Kernels that use no libtorch, and so show how fast the machine is at this moment:
 // calibration/arithmetic, calibration/memory and calibration/threads.
 channel::PreparedKernel prepare_calibration(const char* id, int threads);
 

@@ -17,7 +17,7 @@ namespace vt {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-// A slice is many short runs, and the fastest stands for it: interference only ever adds time, and
+// A slice is many short runs, and the fastest one counts: interference only ever adds time, and
 // a run this short often escapes it.
 constexpr auto kSlice = std::chrono::microseconds(2500);
 constexpr double kShortestRun = 100e-6;

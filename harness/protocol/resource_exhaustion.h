@@ -10,7 +10,7 @@ namespace vt {
 
 // Whether a limit (ulimit, a cgroup) leaves this process too little memory or no further thread.
 // Libraries then fail in any way at all, through no fault of the build. A signal handler may call it.
-inline bool is_starved() {
+inline bool is_out_of_resources() {
   constexpr std::size_t kAmple = std::size_t{512} << 20U;  // OpenBLAS maps 128 MB at a time
   void* untouched = mmap(nullptr, kAmple, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (untouched == MAP_FAILED) return true;
