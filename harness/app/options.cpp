@@ -32,15 +32,28 @@ void choose_suites(Selection& selection, const Strings& given) {
   }
 }
 
+constexpr double kTiny = std::numeric_limits<double>::min();
+
+// CLI11's own message would print the limits as numbers, and it takes NaN to be in every range.
+CLI::Validator within(double low, double high, const std::string& in_words) {
+  return {[=](std::string& text) {
+            return CLI::Range(low, high)(text).empty() && !contains(lower(text), "nan")
+                       ? ""
+                       : "it must be " + in_words + ", not " + text;
+          },
+          ""};
+}
+
 class Parser {
  public:
   Parser() {
     app_.set_version_flag("--version", "verify-torch " VT_VERSION);
     app_.allow_extras();
     app_.get_formatter()->column_width(30);
-    app_.footer(
-        "verify-torch report FILE... renders saved reports or a history again, with the output "
-        "options.\nExit status: 0 verified, 1 the build failed, 2 no answer.");
+    report_->add_option("FILE", options_.saved);
+    report_->fallthrough()->set_help_flag();
+    app_.require_subcommand(0, 1);
+    app_.footer("Exit status: 0 verified, 1 the build failed, 2 no answer.");
     Request& request = options_.request;
     group_ = "The build";
     value("--torch", "PATH", request.build.torch,
@@ -67,14 +80,17 @@ class Parser {
     value("--baseline", "PATH", request.bench.baseline,
           "Another libtorch, or a saved baseline, to compare with");
     value("--save-baseline", "FILE", request.bench.save_baseline, "Save this build's times");
-    value("--threshold", "PERCENT", request.bench.threshold, "The least slowdown that fails (default: 5)");
+    value("--threshold", "PERCENT", request.bench.threshold, "The least slowdown that fails (default: 5)")
+        ->check(within(kTiny, 1e6, "more than 0 percent"));
     value("--history", "FILE", request.bench.history, "Append this run's times");
     repeated("--benchmark-json", "FILE", report_files_["benchmark-json"],
              "Write the times in Google Benchmark's format");
     group_ = "How to run";
-    value("--timeout", "SECONDS", request.run.timeout, "For each check");
-    value("--seed", "N", seed_, "Chooses other inputs");
-    value("--jobs", "N", request.run.jobs, "Processes at a time (default: the usable cores)");
+    value("--timeout", "SECONDS", request.run.timeout, "For each check")
+        ->check(within(kTiny, INFINITY, "more than 0 seconds"));
+    value("--seed", "N", request.run.seed, "Chooses other inputs")->check(within(0, INFINITY, "0 or more"));
+    value("--jobs", "N", request.run.jobs, "Processes at a time (default: the usable cores)")
+        ->check(within(1, INFINITY, "1 or more"));
     value("--cpu", "MODEL", request.run.cpu, "Run on this CPU, emulated by qemu-user");
     value("--sysroot", "DIR", request.run.sysroot, "The root that a foreign build's libraries come from");
     value("--launcher", "CMD", request.run.launcher, "Start workers through this command");
@@ -97,17 +113,19 @@ class Parser {
   }
 
   Options parse(const Strings& arguments) && {
-    options_.renders_saved = !arguments.empty() && arguments[0] == "report";
     try {
-      app_.parse(Strings(arguments.rbegin(), arguments.rend() - (options_.renders_saved ? 1 : 0)));
+      app_.parse(Strings(arguments.rbegin(), arguments.rend()));
     } catch (const CLI::CallForHelp&) {
-      return {.answer = app_.help()};
+      return {.answer = app_.get_formatter()->make_help(&app_, app_.get_name(), CLI::AppFormatMode::Normal)};
     } catch (const CLI::CallForVersion& version) {
       return {.answer = std::string(version.what()) + '\n'};
     } catch (const CLI::ParseError& error) {
       throw Unverified(error.what());
     }
-    take_extras();
+    options_.renders_saved = report_->parsed();
+    refuse_extras();
+    if (options_.renders_saved && options_.saved.empty())
+      throw Unverified("report needs a file: verify-torch report FILE...");
     validate();
     refuse_harmful_outputs(options_, arguments);
     GivenOptions given;
@@ -142,14 +160,8 @@ class Parser {
     app_.add_flag(name, place, help)->group(group_);
   }
 
-  void take_extras() {
-    Strings extras = app_.remaining();
-    if (options_.renders_saved) {
-      std::copy_if(extras.begin(), extras.end(), std::back_inserter(options_.saved),
-                   [](const auto& word) { return !word.starts_with('-'); });
-      std::erase_if(extras, [](const auto& word) { return !word.starts_with('-'); });
-      if (options_.saved.empty()) throw Unverified("report needs a file: verify-torch report FILE...");
-    }
+  void refuse_extras() const {
+    const Strings extras = app_.remaining(/*recurse=*/true);
     if (extras.empty()) return;
     const std::string& word = extras[0];
     if (!word.starts_with('-'))
@@ -167,29 +179,23 @@ class Parser {
     if (!request.tests_folder.empty()) suites_.emplace_back("ctest");
     if (!request.worker.own_checks.empty()) suites_.emplace_back("custom");
     choose_suites(request.selection, suites_);
-    if (!(request.bench.threshold > 0 && request.bench.threshold < 1e6))
-      throw Unverified("--threshold must be more than 0 percent");
     request.selection.required = comma_separated(request.selection.required);
     for (const auto& name : request.selection.required) {
       if (!is_one_of(name, kRequirable))
         throw Unverified("--require: unknown name " + name + suggestion(name, kRequirable) + "; there are " +
                          join(kRequirable, ", "));
     }
-    if (app_.count("--timeout") > 0 && !(request.run.timeout > 0))
-      throw Unverified("--timeout must be more than 0 seconds");
-    if (app_.count("--jobs") > 0 && request.run.jobs < 1) throw Unverified("--jobs must be 1 or more");
-    if (seed_ < 0) throw Unverified("--seed must be 0 or more");
-    request.run.seed = static_cast<std::uint64_t>(seed_);
     for (const auto& [format, files] : report_files_) {
       for (const auto& file : std::set(files.begin(), files.end())) options_.reports.emplace(format, file);
     }
   }
 
   CLI::App app_{"Did I build PyTorch properly?", "verify-torch"};
+  CLI::App* report_ = app_.add_subcommand(
+      "report", "report FILE... shows saved reports or a history again, with the output options");
   Options options_;
   Strings suites_;
   std::map<std::string, Strings> report_files_;
-  std::int64_t seed_ = 0;
   Strings names_;
   std::string group_;
 };

@@ -1,3 +1,5 @@
+#include <sstream>
+
 #include "harness/model/wording.h"
 #include "harness/report/plots.h"
 
@@ -24,26 +26,30 @@ svg{fill:currentColor;font-size:10px;color:var(--dim)}line{stroke:currentColor}.
 </style>
 )";
 
-std::string element(const std::string& tag, const std::string& text, const std::string& style = "") {
-  return '<' + tag + (style.empty() ? "" : " class=\"" + style + '"') + '>' + html_escaped(text) + "</" +
-         tag + ">\n";
-}
-
-// A cell that starts with a status takes its colour. `plots` adds a cell to each row after the first.
-std::string table_html(const Table& table, const Strings& plots = {}) {
+// A cell that starts with a status takes its colour.
+Node add_table(Node parent, const Table& table) {
   static const Strings statuses =
       split("pass verified faster fail failed slower skip warn blocked waived unverified inconclusive", " ");
-  std::string html = "<div class=\"wide\"><table>";
+  const Node element = add_element(add_element(parent, "div", "", "wide"), "table");
   for (std::size_t i = 0; i < table.size(); ++i) {
-    html += "<tr>";
+    const Node row = add_element(element, "tr");
     for (const auto& cell : table[i]) {
       const std::string word = cell.substr(0, cell.find(':'));
-      html += element(i == 0 ? "th" : "td", cell, is_one_of(word, statuses) ? word : "");
+      add_element(row, i == 0 ? "th" : "td", cell, is_one_of(word, statuses) ? word : "");
     }
-    if (!plots.empty()) html += i == 0 ? "<th></th>" : "<td>" + plots[i - 1] + "</td>";
-    html += "</tr>";
   }
-  return html + "</table></div>\n";
+  return element;
+}
+
+Node add_titled_table(Node parent, const std::string& title, const Table& table) {
+  add_element(parent, "h2", title);
+  return add_table(parent, table);
+}
+
+Node add_details(Node parent, const std::string& summary, const std::string& style = "") {
+  const Node details = add_element(parent, "details");
+  add_element(details, "summary", summary, style);
+  return details;
 }
 
 Table suite_grid(const Report& report) {
@@ -65,75 +71,89 @@ Table suite_grid(const Report& report) {
   return grid;
 }
 
-std::string report_html(const Report& report) {
-  std::string html = element("p", describe_counts(report));
-  if (!report.torch.path.empty())
-    html += element("p", describe_build(report.torch)) +
-            element("p", describe_host(report.host) + ", " + report.started);
-  if (!report.problem.empty()) html += element("pre", report.problem);
-  for (const auto& [result, others] : findings_of(report, Detail::Folded)) {
-    html += element("h3", name_of(result->status) + ": " + result->id, name_of(result->status)) +
-            element("pre", full_text(*result) + (others.empty() ? "" : "\nalso: " + first_few(others, 30)));
+void add_benchmarks(Node parent, const std::vector<Benchmark>& benchmarks) {
+  Node row = add_titled_table(parent, "Benchmarks", benchmarks_table(benchmarks)).first_child();
+  add_element(row, "th");
+  for (const auto& benchmark : benchmarks) {
+    row = row.next_sibling();
+    (benchmark.ratio > 0 ? add_ratio_plot : add_time_plot)(add_element(row, "td"), benchmark);
   }
-  if (!report.checks.empty()) html += element("h2", "Suites") + table_html(suite_grid(report));
-  if (!report.binaries.empty()) {
-    html += element("h2", "Binaries") + table_html(binaries_table(report.binaries, Detail::Folded)) +
-            "<details><summary>Every binary</summary>" +
-            table_html(binaries_table(report.binaries, Detail::Full)) + "</details>";
-  }
-  if (!report.benchmarks.empty()) {
-    Strings plots;
-    for (const auto& benchmark : report.benchmarks)
-      plots.push_back(benchmark.ratio > 0 ? ratio_plot(benchmark) : time_plot(benchmark));
-    html += element("h2", "Benchmarks") + table_html(benchmarks_table(report.benchmarks), plots);
-  }
-  if (!report.torch.settings.empty())
-    html += "<details><summary>Build settings</summary>" + table_html(settings_table(report.torch)) +
-            "</details>";
-  return html;
 }
 
-std::string history_html(const std::vector<Report>& history) {
+void add_report(Node parent, const Report& report) {
+  add_element(parent, "p", describe_counts(report));
+  if (!report.torch.path.empty()) {
+    add_element(parent, "p", describe_build(report.torch));
+    add_element(parent, "p", describe_host(report.host) + ", " + report.started);
+  }
+  if (!report.problem.empty()) add_element(parent, "pre", report.problem);
+  for (const auto& [result, others] : findings_of(report, Detail::Folded)) {
+    add_element(parent, "h3", name_of(result->status) + ": " + result->id, name_of(result->status));
+    add_element(parent, "pre",
+                full_text(*result) + (others.empty() ? "" : "\nalso: " + first_few(others, 30)));
+  }
+  if (!report.checks.empty()) add_titled_table(parent, "Suites", suite_grid(report));
+  if (!report.binaries.empty()) {
+    add_titled_table(parent, "Binaries", binaries_table(report.binaries, Detail::Folded));
+    add_table(add_details(parent, "Every binary"), binaries_table(report.binaries, Detail::Full));
+  }
+  if (!report.benchmarks.empty()) add_benchmarks(parent, report.benchmarks);
+  if (!report.torch.settings.empty())
+    add_table(add_details(parent, "Build settings"), settings_table(report.torch));
+}
+
+void add_several_reports(Node page, const Document& document) {
+  for (const auto& [title, table] : matrix_tables(document)) add_titled_table(page, title, table);
+  for (std::size_t i = 0; i < document.reports.size(); ++i) {
+    const Report& report = document.reports[i];
+    const Node details =
+        add_details(page, document.labels[i] + ": " + name_of(report.verdict), name_of(report.verdict));
+    if (report.verdict != Verdict::Verified) set_attribute(details, "open", "");
+    add_report(details, report);
+  }
+}
+
+void add_history(Node page, const std::vector<Report>& history) {
   auto trends = trends_of(history);
-  const Table steps = steps_table(trends);
-  std::string html = element("h1", "History of " + count_of(history.size(), "run")) +
-                     element("p", "Time for one call, with its 95% interval. Lower is faster.") +
-                     (steps.size() > 1 ? element("h2", "Step changes") + table_html(steps)
-                                       : element("p", "No step changes."));
+  add_element(page, "h1", "History of " + count_of(history.size(), "run"));
+  add_element(page, "p", "Time for one call, with its 95% interval. Lower is faster.");
+  if (const Table steps = steps_table(trends); steps.size() > 1) {
+    add_titled_table(page, "Step changes", steps);
+  } else {
+    add_element(page, "p", "No step changes.");
+  }
   std::stable_sort(trends.begin(), trends.end(),
                    [](const Trend& a, const Trend& b) { return a.host < b.host; });
+  Node grid;
   for (std::size_t i = 0; i < trends.size(); ++i) {
-    if (i == 0 || trends[i].host != trends[i - 1].host)
-      html += (i == 0 ? "" : "</div>") + element("h2", trends[i].host) + "<div class=\"trends\">";
-    html += "<div>" + element("h3", trends[i].kernel) + trend_plot(trends[i]) + "</div>\n";
+    if (i == 0 || trends[i].host != trends[i - 1].host) {
+      add_element(page, "h2", trends[i].host);
+      grid = add_element(page, "div", "", "trends");
+    }
+    const Node cell = add_element(grid, "div");
+    add_element(cell, "h3", trends[i].kernel);
+    add_trend_plot(cell, trends[i]);
   }
-  return html + (trends.empty() ? "" : "</div>");
 }
 
 }  // namespace
 
 std::string render_html(const Document& document) {
   const std::string verdict = name_of(document.worst_verdict());
-  std::string html =
-      kHead + element("title", "verify-torch: " + (document.reports.empty() ? "history" : verdict));
-  if (!document.reports.empty()) html += element("h1", verdict, verdict);
-  const bool several = document.reports.size() > 1;
-  if (several) {
-    for (const auto& [title, table] : matrix_tables(document))
-      html += element("h2", title) + table_html(table);
-  }
-  for (std::size_t i = 0; i < document.reports.size(); ++i) {
-    const Report& report = document.reports[i];
-    const std::string heading =
-        several
-            ? element("summary", document.labels[i] + ": " + name_of(report.verdict), name_of(report.verdict))
-            : "";
-    html += several ? (report.verdict == Verdict::Verified ? "<details>" : "<details open>") + heading +
-                          report_html(report) + "</details>"
-                    : report_html(report);
-  }
-  if (!document.history.empty()) html += history_html(document.history);
-  return html + "</html>\n";
+  pugi::xml_document markup;
+  const Node page = markup.root();
+  add_element(page, "title", "verify-torch: " + (document.reports.empty() ? "history" : verdict));
+  if (!document.reports.empty()) add_element(page, "h1", verdict, verdict);
+  if (document.reports.size() == 1) add_report(page, document.reports[0]);
+  if (document.reports.size() > 1) add_several_reports(page, document);
+  if (!document.history.empty()) add_history(page, document.history);
+  std::ostringstream html;
+  html << kHead;
+  // HTML has no <td/>.
+  markup.save(html, "",
+              pugi::format_indent | pugi::format_no_declaration | pugi::format_no_empty_element_tags);
+  html << "</html>\n";
+  return html.str();
 }
 
 }  // namespace vt

@@ -1,34 +1,30 @@
-#include <pugixml.hpp>
 #include <sstream>
 
 #include "harness/model/encoding.h"
 #include "harness/model/wording.h"
+#include "harness/report/markup.h"
 #include "harness/report/summary.h"
 
 namespace vt {
 namespace {
 
-void set(pugi::xml_node node, const char* name, const std::string& value) {
-  node.append_attribute(name) = printable(value).c_str();
-}
-
 void set_counts(pugi::xml_node node, const Results& results) {
   double seconds = 0;
   for (const auto& result : results) seconds += result.seconds;
-  set(node, "tests", std::to_string(results.size()));
-  set(node, "failures", std::to_string(count(results, Status::Fail)));
-  set(node, "errors", std::to_string(count(results, Status::Blocked)));
-  set(node, "skipped",
-      std::to_string(count(results, Status::Skip) + count(results, Status::Waived) +
-                     count(results, Status::Planned)));
-  set(node, "time", fixed(seconds, 3));
+  set_attribute(node, "tests", std::to_string(results.size()));
+  set_attribute(node, "failures", std::to_string(count(results, Status::Fail)));
+  set_attribute(node, "errors", std::to_string(count(results, Status::Blocked)));
+  set_attribute(node, "skipped",
+                std::to_string(count(results, Status::Skip) + count(results, Status::Waived) +
+                               count(results, Status::Planned)));
+  set_attribute(node, "time", fixed(seconds, 3));
 }
 
 void add_case(pugi::xml_node suite, const Result& result) {
   pugi::xml_node node = suite.append_child("testcase");
-  set(node, "classname", suite.attribute("name").value());
-  set(node, "name", result.id);
-  set(node, "time", fixed(result.seconds, 3));
+  set_attribute(node, "classname", suite.attribute("name").value());
+  set_attribute(node, "name", result.id);
+  set_attribute(node, "time", fixed(result.seconds, 3));
   if (result.status == Status::Pass) return;
   const char* kind = result.status == Status::Fail      ? "failure"
                      : result.status == Status::Blocked ? "error"
@@ -36,7 +32,8 @@ void add_case(pugi::xml_node suite, const Result& result) {
                                                         : "skipped";
   pugi::xml_node detail = node.append_child(kind);
   if (result.status != Status::Warn)
-    set(detail, "message", (result.status == Status::Waived ? "waived: " : "") + first_line(result.message));
+    set_attribute(detail, "message",
+                  (result.status == Status::Waived ? "waived: " : "") + first_line(result.message));
   detail.text() = printable(full_text(result)).c_str();
 }
 
@@ -45,10 +42,10 @@ void add_case(pugi::xml_node suite, const Result& result) {
 std::string render_junit(const Document& document) {
   pugi::xml_document xml;
   pugi::xml_node declaration = xml.append_child(pugi::node_declaration);
-  set(declaration, "version", "1.0");
-  set(declaration, "encoding", "UTF-8");
+  set_attribute(declaration, "version", "1.0");
+  set_attribute(declaration, "encoding", "UTF-8");
   pugi::xml_node root = xml.append_child("testsuites");
-  set(root, "name", "verify-torch");
+  set_attribute(root, "name", "verify-torch");
   Results all;
   for (std::size_t i = 0; i < document.reports.size(); ++i) {
     const Report& report = document.reports[i];
@@ -60,7 +57,8 @@ std::string render_junit(const Document& document) {
     }
     for (const auto& group : groups) {
       pugi::xml_node suite = root.append_child("testsuite");
-      set(suite, "name", (document.reports.size() > 1 ? document.labels[i] + '.' : "") + group.name("."));
+      set_attribute(suite, "name",
+                    (document.reports.size() > 1 ? document.labels[i] + '.' : "") + group.name("."));
       set_counts(suite, group.results);
       for (const auto& result : group.results) add_case(suite, result);
       append(all, group.results);

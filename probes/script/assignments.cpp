@@ -21,7 +21,7 @@ class AssignmentReader {
       : is_batch_(name.ends_with(".bat") || name.ends_with(".cmd") || lower(text).starts_with("@echo")),
         is_cache_(contains(text, "\nCMAKE_CACHEFILE_DIR:INTERNAL") || contains(name, "cmakecache")),
         is_script_(text.starts_with("#!") || name.ends_with("sh")),
-        scanner_(text, is_script_, variables_) {}
+        scanner_(text, is_script_ ? Quotes::MaySpanLines : Quotes::EndWithLine, variables_) {}
 
   std::vector<Assignment> read() && {
     while (!scanner_.at_end()) {
@@ -77,7 +77,7 @@ class AssignmentReader {
         colon != std::string::npos && is_name(name.substr(0, colon)) && is_name(name.substr(colon + 1))) {
       // CMake keeps an option that does not apply, with its default, as INTERNAL.
       if (!name.ends_with(":INTERNAL"))
-        assign(name.substr(0, colon), {unquoted(value), scanner_.line()}, false);
+        assign(name.substr(0, colon), {unquoted(value), scanner_.line()}, /*conditional=*/false);
       return true;
     }
     const bool is_powershell = small.starts_with("$env:");
@@ -88,7 +88,8 @@ class AssignmentReader {
     if (!is_name(name) || !(is_powershell || spaced)) return is_cache_;
     const std::string bare =
         unquoted(value) != value ? unquoted(value) : trim(value.substr(0, value.find_first_of("#;")));
-    assign(name, {bare, scanner_.line(), contains(bare, "$") ? "it depends on another variable" : ""}, false);
+    assign(name, {bare, scanner_.line(), contains(bare, "$") ? "it depends on another variable" : ""},
+           /*conditional=*/false);
     return true;
   }
 

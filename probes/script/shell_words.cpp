@@ -7,7 +7,8 @@ namespace vt {
 Strings words_of(const std::string& command) {
   const Variables none;
   Strings words;
-  for (const auto& word : ShellScanner(command, true, none).next_command().words) words.push_back(word.text);
+  for (const auto& word : ShellScanner(command, Quotes::MaySpanLines, none).next_command().words)
+    words.push_back(word.text);
   return words;
 }
 
@@ -50,7 +51,7 @@ void ShellScanner::skip_line() {
 std::string ShellScanner::take_balanced(char open, char close) {
   std::string inside;
   take();
-  for (int depth = 1; !at_end() && (is_script_ || peek() != '\n');) {
+  for (int depth = 1; !at_end() && (quotes_ == Quotes::MaySpanLines || peek() != '\n');) {
     const char letter = take();
     depth += letter == close ? -1 : letter == open ? 1 : 0;
     if (depth == 0) break;
@@ -91,7 +92,7 @@ void ShellScanner::read_expansion(Word& word) {
 
 bool ShellScanner::quote_closes(char quote) const {
   const auto end = text_.find(quote, at_ + 1);
-  return end != std::string::npos && (is_script_ || end < text_.find('\n', at_));
+  return end != std::string::npos && (quotes_ == Quotes::MaySpanLines || end < text_.find('\n', at_));
 }
 
 void ShellScanner::read_quoted(Word& word, char quote) {
@@ -101,7 +102,7 @@ void ShellScanner::read_quoted(Word& word, char quote) {
     } else if (quote == '"' && peek() == '\\' && contains("\"$`\\\n", std::string(1, peek(1)))) {
       take();
       if (const char escaped = take(); escaped != '\n') word.text += escaped;
-    } else if (peek() == '\n' && !is_script_) {
+    } else if (peek() == '\n' && quotes_ == Quotes::EndWithLine) {
       return;
     } else {
       word.text += take();
@@ -118,7 +119,7 @@ Word ShellScanner::next_word() {
       read_quoted(word, letter);
     } else if (letter == '$' || letter == '`') {
       read_expansion(word);
-    } else if (letter == '\\' && (is_script_ || peek(1) == '\n')) {
+    } else if (letter == '\\' && (quotes_ == Quotes::MaySpanLines || peek(1) == '\n')) {
       take();
       if (const char escaped = take(); escaped != '\n') word.text += escaped;
     } else {

@@ -19,11 +19,13 @@ struct ShellCommand {
   bool follows_test = false;  // it comes after && or ||, and the command before was a test
 };
 
+// In a script a quote may span lines. In a .env file a stray apostrophe must not swallow the rest.
+enum class Quotes { MaySpanLines, EndWithLine };
+
 class ShellScanner {
  public:
-  // In a script a quote may span lines. In a .env file a stray apostrophe must not swallow the rest.
-  ShellScanner(std::string text, bool is_script, const Variables& variables)
-      : text_(std::move(text)), is_script_(is_script), variables_(variables) {}
+  ShellScanner(std::string text, Quotes quotes, const Variables& variables)
+      : text_(std::move(text)), quotes_(quotes), variables_(variables) {}
 
   [[nodiscard]] bool at_end() const { return at_ >= text_.size(); }
   [[nodiscard]] bool at_line_start() const { return at_ == 0 || text_[at_ - 1] == '\n'; }
@@ -43,7 +45,7 @@ class ShellScanner {
   void skip_here_documents();
 
   std::string text_;
-  bool is_script_;
+  Quotes quotes_;
   const Variables& variables_;
   std::size_t at_ = 0;
   int line_ = 1;
