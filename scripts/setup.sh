@@ -55,14 +55,16 @@ build_targets() {
   ) >"$log" 2>&1 || { cat "$log" >&2 && return 2; }
 }
 
-# The Python tools, in a virtual environment of their own that is never activated: an active one
-# would change which libtorch is found.
+# install_python_tools FILE: the Python tools that this file in tests/ lists. They get a virtual
+# environment that is never activated, since an active one would change which libtorch is found.
 install_python_tools() {
+  local stamp=$build/tools/$1.installed wanted
   has python3 || apt_install python3
   python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv python3-pip
-  cmp -s "$root/tests/requirements.txt" "$build/tools/requirements.txt" && return 0
+  wanted=$(cat "$root"/tests/requirements*.txt)
+  [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ] || return 0
   say "installing the Python test tools in $build/tools"
   python3 -m venv "$build/tools"
-  "$build/tools/bin/pip" -q install -r "$root/tests/requirements.txt" >&2
-  cp "$root/tests/requirements.txt" "$build/tools/"
+  "$build/tools/bin/pip" -q install -r "$root/tests/$1" >&2
+  echo "$wanted" >"$stamp"
 }

@@ -4,7 +4,19 @@ import subprocess
 import pytest
 from faults.copies import HERE, Copy
 
-from harness import CACHE, HEALTHY, QUICK, exclusively, published, verify
+from harness import CACHE, HEALTHY, ONLY_QUICK, QUICK, exclusively, published, verify
+
+
+def pytest_collection_modifyitems(items):
+    """Copies are made of conda's layout, so a test that takes one is never quick."""
+    if ONLY_QUICK:
+        items[:] = [
+            item
+            for item in items
+            if item.get_closest_marker("quick")
+            and not item.get_closest_marker("not_quick")
+            and "copy" not in item.fixturenames
+        ]
 
 
 @pytest.fixture(scope="session")

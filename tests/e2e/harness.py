@@ -17,7 +17,10 @@ BUILD = ROOT / "build"
 CASES = ROOT / "tests/cases"
 PROGRAM = os.environ.get("VERIFY_TORCH_PROGRAM", str(BUILD / "bin/verify-torch"))
 CACHE = BUILD / "test-cache"
-HEALTHY = "conda-2.13.0-generic"
+ONLY_QUICK = bool(os.environ.get("VERIFY_TORCH_QUICK_TESTS"))
+DEBIAN = "debian-small" if ONLY_QUICK else "debian-amd64"
+# Debian's build has one real fault, in complex dot, which the quick tests keep clear of.
+HEALTHY = DEBIAN if ONLY_QUICK else "conda-2.13.0-generic"
 MAC_WHEELS = {
     "x86_64": "wheel:torch==2.2.2:macosx_10_9_x86_64",
     "arm64": "wheel:torch==2.16.0:macosx_14_0_arm64",
@@ -61,6 +64,7 @@ def exclusively(name):
 
 @cache
 def published(name):
+    assert name == DEBIAN or not ONLY_QUICK, f"a quick test must not download {name}"
     with exclusively(name):
         return Path(subprocess.check_output([ROOT / "scripts/fixture", name], text=True).strip())
 

@@ -9,6 +9,8 @@ import pytest
 
 from harness import PROGRAM, QUICK, environment, published, verify
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize(
     "args, words",
@@ -62,6 +64,7 @@ def test_an_empty_folder_says_what_was_looked_for(tmp_path):
 
 
 @pytest.mark.parametrize("place", ["libtorch", "torch", "lib/python3.12/site-packages/torch", "usr"])
+@pytest.mark.not_quick
 def test_layouts(healthy, tmp_path, place):
     (tmp_path / place).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / place).symlink_to(healthy)
@@ -69,10 +72,12 @@ def test_layouts(healthy, tmp_path, place):
 
 
 @pytest.mark.parametrize("inside", ["lib", "lib/libtorch.so", "share/cmake", "share/cmake/Torch/"])
+@pytest.mark.not_quick
 def test_a_path_inside_the_build(healthy, inside):
     assert verify("--torch", f"{healthy}/{inside}", *QUICK).code == 0
 
 
+@pytest.mark.not_quick
 def test_conventions_in_their_order(healthy, tmp_path):
     (tmp_path / "aten/src/ATen").mkdir(parents=True)
     (tmp_path / "torch").symlink_to(healthy)
@@ -146,6 +151,7 @@ def test_a_changed_header_rebuilds_the_worker_and_a_changed_library_is_seen(copy
     assert run.code == 1 and "ATen/Missing.h is missing" in run.out, run
 
 
+@pytest.mark.not_quick
 def test_a_saved_worker_needs_no_compiler_and_fits_one_libtorch(healthy, tmp_path):
     worker = tmp_path / "saved worker"
     assert verify("--torch", healthy, "--save-worker", worker, *QUICK).code == 0

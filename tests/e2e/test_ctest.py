@@ -8,6 +8,8 @@ import pytest
 
 from harness import CACHE, CASES, exclusively, published, verify
 
+pytestmark = pytest.mark.quick
+
 # One program plays every part, by the name that it is run under.
 ACTOR = r"""
 #include <gtest/gtest.h>
@@ -101,6 +103,7 @@ def test_no_tests_is_no_answer(healthy):
     assert run.code == 2 and "--tests" in run.err
 
 
+@pytest.mark.not_quick
 def test_debians_own_tests_have_no_false_failure():
     run = verify("--torch", published("debian-amd64"), "--suite", "ctest")
     assert run.code == 0, run

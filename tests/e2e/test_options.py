@@ -7,6 +7,8 @@ from binaries import elf
 
 from harness import CASES, QUICK, verify
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize("option", ["--html", "--json", "--markdown", "--junit"])
 def test_a_glob_after_an_output_option_overwrites_no_report(tmp_path, option):
@@ -46,6 +48,7 @@ def test_outputs_replace_their_own_kind_and_may_be_repeated(healthy, tmp_path):
     assert (tmp_path / "a.json").read_text() == (tmp_path / "b.json").read_text()
 
 
+@pytest.mark.not_quick
 def test_tests_and_checks_add_their_suites(healthy):
     run = verify("--torch", healthy, "--tests", CASES / "ctest/benchname")
     assert run.ids("pass", "ctest/*") == ["ctest/ok"] and run.ids("pass", "blas/*"), run

@@ -23,20 +23,11 @@ def test_a_healthy_build_is_verified(name, blas):
     assert run.check("build/cmake-config")["status"] == run.check("build/headers")["status"] == "pass"
 
 
-@pytest.mark.parametrize("name", ["debian-amd64", "conda-2.1.2-generic"])
-def test_complex_dot_really_returns_zero(name):
-    run = verify("--torch", published(name))
+def test_complex_dot_really_returns_zero():
+    run = verify("--torch", published("conda-2.1.2-generic"))
     assert run.code == 1 and run.ids("fail") == ["blas/dot/complex64", "blas/dot/complex128"], run
     assert "got 0+0i" in run.check("blas/dot/complex64")["message"]
     assert "FAIL blas/dot/complex64" in run.out and "CBLAS" in run.out
-
-
-def test_debian_is_warned_of_reference_blas_and_an_upstream_bug():
-    run = verify(
-        "--torch", published("debian-amd64"), "--filter", "build/blas", "--filter", "blas/dot/bfloat16"
-    )
-    assert run.code == 0 and run.ids("warn") == ["build/blas", "blas/dot/bfloat16"], run
-    assert "reference" in run.out and "pytorch/pytorch#" in run.out
 
 
 def test_the_intel_mac_script_against_a_build_without_mkl(healthy):

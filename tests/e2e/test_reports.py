@@ -11,6 +11,8 @@ from junitparser import JUnitXml
 
 from harness import CASES, ROOT, verify
 
+pytestmark = pytest.mark.quick
+
 SCHEMA = json.loads((ROOT / "docs/report.schema.json").read_text())
 HOSTILE = "<script>x</script>]]>|`[a](b)`\x1b[31m\x01"
 
