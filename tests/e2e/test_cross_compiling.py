@@ -27,18 +27,8 @@ def run(*command):
 
 @pytest.mark.parametrize("arch", MAC_WHEELS)
 def test_all_of_the_supervisor_compiles_for_macos(arch, tmp_path):
-    for name in [
-        "archive.h",
-        "archive_entry.h",
-        "cpuinfo.h",
-        "benchmark",
-        "CLI",
-        "nlohmann",
-        "spdlog",
-        "fmt",
-        "boost utf8cpp/utf8.h utf8cpp/utf8 xxhash.h pugixml.hpp",
-        "pugiconfig.hpp",
-    ]:
+    headers = "archive.h archive_entry.h cpuinfo.h benchmark CLI nlohmann spdlog fmt boost xxhash.h"
+    for name in f"{headers} utf8cpp/utf8.h utf8cpp/utf8 pugixml.hpp pugiconfig.hpp".split():
         (tmp_path / name.split("/")[-1]).symlink_to(f"/usr/include/{name}")
     units = [
         entry["file"]
