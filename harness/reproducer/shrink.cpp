@@ -51,12 +51,12 @@ Steps steps_leading_to(const Steps& steps, const Strings& tensors) {
   const std::set<std::string> relatives = relatives_of(tensors, steps);
   std::set<std::string> needed(tensors.begin(), tensors.end());
   Steps kept;
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    const bool matters = is_setting(*step) || shares_any(step->made, needed) ||
-                         (step->writes && shares_any(step->used, relatives));
-    if (!matters || !step->is_done) continue;
-    needed.insert(step->used.begin(), step->used.end());
-    kept.push_back(*step);
+  for (const auto& step : Steps(steps.rbegin(), steps.rend())) {
+    const bool matters = is_setting(step) || shares_any(step.made, needed) ||
+                         (step.writes && shares_any(step.used, relatives));
+    if (!matters || !step.is_done) continue;
+    needed.insert(step.used.begin(), step.used.end());
+    kept.push_back(step);
   }
   return {kept.rbegin(), kept.rend()};
 }
