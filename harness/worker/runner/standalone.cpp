@@ -10,11 +10,13 @@
 namespace vt {
 namespace {
 
-// No probe has run, so a check that needs a level runs where the compiler's own test finds it.
+// No probe has run, so a check that needs a level runs if libtorch uses that level or a higher one.
 bool cpu_has_level(const std::string& level) {
 #ifdef __x86_64__
-  return (level == "avx2" && __builtin_cpu_supports("avx2")) ||
-         (level == "avx512" && __builtin_cpu_supports("avx512bw"));
+  const auto uses = [](const std::string& name) {
+    return libtorch::config().find("usage: " + name) != std::string::npos;
+  };
+  return (level == "avx2" && uses("AVX2")) || ((level == "avx2" || level == "avx512") && uses("AVX512"));
 #else
   return level == "neon";
 #endif
