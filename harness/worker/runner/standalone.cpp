@@ -5,6 +5,7 @@
 #include <list>
 #include <sstream>
 #include "harness/protocol/test_names.h"
+#include "harness/worker/bridge/libtorch.h"
 #include "harness/worker/runner/features.h"
 
 namespace vt {
