@@ -51,6 +51,7 @@ def actor():
     return program
 
 
+@pytest.mark.not_quick
 def test_a_host_without_avx_gives_two_skips_and_one_explained_failure(healthy, actor, tmp_path):
     names = [
         "basic",

@@ -25,7 +25,7 @@ def test_a_glob_after_an_output_option_overwrites_no_report(tmp_path, option):
         ("--json", "baseline-1.json"),
         ("--json", "history-1.jsonl"),
         ("--save-baseline", "report-1.json"),
-        ("--save-worker", None),
+        pytest.param("--save-worker", None, marks=pytest.mark.not_quick),
     ],
 )
 def test_an_output_replaces_no_stored_file_of_another_kind(healthy, tmp_path, option, sample):

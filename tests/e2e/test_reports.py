@@ -67,6 +67,7 @@ def test_no_answer_is_not_green_in_any_format(tmp_path):
     assert all("no libtorch" in (tmp_path / kind).read_text() for kind in ("markdown", "html"))
 
 
+@pytest.mark.not_quick
 def test_text_from_a_package_stays_text(tmp_path):
     folder = tmp_path / "package"
     folder.mkdir()
