@@ -25,6 +25,7 @@ enum class DType : std::int8_t {
   Float16 = 5,
   Float32 = 6,
   Float64 = 7,
+  Complex32 = 8,
   Complex64 = 9,
   Complex128 = 10,
   Bool = 11,
@@ -32,6 +33,12 @@ enum class DType : std::int8_t {
   QUInt8 = 13,
   QInt32 = 14,
   BFloat16 = 15,
+  // Checks only cast to these and back.
+  Float8E5M2 = 23,
+  Float8E4M3 = 24,
+  UInt16 = 27,
+  UInt32 = 28,
+  UInt64 = 29,
 };
 
 using Ints = std::vector<std::int64_t>;
@@ -43,6 +50,8 @@ class Tensor {
   Tensor() = default;
   explicit Tensor(std::shared_ptr<void> value) : value_(std::move(value)) {}
 
+  // False for an undefined tensor, and for any other object.
+  [[nodiscard]] bool is_tensor() const;
   // A strided tensor of plain numbers in the CPU's memory, and no other object.
   [[nodiscard]] bool is_readable() const;
   [[nodiscard]] Ints shape() const;
@@ -52,8 +61,11 @@ class Tensor {
   [[nodiscard]] void* data() const;
   [[nodiscard]] std::string device() const;
   [[nodiscard]] bool is_lazily_conjugated() const;
+  [[nodiscard]] bool is_lazily_negated() const;
 
   void require_grad() const;
+  [[nodiscard]] bool requires_grad() const;
+  // The graph is kept, so that another output of it can follow.
   void backward(const Tensor& seed) const;
   [[nodiscard]] Tensor grad() const;
 
@@ -122,6 +134,8 @@ Tensors call(const std::string& name, const Args& args);
 std::function<void()> prepare_call(const std::string& name, const Args& args);
 bool has_operator(const std::string& name);
 Signature signature_of(const std::string& name);
+// Every overload of every operator, spelt as call() takes them.
+std::vector<std::string> operator_names();
 
 template <typename... Args>
 Tensors outputs(const std::string& name, const Args&... args) {

@@ -1,6 +1,5 @@
 #include <ATen/core/dispatch/Dispatcher.h>
 
-#include <cstdio>
 #include <mutex>
 
 #include "harness/protocol/channel.h"
@@ -23,7 +22,12 @@ auto find_operator(const std::string& name) {
 
 c10::OperatorHandle require_operator(const std::string& name) {
   if (const auto handle = find_operator(name)) return *handle;
-  throw TorchError(TorchError::Kind::General, "no operator " + name + " is registered");
+  std::string overloads;
+  const std::string stem = name.substr(0, name.find('.'));
+  for (const auto& other : operator_names()) {
+    if (other.substr(0, other.find('.')) == stem) overloads += (overloads.empty() ? "; there is " : ", ") + other;
+  }
+  throw TorchError(TorchError::Kind::General, "no operator " + name + " is registered" + overloads);
 }
 
 c10::IValue as_declared(const Arg& arg, const c10::Argument& declared) {
@@ -61,6 +65,7 @@ const Arg* find_argument(const Args& args, std::size_t position, const std::stri
 
 std::vector<c10::IValue> bound_to(const c10::FunctionSchema& schema, const Args& args) {
   std::vector<c10::IValue> stack;
+  stack.reserve(schema.arguments().size());
   std::size_t used = 0;
   for (const auto& declared : schema.arguments()) {
     if (const Arg* arg = find_argument(args, stack.size(), declared.name())) {
@@ -71,21 +76,26 @@ std::vector<c10::IValue> bound_to(const c10::FunctionSchema& schema, const Args&
     }
   }
   if (used != args.size() || stack.size() != schema.arguments().size()) {
-    throw std::invalid_argument("the check's arguments do not fit " + schema.name());
+    throw std::invalid_argument("the check's arguments do not fit " + c10::toString(schema));
   }
   return stack;
 }
 
+// This runs for every call, so it allocates nothing.
 void note_call(const std::string& name, const std::vector<c10::IValue>& stack) {
-  std::string tensors;
+  thread_local std::string text;
+  text.assign(name).push_back('(');
   for (const auto& value : stack) {
     if (!value.isTensor() || !value.toTensor().defined()) continue;
     const auto& tensor = value.toTensor();
-    tensors += tensors.empty() ? "" : ", ";
-    tensors += name_of(static_cast<DType>(tensor.scalar_type())) + to_text(tensor.sizes().vec());
+    if (text.back() != '(') text += ", ";
+    text.append(name_of(static_cast<DType>(tensor.scalar_type()))).push_back('[');
+    for (const auto size : tensor.sizes()) text.append(text.back() == '[' ? "" : ", ").append(std::to_string(size));
+    text.push_back(']');
   }
+  text.push_back(')');
   last_operator_name = name;
-  libtorch::note_activity(name + '(' + tensors + ')');
+  libtorch::note_activity(text);
 }
 
 }  // namespace
@@ -94,7 +104,7 @@ void libtorch::record_calls_in(char* activity) { activity_buffer = activity; }
 
 void libtorch::note_activity(const std::string& text) {
   const std::lock_guard<std::mutex> lock(activity_mutex);
-  std::snprintf(activity_buffer, channel::kActivitySize, "%s", text.c_str());
+  activity_buffer[text.copy(activity_buffer, channel::kActivitySize - 1)] = 0;
 }
 
 std::string libtorch::last_call() {
@@ -105,6 +115,15 @@ std::string libtorch::last_call() {
 std::string libtorch::last_operator() { return last_operator_name; }
 
 bool has_operator(const std::string& name) { return find_operator(name).has_value(); }
+
+std::vector<std::string> operator_names() {
+  std::vector<std::string> names;
+  for (const auto& [name, overload] : c10::Dispatcher::singleton().getAllOpNames()) {
+    names.push_back(name.rfind("aten::", 0) == 0 ? name.substr(6) : name);
+    if (!overload.empty()) names.back() += '.' + overload;
+  }
+  return names;
+}
 
 Signature signature_of(const std::string& name) {
   const auto handle = require_operator(name);

@@ -8,10 +8,13 @@ namespace vt {
 using bridge::aten;
 using bridge::box;
 
+bool Tensor::is_tensor() const { return bridge::unbox(*this).isTensor() && aten(*this).defined(); }
+
 bool Tensor::is_readable() const {
-  if (!bridge::unbox(*this).isTensor()) return false;
+  if (!is_tensor()) return false;
   const at::Tensor& tensor = aten(*this);
-  return tensor.defined() && tensor.is_cpu() && tensor.layout() == at::kStrided && !tensor.is_quantized();
+  return tensor.is_cpu() && tensor.layout() == at::kStrided && !tensor.is_quantized() &&
+         !tensor._is_zerotensor();
 }
 
 Ints Tensor::shape() const { return aten(*this).sizes().vec(); }
@@ -21,6 +24,10 @@ DType Tensor::dtype() const { return static_cast<DType>(aten(*this).scalar_type(
 void* Tensor::data() const { return aten(*this).data_ptr(); }
 std::string Tensor::device() const { return c10::DeviceTypeName(aten(*this).device().type(), true); }
 bool Tensor::is_lazily_conjugated() const { return aten(*this).is_conj(); }
+
+bool Tensor::is_lazily_negated() const { return aten(*this).is_neg(); }
+
+bool Tensor::requires_grad() const { return is_tensor() && aten(*this).requires_grad(); }
 
 void Tensor::require_grad() const {
   recorder::begin(recording::kRequireGrad, {*this});
@@ -38,7 +45,7 @@ Tensor Tensor::grad() const {
 void Tensor::backward(const Tensor& seed) const {
   libtorch::note_activity("backward after " + libtorch::last_call());
   recorder::begin(recording::kBackward, {*this, seed});
-  bridge::translating_errors([&] { aten(*this).backward(aten(seed)); });
+  bridge::translating_errors([&] { aten(*this).backward(aten(seed), /*retain_graph=*/true); });
   recorder::end();
 }
 

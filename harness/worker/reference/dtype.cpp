@@ -8,12 +8,55 @@
 
 namespace vt {
 
+namespace {
+
+// By ScalarType's value.
+const std::vector<std::string>& dtype_names() {
+  static const std::vector<std::string> names{"uint8",
+                                              "int8",
+                                              "int16",
+                                              "int32",
+                                              "int64",
+                                              "float16",
+                                              "float32",
+                                              "float64",
+                                              "complex32",
+                                              "complex64",
+                                              "complex128",
+                                              "bool",
+                                              "qint8",
+                                              "quint8",
+                                              "qint32",
+                                              "bfloat16",
+                                              "",
+                                              "",
+                                              "",
+                                              "",
+                                              "",
+                                              "",
+                                              "",
+                                              "float8_e5m2",
+                                              "float8_e4m3fn",
+                                              "",
+                                              "",
+                                              "uint16",
+                                              "uint32",
+                                              "uint64"};
+  return names;
+}
+
+}  // namespace
+
 std::string name_of(DType dtype) {
-  static const std::vector<const char*> names{
-      "uint8",     "int8",      "int16",      "int32", "int64", "float16", "float32", "float64",
-      "complex32", "complex64", "complex128", "bool",  "qint8", "quint8",  "qint32",  "bfloat16"};
   const auto index = static_cast<std::size_t>(dtype);
-  return index < names.size() ? names[index] : "dtype" + std::to_string(index);
+  const auto& names = dtype_names();
+  return index < names.size() && !names[index].empty() ? names[index] : "dtype" + std::to_string(index);
+}
+
+std::optional<DType> dtype_named(const std::string& name) {
+  const auto& names = dtype_names();
+  const auto found = std::find(names.begin(), names.end(), name);
+  return found == names.end() ? std::nullopt : std::optional(static_cast<DType>(found - names.begin()));
 }
 
 std::string to_text(const Ints& shape) {
@@ -27,13 +70,17 @@ std::size_t size_of(DType dtype) {
   return sizes.at(static_cast<std::size_t>(dtype));
 }
 
-bool is_complex(DType dtype) { return dtype == DType::Complex64 || dtype == DType::Complex128; }
+bool is_complex(DType dtype) { return dtype >= DType::Complex32 && dtype <= DType::Complex128; }
 bool is_integer(DType dtype) { return dtype <= DType::Int64 || dtype == DType::Bool; }
 bool is_reduced(DType dtype) { return dtype == DType::Float16 || dtype == DType::BFloat16; }
 
 DType real_part(DType dtype) {
-  if (!is_complex(dtype)) return dtype;
-  return dtype == DType::Complex64 ? DType::Float32 : DType::Float64;
+  switch (dtype) {
+    case DType::Complex32: return DType::Float16;
+    case DType::Complex64: return DType::Float32;
+    case DType::Complex128: return DType::Float64;
+    default: return dtype;
+  }
 }
 
 const FloatFormat& format_of(DType dtype) {
@@ -41,8 +88,9 @@ const FloatFormat& format_of(DType dtype) {
   static constexpr FloatFormat kBFloat16{0x1p-7, FLT_MIN, 0x1.fep127};
   static constexpr FloatFormat kFloat32{FLT_EPSILON, FLT_MIN, FLT_MAX};
   static constexpr FloatFormat kFloat64{DBL_EPSILON, DBL_MIN, DBL_MAX};
-  if (is_reduced(dtype)) return dtype == DType::Float16 ? kFloat16 : kBFloat16;
-  return real_part(dtype) == DType::Float32 ? kFloat32 : kFloat64;
+  const DType part = real_part(dtype);
+  if (is_reduced(part)) return part == DType::Float16 ? kFloat16 : kBFloat16;
+  return part == DType::Float32 ? kFloat32 : kFloat64;
 }
 
 Real ulp_at(Real magnitude, const FloatFormat& format) {

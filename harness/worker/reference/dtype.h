@@ -3,6 +3,7 @@
 // The number formats, read and written without libtorch.
 
 #include <cstddef>
+#include <optional>
 #include <string>
 
 #include "harness/worker/bridge/libtorch.h"
@@ -18,6 +19,7 @@ using Real = long double;
 #endif
 
 std::string name_of(DType dtype);
+std::optional<DType> dtype_named(const std::string& name);
 std::string to_text(const Ints& shape);
 std::size_t size_of(DType dtype);
 bool is_complex(DType dtype);

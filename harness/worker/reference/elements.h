@@ -51,7 +51,8 @@ void put(void* data, std::int64_t index, From value) {
 }
 
 // `dtype` is not complex: a complex number is two of its real part.
-[[gnu::always_inline]] inline Real read_element(const void* data, std::int64_t index, DType dtype) {
+template <typename Result = Real>
+[[gnu::always_inline]] inline Result read_element(const void* data, std::int64_t index, DType dtype) {
   switch (dtype) {
     case DType::Float32: return get<float>(data, index);
     case DType::Float64: return get<double>(data, index);
@@ -62,13 +63,14 @@ void put(void* data, std::int64_t index, From value) {
     case DType::Int8: return get<std::int8_t>(data, index);
     case DType::Int16: return get<std::int16_t>(data, index);
     case DType::Int32: return get<std::int32_t>(data, index);
-    case DType::Int64: return static_cast<Real>(get<std::int64_t>(data, index));
+    case DType::Int64: return static_cast<Result>(get<std::int64_t>(data, index));
     default: throw std::runtime_error("got a tensor of " + name_of(dtype));
   }
 }
 
 // `value` must be representable.
-[[gnu::always_inline]] inline void write_element(void* data, std::int64_t index, DType dtype, Real value) {
+template <typename Value>
+[[gnu::always_inline]] inline void write_element(void* data, std::int64_t index, DType dtype, Value value) {
   if (dtype == DType::Int64) return put<std::int64_t>(data, index, std::llrint(value));
   const auto narrow = static_cast<double>(value);  // the x87 unit is slow to make integers
   switch (dtype) {
