@@ -33,6 +33,12 @@ inline bool is_death_test_child(char** arguments) {
 // Set in a worker that runs the user's checks, and none of ours.
 inline constexpr const char* kOwnChecksVariable = "VERIFY_TORCH_OWN_CHECKS";
 
+// Folders with a file of results for each operator. An `ops` check saves its own into the first, and
+// compares its own with those in the second, whose origin the third variable describes.
+inline constexpr const char* kSaveResultsVariable = "VERIFY_TORCH_SAVE_RESULTS";
+inline constexpr const char* kTrustedResultsVariable = "VERIFY_TORCH_TRUSTED_RESULTS";
+inline constexpr const char* kTrustedNameVariable = "VERIFY_TORCH_TRUSTED_NAME";
+
 // The timer links Google Benchmark, whose C++ ABI may not be the build's. So it reaches the
 // module's kernels through plain C types alone.
 struct PreparedKernel {

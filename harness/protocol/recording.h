@@ -32,6 +32,7 @@ inline constexpr const char* kArgument = "argument";
 inline constexpr const char* kDone = "done";
 // What the check found wrong
 inline constexpr const char* kWrongValue = "wrong-value";
+inline constexpr const char* kDisagreement = "disagreement";
 inline constexpr const char* kWrongForm = "wrong-form";
 inline constexpr const char* kWrongProduct = "wrong-product";
 inline constexpr const char* kFactor = "factor";

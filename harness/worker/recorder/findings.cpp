@@ -107,6 +107,15 @@ void note_wrong_element(const Tensor& tensor, const WrongElement& element) {
     note_part(2 * element.position + 1, element.expected.imag(), element.actual.imag());
 }
 
+void note_disagreement(const Tensor& first, const Tensor& second, std::size_t index, double allowed) {
+  write(Event(recording::kDisagreement)
+            .add("tensor", number_of(first))
+            .add("other", number_of(second))
+            .add("dtype", name_of(first.dtype()))
+            .add("index", std::to_string(index))
+            .add("limit", literal(allowed, DType::Float32)));
+}
+
 void note_wrong_form(const Tensor& tensor, DType dtype, const Ints& shape) {
   write(Event(recording::kWrongForm)
             .add("tensor", number_of(tensor))

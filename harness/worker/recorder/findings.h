@@ -19,6 +19,9 @@ struct WrongElement {
 };
 
 void note_wrong_element(const Tensor& tensor, const WrongElement& element);
+// Two results should be within `allowed` of each other at this number, in row-major order. A complex
+// element is two numbers.
+void note_disagreement(const Tensor& first, const Tensor& second, std::size_t index, double allowed);
 void note_wrong_form(const Tensor& tensor, DType dtype, const Ints& shape);
 // The two products should differ by at most `allowed` in the Frobenius norm.
 void note_wrong_product(Factors left, Factors right, Real allowed);

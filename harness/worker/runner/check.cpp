@@ -28,6 +28,11 @@ void fail(const std::string& message, const Details& details, Place place) {
 void skip(const std::string& reason, const Details& details) {
   throw EarlyEnd{EarlyEnd::Kind::Skip, reason, details};
 }
-void warn(const std::string& message) { throw EarlyEnd{EarlyEnd::Kind::Warn, message}; }
+void warn(const std::string& message, const Details& details) {
+  throw EarlyEnd{EarlyEnd::Kind::Warn, message, details};
+}
+void pass(const std::string& message, const Details& details) {
+  throw EarlyEnd{EarlyEnd::Kind::Pass, message, details};
+}
 
 }  // namespace vt

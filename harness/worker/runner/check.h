@@ -11,8 +11,8 @@
 namespace vt {
 
 struct Check {
-  // Starts with the suite; the supervisor files any other id under `custom`. A `vec` check runs once per
-  // dispatch level, and the supervisor puts the level into its id.
+  // Starts with the suite; the supervisor files any other id under `custom`. A `vec` or `ops` check runs once
+  // per dispatch level, and the supervisor puts the level into its id.
   std::string id;
   // Features without which it is skipped, separated by spaces: lapack, onednn, avx2, mps, ...
   std::string needs{};
@@ -43,7 +43,9 @@ using Details = std::map<std::string, std::string>;
 // Each ends the running check.
 [[noreturn]] void fail(const std::string& message, const Details& details = {}, Place place = Place::here());
 [[noreturn]] void skip(const std::string& reason, const Details& details = {});
-[[noreturn]] void warn(const std::string& message);
+[[noreturn]] void warn(const std::string& message, const Details& details = {});
+// Only a check that has something to say of its pass needs this.
+[[noreturn]] void pass(const std::string& message, const Details& details);
 
 }  // namespace vt
 

@@ -48,6 +48,7 @@ class CheckTest : public testing::Test {
 
   void report(const EarlyEnd& end) {
     for (const auto& [key, value] : end.details) RecordProperty(kEvidencePrefix + key, value);
+    if (end.kind == EarlyEnd::Kind::Pass) return RecordProperty(kNoteProperty, end.message);
     if (end.kind == EarlyEnd::Kind::Warn) RecordProperty(kStatusProperty, "warn");
     if (end.kind != EarlyEnd::Kind::Fail) GTEST_SKIP() << end.message;
     if (compares_doubles(entry_.check.id) && !references_are_exact()) {
@@ -72,8 +73,8 @@ class CheckTest : public testing::Test {
 
 // A fault of the threads must not show as one of the vector kernels. The native pool cannot be resized.
 void ThreadPolicy::prepare_for(const Check& check) {
-  const bool alone =
-      (is_team_broken_ || check.id.starts_with("vec/")) && libtorch::parallel_backend() == "openmp";
+  const bool runs_at_each_level = check.id.starts_with("vec/") || check.id.starts_with("ops/");
+  const bool alone = (is_team_broken_ || runs_at_each_level) && libtorch::parallel_backend() == "openmp";
   if (alone && withheld_ == 0) {
     withheld_ = libtorch::thread_count();
     if (withheld_ > 1 || is_team_broken_) libtorch::set_thread_count(1);

@@ -1,6 +1,7 @@
 #include "harness/worker/runner/features.h"
 
 #include <unistd.h>
+#include <unordered_set>
 #include "harness/worker/bridge/libtorch.h"
 #include "harness/worker/runner/process_state.h"
 
@@ -28,6 +29,17 @@ std::vector<std::string> features() {
     note(device, built && libtorch::device_is_present(device));
   }
   return names;
+}
+
+int operator_count() {
+  std::unordered_set<std::string> names;
+  for (std::string name : operator_names()) {
+    const bool is_foreign = name.find("::") != std::string::npos && !name.starts_with("quantized::");
+    if (is_foreign || name.find("backward") != std::string::npos) continue;
+    name.erase(std::min(name.find('.'), name.size()));
+    names.insert(name.substr(0, name.find_last_not_of('_') + 1));
+  }
+  return static_cast<int>(names.size());
 }
 
 }  // namespace vt

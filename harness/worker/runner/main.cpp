@@ -52,6 +52,7 @@ void introduce(const std::vector<Check>& checks) {
       .add("needs_without_a_test", needs_without_a_test())
       .add("features", features())
       .add("threads", libtorch::thread_count())
+      .add("operators", operator_count())
       .add("float_state", float_state)
       .send();
 }

@@ -60,6 +60,7 @@ void ResultReporter::OnTestEnd(const testing::TestInfo& test) {
     const std::string key = result.GetTestProperty(i).key();
     const std::string value = result.GetTestProperty(i).value();
     if (key == kStatusProperty && outcome.status == "skip") outcome.status = value;
+    if (key == kNoteProperty && outcome.status == "pass") outcome.message = value;
     if (key.starts_with(kEvidencePrefix)) outcome.evidence[key.substr(kEvidencePrefix.size())] = value;
   }
   held_ = {outcome, suite, suite->ad_hoc_test_result().total_part_count(),

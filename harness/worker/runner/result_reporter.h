@@ -12,6 +12,8 @@ namespace vt {
 
 // The property by which a skipped test asks for another status: warn or blocked.
 inline constexpr const char* kStatusProperty = "ending";
+// The message of a test that passed.
+inline constexpr const char* kNoteProperty = "verify-torch-note";
 // Properties that start with this are sent as the result's evidence.
 inline const std::string kEvidencePrefix = "evidence-";
 
