@@ -12,7 +12,7 @@ function(verify_torch_developer_part name)
 endfunction()
 
 verify_torch_developer_part(verify_torch_checks harness/protocol/*.cpp harness/worker/*.cpp harness/worker/reference/*.cpp
-                            harness/worker/recorder/*.cpp harness/worker/runner/*.cpp suites/worker/*/*.cpp)
+                            harness/worker/recorder/*.cpp harness/worker/runner/*.cpp suites/worker/*/*.cpp suites/worker/ops/cases/*.cpp)
 if(NOT VERIFY_TORCH_LIBTORCH)
   return()
 endif()

@@ -55,9 +55,10 @@ target_compile_definitions(bridge PRIVATE NDEBUG GLOG_USE_GLOG_EXPORT)
 target_compile_options(bridge PRIVATE -w ${TORCH_INCLUDE_FLAGS})
 
 # Only the loops over elements are worth a slower compile.
-add_part(numerics harness/worker/reference/*.cpp suites/worker/vec/lanes.cpp)
+add_part(numerics harness/worker/reference/*.cpp suites/worker/vec/lanes.cpp suites/worker/ops/numbers.cpp)
 target_compile_options(numerics PRIVATE -O2)
 
+add_part(operators suites/worker/ops/*.cpp suites/worker/ops/cases/*.cpp)
 add_part(suites suites/worker/*/*.cpp)
 
 add_part(runner googletest/src/gtest-all.cc harness/protocol/*.cpp harness/worker/recorder/*.cpp harness/worker/runner/*.cpp)
@@ -66,7 +67,7 @@ target_include_directories(runner PRIVATE "${GOOGLETEST}")
 function(add_module name)
   add_library(${name} SHARED)
   set_target_properties(${name} PROPERTIES PREFIX "verify-torch-" SUFFIX ".so")
-  target_link_libraries(${name} PRIVATE bridge numerics suites runner ${ARGN} ${TORCH_LIBRARIES} ${CMAKE_DL_LIBS} -pthread)
+  target_link_libraries(${name} PRIVATE bridge numerics operators suites runner ${ARGN} ${TORCH_LIBRARIES} ${CMAKE_DL_LIBS} -pthread)
   if(APPLE)
     # What libtorch's headers use from its own dependencies, such as glog, is there once it is loaded.
     target_link_options(${name} PRIVATE -Wl,-undefined,dynamic_lookup)

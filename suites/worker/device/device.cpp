@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "harness/protocol/evidence_keys.h"
+#include "suites/worker/ops/errors.h"
 #include "suites/worker/suite.h"
 
 namespace vt {
@@ -70,14 +71,6 @@ bool is_missing_operator(const std::exception& error) {
   return torch_error != nullptr && torch_error->kind == TorchError::Kind::NotImplemented;
 }
 
-// These cases need a few kilobytes, so the device is broken, or taken by another process.
-bool is_out_of_memory(const std::string& error) {
-  const auto phrases = {"MPS backend out of memory", "CUDA out of memory", "CUDA error: out of memory",
-                        "_STATUS_ALLOC_FAILED", "busy or unavailable"};
-  return std::any_of(phrases.begin(), phrases.end(),
-                     [&](const char* phrase) { return error.find(phrase) != std::string::npos; });
-}
-
 void check_on_device(const DeviceCase& row, const std::string& device) {
   if (device == "mps" && row.needs_mps_of_2_0 && libtorch::header_version().starts_with("1."))
     skip("MPS does this only from PyTorch 2.0 on");
@@ -101,7 +94,7 @@ void check_on_device(const DeviceCase& row, const std::string& device) {
       fail(libtorch::last_call() + " is missing on " + device +
            ", though every build of this version has it: " + summary);
     // Hosted Mac runners report an MPS device that cannot give 256 bytes, or gives them only once.
-    if (!has_allocated || is_out_of_memory(cause))
+    if (!has_allocated || ops::is_out_of_device_memory(cause))
       skip("the device claims to be there but cannot allocate: " + summary,
            {{evidence_keys::kDeviceUnusable, ""}});
     fail(libtorch::last_call() + " threw: " + cause);

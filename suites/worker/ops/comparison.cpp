@@ -1,0 +1,228 @@
+#include "suites/worker/ops/comparison.h"
+
+#include <algorithm>
+#include <cmath>
+#include "harness/protocol/evidence_keys.h"
+#include "harness/worker/recorder/findings.h"
+#include "harness/worker/reference/compare.h"
+
+namespace vt::ops {
+namespace {
+
+std::string output_name(const Trial& trial, std::size_t output) {
+  if (output >= trial.result_count)
+    return "the gradient of input " + std::to_string(output - trial.result_count + 1);
+  return trial.result_count == 1 ? "the result" : "result " + std::to_string(output + 1);
+}
+
+void widen(Reals& slack, const Output& usual, const Output& nearby, double margin) {
+  if (!usual.numbers || !nearby.numbers || usual.numbers->shape != nearby.numbers->shape) return;
+  slack.resize(usual.numbers->values.size());
+  for (std::size_t i = 0; i < slack.size(); ++i) {
+    const double change = std::fabs(nearby.numbers->values[i] - usual.numbers->values[i]);
+    if (change > slack[i] / margin) slack[i] = margin * change;
+  }
+}
+
+// A reproducer computes both sides, so it is right whichever of them is wrong.
+void record(const Tensor& actual, const Tensor& expected, std::size_t index, double allowed) {
+  if (!recorder::is_on()) return;
+  recorder::note_disagreement(
+      actual, is_integer(actual.dtype()) ? op("to.dtype", expected, actual.dtype()) : expected, index,
+      allowed);
+}
+
+}  // namespace
+
+Limits Comparison::limits_for(const Trial& trial, std::size_t output) const {
+  const Variant& variant = trial.variant;
+  const DType stored = trial.outputs[output].numbers.value().dtype;
+  const double own = std::max(row_.within, is_reduced(variant.dtype) ? row_.within_16_bits : 0);
+  Limits limits = looser({own, own}, limits_of(stored));
+  if (is_integer(stored)) return limits;
+  limits = looser(limits, limits_of(variant.dtype));
+  // CUDA may multiply in TF32, which has float16's mantissa, and Metal has fast approximations.
+  return variant.device.empty() ? limits : looser(limits, limits_of(DType::Float16));
+}
+
+// How far each number of the wide result moves when the inputs move by a rounding error of `dtype`.
+// Where a formula cancels or jumps, no narrower result can be closer than that.
+const Reals& Comparison::slack_for(DType dtype, std::size_t output) {
+  constexpr int kDirections = 6;
+  constexpr double kMargin = 3;  // a few directions do not find the worst one
+  const Outputs& usual = trials_[0].outputs;
+  const auto [entry, is_new] = slacks_.try_emplace(dtype, usual.size());
+  if (!is_new || is_integer(dtype)) return entry->second[output];
+  // The reference's own dtype limits how little its inputs can move.
+  const auto step =
+      static_cast<double>(format_of(dtype).epsilon) * (dtype == trials_[0].variant.dtype ? 4 : 1);
+  for (int i = 0; i < kDirections; ++i) {
+    const std::vector<Reals> direction = draw_direction(inputs_);
+    for (const double sign : {1, -1}) {
+      Inputs nearby = moved(inputs_, direction, sign * step);
+      for (auto& weights : nearby.result_gradients) {
+        for (auto& weight : weights) weight *= 1 + step * static_cast<double>(random_real(-1, 1));
+      }
+      const Outputs outputs = repeat_(nearby);
+      for (std::size_t k = 0; k < std::min(usual.size(), outputs.size()); ++k)
+        widen(entry->second[k], usual[k], outputs[k], kMargin);
+    }
+  }
+  return entry->second[output];
+}
+
+std::optional<Comparison::Mismatch> Comparison::compare(const Trial& trial, std::size_t output,
+                                                        const Reals& expected, const Limits& limits) {
+  const Numbers& actual = trial.outputs[output].numbers.value();
+  if (gap_between(actual, expected, limits.warn).count == 0) return std::nullopt;
+  const bool is_narrow_result = !is_integer(actual.dtype) && !is_integer(trial.variant.dtype) &&
+                                format_of(actual.dtype).epsilon > format_of(trial.variant.dtype).epsilon;
+  const Reals& slack = slack_for(is_narrow_result ? actual.dtype : trial.variant.dtype, output);
+  const Gap gap = gap_between(actual, expected, limits.warn, slack);
+  if (gap.count == 0) return std::nullopt;
+  const double wanted = as_stored(expected[gap.index], actual.dtype);
+  const double allowed =
+      limits.fail * (std::fabs(wanted) + scale_of(expected)) + (slack.empty() ? 0 : slack[gap.index]);
+  return Mismatch{output, gap, gap.size > limits.fail, wanted, std::isfinite(allowed) ? allowed : 1};
+}
+
+Finding Comparison::describe(const Trial& trial, const Mismatch& mismatch, const std::string& other) const {
+  const Numbers& actual = trial.outputs[mismatch.output].numbers.value();
+  const std::size_t index = mismatch.gap.index;
+  const std::string place = is_complex(actual.dtype)
+                                ? std::to_string(index / 2) + (index % 2 == 0 ? "].real" : "].imag")
+                                : std::to_string(index) + ']';
+  return {mismatch.is_failure, trial.variant.dtype,
+          "in " + trial.variant.name() + ", " + output_name(trial, mismatch.output) + " differs from " +
+              other + " in " + std::to_string(mismatch.gap.count) + " of " +
+              std::to_string(actual.values.size()) + " numbers" +
+              (mismatch.is_failure ? "" : ", by a little more than rounding explains") + "\n[" + place +
+              " is " + to_text(actual.values[index], 7) + ", against " + to_text(mismatch.expected, 7)};
+}
+
+void Comparison::add_third_opinion(const Trial& trial, const Mismatch& mismatch, Finding& finding) const {
+  const Trial& wide = trials_[0];
+  const auto number_of = [&](const Trial& other) -> double {
+    const bool has_it = mismatch.output < other.outputs.size() && other.outputs[mismatch.output].numbers;
+    return has_it ? other.outputs[mismatch.output].numbers.value().values[mismatch.gap.index] : NAN;
+  };
+  const auto conclude = [&](const Trial& third, const Trial& right, const Trial& wrong) {
+    finding.message += '\n' + third.variant.name() + " agrees with " + right.variant.name() + ", so " +
+                       wrong.variant.name() + " is wrong";
+  };
+  // The 16-bit types compute in float32, so only a wide or a sibling's vote is independent of it.
+  for (const auto& third : trials_) {
+    const bool is_wide = third.variant.dtype == wide.variant.dtype;
+    if (&third == &wide || &third == &trial || is_wide == (trial.variant.dtype == wide.variant.dtype))
+      continue;
+    const double to_wide = std::fabs(number_of(third) - number_of(wide));
+    const double to_trial = std::fabs(number_of(third) - number_of(trial));
+    if (to_trial < to_wide / 4) return conclude(third, trial, wide);
+    if (!is_wide && to_wide < to_trial / 4) return conclude(third, wide, trial);
+  }
+  for (const auto& third : trials_) {
+    if (&third == &wide || third.variant.dtype == wide.variant.dtype) continue;
+    if (std::fabs(number_of(third) - number_of(wide)) < mismatch.allowed / 4 && &third != &trial)
+      return conclude(third, wide, trial);
+  }
+  if (trial.variant.device.empty() && trial.variant.dtype != wide.variant.dtype)
+    finding.details[evidence_keys::kSuspects] =
+        name_of(trial.variant.dtype) + ' ' + name_of(wide.variant.dtype);
+}
+
+std::optional<Finding> Comparison::compare_forms(const Trial& trial) const {
+  const Trial& wide = trials_[0];
+  if (trial.result_count != wide.result_count)
+    return Finding{
+        true, trial.variant.dtype,
+        "in " + trial.variant.name() + ", it has another number of results than in " + wide.variant.name()};
+  for (std::size_t i = 0; i < std::min(trial.outputs.size(), wide.outputs.size()); ++i) {
+    const auto& actual = trial.outputs[i].numbers;
+    const auto& expected = wide.outputs[i].numbers;
+    if (!actual || !expected ||
+        (actual->shape == expected->shape && actual->values.size() == expected->values.size()))
+      continue;
+    if (recorder::is_on()) recorder::note_wrong_form(trial.outputs[i].tensor, actual->dtype, expected->shape);
+    return Finding{true, trial.variant.dtype,
+                   "in " + trial.variant.name() + ", " + output_name(trial, i) + " is " +
+                       name_of(actual->dtype) + to_text(actual->shape) + ", against " +
+                       name_of(expected->dtype) + to_text(expected->shape)};
+  }
+  return std::nullopt;
+}
+
+std::optional<Finding> Comparison::among_variants() {
+  const Trial& wide = trials_[0];
+  for (const auto& trial : trials_) {
+    if (auto finding = compare_forms(trial)) return finding;
+  }
+  std::optional<Finding> warning;
+  for (auto trial = trials_.begin() + 1; trial != trials_.end(); ++trial) {
+    for (std::size_t i = 0; i < std::min(trial->outputs.size(), wide.outputs.size()); ++i) {
+      const auto& expected = wide.outputs[i].numbers;
+      if (!expected || !trial->outputs[i].numbers) continue;
+      const auto mismatch =
+          compare(*trial, i, expected->values, looser(limits_for(*trial, i), limits_for(wide, i)));
+      if (!mismatch) continue;
+      Finding finding = describe(*trial, *mismatch, wide.variant.name() + "'s");
+      add_third_opinion(*trial, *mismatch, finding);
+      if (finding.is_failure) {
+        record(trial->outputs[i].tensor, wide.outputs[i].tensor, mismatch->gap.index, mismatch->allowed);
+        return finding;
+      }
+      if (!warning) warning = finding;
+    }
+  }
+  return warning;
+}
+
+std::optional<Finding> Comparison::with_other_side(const Outputs& other) {
+  const Trial& wide = trials_[0];
+  for (std::size_t i = 0; i < other.size(); ++i) {
+    const Reals& expected = other[i].numbers.value().values;
+    if (expected.size() != wide.outputs.at(i).numbers.value().values.size())
+      return Finding{true, wide.variant.dtype,
+                     output_name(wide, i) + " has another size than the other side's"};
+    // The other side is another formula, and some have constants of single precision.
+    const auto mismatch = compare(wide, i, expected, looser(limits_for(wide, i), limits_of(DType::Float32)));
+    if (!mismatch) continue;
+    if (mismatch->is_failure)
+      record(wide.outputs[i].tensor, other[i].tensor, mismatch->gap.index, mismatch->allowed);
+    return describe(wide, *mismatch, "the other side's");
+  }
+  return std::nullopt;
+}
+
+std::optional<Finding> Comparison::with_saved(const std::vector<Reals>& saved, const std::string& origin) {
+  const Trial& wide = trials_[0];
+  for (std::size_t i = 0; i < std::min(saved.size(), wide.outputs.size()); ++i) {
+    const auto& actual = wide.outputs[i].numbers;
+    if (!actual || saved[i].empty()) continue;
+    if (actual->values.size() != saved[i].size())
+      return Finding{true, wide.variant.dtype,
+                     "in " + wide.variant.name() + ", " + output_name(wide, i) + " has another size than " +
+                         origin + "'s"};
+    // Another version may use another formula.
+    const auto mismatch =
+        compare(wide, i, saved[i],
+                is_integer(actual->dtype) ? limits_for(wide, i)
+                                          : looser(limits_for(wide, i), limits_of(DType::Float32)));
+    if (!mismatch) continue;
+    if (mismatch->is_failure && recorder::is_on()) {
+      const std::size_t parts = is_complex(actual->dtype) ? 2 : 1;
+      const std::size_t first = mismatch->gap.index / parts * parts;
+      const auto element = [&](const Reals& values) {
+        return Number(values[first], parts == 2 ? values[first + 1] : 0);
+      };
+      recorder::note_wrong_element(wide.outputs[i].tensor,
+                                   {.position = static_cast<std::int64_t>(first / parts),
+                                    .expected = element(saved[i]),
+                                    .actual = element(actual->values),
+                                    .allowed_error = mismatch->allowed});
+    }
+    return describe(wide, *mismatch, origin + "'s");
+  }
+  return std::nullopt;
+}
+
+}  // namespace vt::ops

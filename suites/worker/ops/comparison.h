@@ -1,0 +1,56 @@
+#pragma once
+
+#include "suites/worker/ops/limits.h"
+#include "suites/worker/ops/run.h"
+#include "suites/worker/ops/table.h"
+
+namespace vt::ops {
+
+// What one variant of a case gave: its results, and then the gradients of its inputs.
+struct Trial {
+  Variant variant;
+  Outputs outputs;
+  std::size_t result_count = 0;
+};
+
+// Compares trials of one case on one set of inputs with the first, which is in the widest dtype.
+class Comparison {
+ public:
+  // `repeat` runs the first trial again on other inputs.
+  Comparison(const std::vector<Trial>& trials, const Inputs& inputs, const Case& row,
+             std::function<Outputs(Inputs&)> repeat)
+      : trials_(trials), inputs_(inputs), row_(row), repeat_(std::move(repeat)) {}
+
+  std::optional<Finding> among_variants();
+  // The first trial against what the other side of the case's == gave.
+  std::optional<Finding> with_other_side(const Outputs& other);
+  // The first trial against another worker's, which `origin` names.
+  std::optional<Finding> with_saved(const std::vector<Reals>& saved, const std::string& origin);
+
+  [[nodiscard]] Limits limits_for(const Trial& trial, std::size_t output) const;
+
+ private:
+  struct Mismatch {
+    std::size_t output;
+    Gap gap;
+    bool is_failure;
+    double expected;
+    double allowed;  // the error at the gap's index that would not have failed
+  };
+
+  std::optional<Mismatch> compare(const Trial& trial, std::size_t output, const Reals& expected,
+                                  const Limits& limits);
+  const Reals& slack_for(DType dtype, std::size_t output);
+  [[nodiscard]] std::optional<Finding> compare_forms(const Trial& trial) const;
+  [[nodiscard]] Finding describe(const Trial& trial, const Mismatch& mismatch,
+                                 const std::string& other) const;
+  void add_third_opinion(const Trial& trial, const Mismatch& mismatch, Finding& finding) const;
+
+  const std::vector<Trial>& trials_;
+  const Inputs& inputs_;
+  const Case& row_;
+  std::function<Outputs(Inputs&)> repeat_;
+  std::map<DType, std::vector<Reals>> slacks_;
+};
+
+}  // namespace vt::ops

@@ -1,0 +1,38 @@
+#pragma once
+
+// Benign inputs that every dtype of a family holds exactly, so that one wide run is the reference for all.
+
+#include "suites/worker/ops/program.h"
+
+namespace vt::ops {
+
+// Dtypes that get the same inputs, the widest first.
+using Family = std::vector<DType>;
+std::vector<Family> families_of(const std::string& letters);
+
+enum class Layout { Contiguous, Offset, Strided, ChannelsLast, InPlace };
+
+struct Drawn {
+  Ints shape;
+  Reals values;
+  bool is_continuous = false;  // in the case's floating dtype, so rounding could have moved it
+  bool is_hermitian = false;
+};
+
+// The numbers that all the runs of a case share.
+struct Inputs {
+  std::vector<Drawn> arguments;
+  // One for each result, drawn when it is first needed: the gradient that flows into it.
+  std::vector<Reals> result_gradients{};
+};
+
+Inputs draw_inputs(const std::vector<InputSpec>& specs, const Family& family);
+// For each argument, a number from -1 to 1 times each of its numbers; zeros if it is not continuous.
+std::vector<Reals> draw_direction(const Inputs& inputs);
+Inputs moved(Inputs inputs, const std::vector<Reals>& direction, double step);
+
+// On the CPU if `device` is empty.
+Tensor make_tensor(const Ints& shape, const Reals& values, DType dtype, Layout layout,
+                   const std::string& device);
+
+}  // namespace vt::ops

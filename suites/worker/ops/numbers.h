@@ -1,0 +1,43 @@
+#pragma once
+
+// The loops over elements, in doubles. This file is compiled with more optimisation than the rest.
+
+#include "harness/worker/reference/dtype.h"
+
+namespace vt::ops {
+
+// A tensor's elements in row-major order. A complex one is two numbers.
+struct Numbers {
+  DType dtype = DType::Float64;
+  Ints shape{};
+  Reals values{};
+};
+
+Numbers numbers_of(const Tensor& tensor);
+// `values` must be representable in the tensor's dtype.
+void write_numbers(const Reals& values, const Tensor& tensor);
+
+// Whole numbers from `low` to `high`.
+Reals draw_whole(std::size_t count, double low, double high);
+// They have 8 significant bits, which every floating dtype holds, and none is nearer to zero than 1/32.
+Reals draw_short(std::size_t count, double low, double high);
+
+// The mean magnitude, to which errors in a tensor's small elements are related.
+double scale_of(const Reals& values);
+
+// How far two results are apart: |actual - expected| / (|expected| + scale).
+struct Gap {
+  double size = 0;
+  std::size_t index = 0;  // where it is largest
+  std::size_t count = 0;  // of the numbers beyond `limit`
+};
+
+// `slack`, if it is not empty, has an error for each number that does not count. An integer result is
+// expected to wrap around as its dtype does.
+Gap gap_between(const Numbers& actual, const Reals& expected, double limit, const Reals& slack = {});
+double as_stored(double value, DType dtype);
+
+// A sum that any large change in one number moves.
+double checksum_of(const Reals& values);
+
+}  // namespace vt::ops

@@ -1,0 +1,219 @@
+#include "suites/worker/ops/operator_check.h"
+
+#include <cmath>
+#include "harness/protocol/evidence_keys.h"
+#include "harness/worker/recorder/recorder.h"
+#include "harness/worker/reference/elements.h"
+#include "suites/worker/ops/comparison.h"
+#include "suites/worker/ops/errors.h"
+#include "suites/worker/ops/saved_results.h"
+#include "suites/worker/ops/slope.h"
+
+namespace vt::ops {
+namespace {
+
+// More than two, to expose an uneven split.
+class SeveralThreads {
+ public:
+  SeveralThreads() { libtorch::set_thread_count(3); }
+  ~SeveralThreads() { libtorch::set_thread_count(before_); }
+  SeveralThreads(const SeveralThreads&) = delete;
+  SeveralThreads& operator=(const SeveralThreads&) = delete;
+
+  // The native pool cannot be resized.
+  static bool are_possible() { return libtorch::parallel_backend() == "openmp" && libtorch::has_openmp(); }
+
+ private:
+  int before_ = libtorch::thread_count();
+};
+
+std::vector<Variant> variants_of(const Case& row, const Family& family, const std::string& device) {
+  std::vector<Variant> variants;
+  if (!device.empty()) variants.push_back({family[0]});
+  for (const DType dtype : family) {
+    if (device == "mps" && real_part(dtype) == DType::Float64) continue;
+    const auto add = [&](Layout layout) {
+      variants.push_back({.dtype = dtype, .layout = layout, .device = device});
+    };
+    add(Layout::Contiguous);
+    if (!device.empty() && dtype == DType::Float32) add(Layout::Offset);
+    if (row.is_elementwise || row.is_strided) add(Layout::Strided);
+    if (row.is_channels_last) add(Layout::ChannelsLast);
+    // On the CPU, the in-place form has the same kernel.
+    if (row.is_elementwise && (!device.empty() || dtype == DType::Float32)) add(Layout::InPlace);
+  }
+  if (row.is_threaded && device.empty() && SeveralThreads::are_possible())
+    variants.push_back({.dtype = family[family.size() > 1 ? 1 : 0], .is_threaded = true});
+  return variants;
+}
+
+// The result must be able to take the first input's place.
+bool can_run_in_place(const Trial& wide, const Inputs& inputs) {
+  if (wide.result_count != 1 || inputs.arguments.empty()) return false;
+  const auto& result = wide.outputs[0].numbers;
+  return result && result->dtype == wide.variant.dtype && result->shape == inputs.arguments[0].shape;
+}
+
+class OperatorCheck {
+ public:
+  OperatorCheck(const Operator& entry, const std::string& device)
+      : entry_(entry),
+        device_(device),
+        errors_(entry.name),
+        trusted_(device.empty() ? trusted_results(entry.name) : SavedResults()) {}
+
+  [[noreturn]] void run() {
+    const std::uint64_t seed = random_bits();
+    for (const auto& row : entry_.cases) {
+      if (!device_.empty() && row.is_cpu_only) continue;
+      if (!row.since.empty() && is_before(row.since)) {
+        errors_.note_too_old();
+        continue;
+      }
+      row_ = &row;
+      program_ = parse_program(row.program);
+      for (const auto& engine :
+           row.is_for_each_engine ? libtorch::quantised_engines() : std::vector<std::string>{""}) {
+        if (!engine.empty()) libtorch::use_quantised_engine(engine);
+        title_ = row.program + (engine.empty() ? "" : ", under " + engine);
+        for (const auto& family : families_of(row.dtypes)) {
+          // So that no case's inputs depend on what an earlier one did in this build.
+          seed_inputs(seed, row.program + name_of(family.back()));
+          run_family(family);
+        }
+      }
+    }
+    finish();
+  }
+
+ private:
+  void prepare() const {
+    // Fixed, so that a test of statistics cannot fail by chance.
+    if (row_->is_seeded) libtorch::seed(1);
+  }
+
+  std::optional<Trial> attempt(const Variant& variant, Inputs& inputs, Outputs* other_side) {
+    if (!errors_.is_worth_trying(variant, Pass::Forward)) return std::nullopt;
+    const bool with_gradients = !is_integer(variant.dtype) && variant.layout != Layout::InPlace &&
+                                errors_.is_worth_trying(variant, Pass::Backward);
+    std::optional<SeveralThreads> threads;
+    if (variant.is_threaded) threads.emplace();
+    std::optional<Trial> trial;
+    try {
+      prepare();
+      Run run(program_, inputs, variant, with_gradients);
+      Outputs results = run.forward();
+      if (other_side != nullptr) *other_side = run.other_side();
+      trial = Trial{.variant = variant, .outputs = {}, .result_count = results.size()};
+      trial->outputs = std::move(results);
+      for (auto& gradient : with_gradients ? run.backward() : Outputs())
+        trial->outputs.push_back(std::move(gradient));
+    } catch (const NoInPlaceForm&) {
+      return std::nullopt;
+    } catch (const std::exception& error) {
+      note(errors_.judge(error, variant, trial ? Pass::Backward : Pass::Forward));
+    }
+    return trial;
+  }
+
+  void run_family(const Family& family) {
+    Inputs inputs = draw_inputs(program_.inputs, family);
+    std::vector<Trial> trials;
+    Outputs other_side;
+    for (const auto& variant : variants_of(*row_, family, device_)) {
+      if (variant.layout == Layout::InPlace && (trials.empty() || !can_run_in_place(trials[0], inputs)))
+        continue;
+      if (auto trial = attempt(variant, inputs, trials.empty() && device_.empty() ? &other_side : nullptr))
+        trials.push_back(std::move(*trial));
+      // Without the widest result there is nothing to compare with.
+      if (trials.empty()) return;
+    }
+    has_run_ = has_run_ || trials.back().variant.device == device_;
+    try {
+      compare(trials, inputs, other_side, family);
+    } catch (const std::exception& error) {
+      note(errors_.judge(error, trials[0].variant, Pass::Forward));
+    }
+  }
+
+  void compare(const std::vector<Trial>& trials, const Inputs& inputs, const Outputs& other_side,
+               const Family& family) {
+    const Trial& wide = trials[0];
+    const bool has_gradients = wide.outputs.size() > wide.result_count;
+    Comparison comparison(trials, inputs, *row_, [&](Inputs& nearby) {
+      prepare();
+      Run run(program_, nearby, wide.variant, has_gradients);
+      Outputs outputs = run.forward();
+      for (auto& gradient : run.backward()) outputs.push_back(std::move(gradient));
+      return outputs;
+    });
+    note(comparison.among_variants());
+    if (!device_.empty()) return;
+    note(comparison.with_other_side(other_side));
+    if (has_gradients && real_part(wide.variant.dtype) == DType::Float64)
+      note(check_slope(program_, inputs, wide, [this] { prepare(); }));
+    // MKL has random streams of its own, and so has the vector code for normal numbers.
+    if (row_->is_seeded) return;
+    const std::string key = title_ + ' ' + name_of(family.back());
+    if (const auto saved = trusted_.find(key); saved != trusted_.end())
+      note(comparison.with_saved(saved->second, trusted_name()));
+    for (std::size_t i = 0; i < wide.outputs.size(); ++i) {
+      const auto& numbers = wide.outputs[i].numbers;
+      if (is_saving_) saved_[key].push_back(numbers ? numbers->values : Reals());
+      if (!numbers) continue;
+      checksum_ += checksum_of(numbers->values);
+      checksum_error_ +=
+          comparison.limits_for(wide, i).warn * std::sqrt(static_cast<double>(numbers->values.size()));
+    }
+  }
+
+  // After a failure the other cases still run, so that the checksum can be compared between levels.
+  void note(std::optional<Finding> finding) {
+    if (finding && finding->is_failure) failed_dtypes_ += name_of(finding->dtype) + ' ';
+    if (!finding || (worst_ && (worst_->is_failure || !finding->is_failure))) return;
+    finding->message = title_ + '\n' + finding->message;
+    worst_ = finding;
+    place_ = row_->place;
+    if (finding->is_failure && recorder::is_on()) finish();
+  }
+
+  [[noreturn]] void finish() {
+    Details details = worst_ ? worst_->details : Details();
+    if (has_run_)
+      details[evidence_keys::kChecksum] = std::to_string(bits_as<std::uint64_t>(checksum_)) + ' ' +
+                                          std::to_string(bits_as<std::uint64_t>(checksum_error_));
+    details[evidence_keys::kFailedDTypes] = failed_dtypes_;
+    const std::string skipped = errors_.summary();
+    if (worst_ && lists_errors()) worst_->message += '\n' + skipped;
+    if (worst_ && worst_->is_failure) fail(worst_->message, details, place_);
+    if (!has_run_ && !worst_) skip(lists_errors() ? skipped : "this version or device has no such operator");
+    save_results(entry_.name, saved_);
+    if (worst_) warn(worst_->message, details);
+    pass(skipped, details);
+  }
+
+  const Operator& entry_;
+  const std::string& device_;
+  Errors errors_;
+  const SavedResults trusted_;
+  const bool is_saving_ = is_saving_results();
+
+  // The case that is running
+  const Case* row_ = nullptr;
+  Program program_;
+  std::string title_;
+
+  bool has_run_ = false;
+  std::optional<Finding> worst_;
+  Place place_{};
+  std::string failed_dtypes_;
+  SavedResults saved_;
+  double checksum_ = 0;
+  double checksum_error_ = 0;
+};
+
+}  // namespace
+
+void check_operator(const Operator& entry, const std::string& device) { OperatorCheck(entry, device).run(); }
+
+}  // namespace vt::ops

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include "suites/worker/ops/inputs.h"
+#include "suites/worker/ops/numbers.h"
+
+namespace vt::ops {
+
+// One way to run a case.
+struct Variant {
+  DType dtype = DType::Float64;
+  Layout layout = Layout::Contiguous;
+  bool is_threaded = false;
+  std::string device{};  // "" for the CPU
+
+  [[nodiscard]] std::string name() const;
+};
+
+struct Output {
+  Tensor tensor;
+  // Nothing for an object that is no plain tensor, or a gradient that did not arrive.
+  std::optional<Numbers> numbers;
+};
+using Outputs = std::vector<Output>;
+
+// A case's operator calls in one variant. Each function throws what libtorch throws.
+class Run {
+ public:
+  Run(const Program& program, Inputs& inputs, Variant variant, bool with_gradients);
+
+  // Throws NoInPlaceForm where the variant asks for one.
+  Outputs forward();
+  // What stands after ==.
+  Outputs other_side();
+  // An output for each input. Empty if no result has a gradient.
+  Outputs backward();
+
+ private:
+  Tensors evaluate_all(const std::vector<Node>& nodes);
+  Arg evaluate(const Node& node);
+  Arg evaluate_list(const Node& node);
+  Arg evaluate_call(const Node& node);
+  Tensors call_operator(const Node& node, Args& args) const;
+  [[nodiscard]] Outputs read(const Tensors& tensors) const;
+
+  const Program& program_;
+  Inputs& inputs_;
+  Variant variant_;
+  Tensors arguments_;
+  Tensors results_;
+  std::map<std::string, Arg> variables_;
+};
+
+struct NoInPlaceForm {};
+
+}  // namespace vt::ops

@@ -1,0 +1,50 @@
+#include "suites/worker/ops/saved_results.h"
+
+#include <cstdlib>
+#include <fstream>
+#include "harness/protocol/channel.h"
+#include "harness/worker/runner/check.h"
+
+namespace vt::ops {
+namespace {
+
+std::streamsize bytes_in(const Reals& values) {
+  return static_cast<std::streamsize>(values.size() * sizeof(double));
+}
+
+}  // namespace
+
+bool is_saving_results() { return std::getenv(channel::kSaveResultsVariable) != nullptr; }
+
+std::string trusted_name() {
+  const char* name = std::getenv(channel::kTrustedNameVariable);
+  return name != nullptr ? name : "";
+}
+
+void save_results(const std::string& name, const SavedResults& results) {
+  const char* folder = std::getenv(channel::kSaveResultsVariable);
+  if (folder == nullptr) return;
+  std::ofstream file(folder + ('/' + name), std::ios::binary);
+  for (const auto& [key, outputs] : results) {
+    for (const auto& values : outputs) {
+      file << key << '\n' << values.size() << '\n';
+      file.write(reinterpret_cast<const char*>(values.data()), bytes_in(values));
+    }
+  }
+  if (!file.flush()) skip("its results cannot be saved in " + std::string(folder));
+}
+
+SavedResults trusted_results(const std::string& name) {
+  const char* folder = std::getenv(channel::kTrustedResultsVariable);
+  if (folder == nullptr) return {};
+  SavedResults results;
+  std::ifstream file(folder + ('/' + name), std::ios::binary);
+  for (std::string key, count; std::getline(file, key) && std::getline(file, count);) {
+    Reals values(std::stoul(count));
+    if (!file.read(reinterpret_cast<char*>(values.data()), bytes_in(values))) return {};
+    results[key].push_back(std::move(values));
+  }
+  return results;
+}
+
+}  // namespace vt::ops

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+#include "harness/worker/bridge/libtorch.h"
+
+namespace vt::ops {
+
+// One operator's results in the widest dtypes, by case. They cross from one worker to another in a file,
+// to compare dispatch levels or builds.
+using SavedResults = std::map<std::string, std::vector<Reals>>;
+
+bool is_saving_results();
+void save_results(const std::string& name, const SavedResults& results);
+// Empty if there are none to compare with.
+SavedResults trusted_results(const std::string& name);
+// Such as "the reference build".
+std::string trusted_name();
+
+}  // namespace vt::ops
