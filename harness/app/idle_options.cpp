@@ -7,7 +7,7 @@
 namespace vt {
 namespace {
 
-const Strings kSubjects{"--torch", "--python", "--cpu", "--tests", "--baseline", "--debug"};
+const Strings kSubjects{"--torch", "--python", "--cpu", "--tests", "--baseline", "--debug", "--reference"};
 const Strings kOneValueEach{"--save-baseline", "--history", "--save-worker", "--threshold",
                             "--timeout",       "--seed",    "--jobs",        "--sysroot",
                             "--launcher",      "--worker",  "--cache-dir",   "--reproducer"};
@@ -44,7 +44,7 @@ std::string why_idle(const std::string& option, const Options& options) {
   if (options.renders_saved) return is_one_of(option, kOutputs) ? "" : "on saved reports";
   if (option == "--threshold" && request.bench.baseline.empty()) return "without --baseline";
   if (request.selection.list_only &&
-      is_one_of(option, {"--save-baseline", "--history", "--waive", "--reproducer"}))
+      is_one_of(option, {"--save-baseline", "--history", "--waive", "--reproducer", "--reference"}))
     return "beside --list";
   if (!request.runs_the_build() && is_one_of(option, kAboutRunning)) return "on an audit, which runs nothing";
   return "";

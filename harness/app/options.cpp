@@ -76,6 +76,8 @@ class Parser {
     value("--tests", "DIR", request.tests_folder, "Also run the C++ tests in this folder (suite ctest)");
     repeated("--checks", "FILE", request.worker.own_checks,
              "Also run the checks in this C++ file (suite custom)");
+    value("--reference", "PATH", request.reference,
+          "Also compare results with this trusted libtorch's (suite ops)");
     group_ = "Benchmarks (each implies --suite bench)";
     value("--baseline", "PATH", request.bench.baseline,
           "Another libtorch, or a saved baseline, to compare with");
@@ -176,6 +178,7 @@ class Parser {
       if (app_.count(option) > 0) suites_.emplace_back("bench");
     }
     if (suites_.empty()) suites_.emplace_back("smoke");
+    if (!request.reference.empty()) suites_.emplace_back("ops");
     if (!request.tests_folder.empty()) suites_.emplace_back("ctest");
     if (!request.worker.own_checks.empty()) suites_.emplace_back("custom");
     choose_suites(request.selection, suites_);

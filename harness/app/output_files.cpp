@@ -23,6 +23,7 @@ void refuse_shared_files(const Options& options) {
   const FilesByOption outputs = outputs_of(options);
   FilesByOption files = outputs;
   files.insert({{"torch", request.build.torch},
+                {"reference", request.reference},
                 {"baseline", request.bench.baseline},
                 {"worker", request.worker.saved}});
   for (const auto& file : request.expect.files) files.emplace("expect-from", file);

@@ -7,6 +7,8 @@
 #include "suites/build/build_rules.h"
 #include "suites/build/consumer.h"
 #include "suites/build/self_contained.h"
+#include "suites/ops/levels.h"
+#include "suites/ops/operators.h"
 
 namespace vt {
 namespace {
@@ -15,6 +17,7 @@ class SmokeRun {
  public:
   SmokeRun(const Subject& subject, const WorkerFiles& files, const Request& request, Report& report)
       : subject_(subject),
+        files_(files),
         request_(request),
         selection_(request.selection),
         pool_(subject, files),
@@ -29,6 +32,7 @@ class SmokeRun {
         results_.push_back(*unused);
     }
     execute(make_plan(pool_.facts(), selection_));
+    compare_levels(subject_, files_, results_);
     mark_failures_at_forced_levels(results_, subject_.target.host, pool_.runtime().dispatch);
     judge_build(expectations);
   }
@@ -93,6 +97,7 @@ class SmokeRun {
   }
 
   const Subject& subject_;
+  const WorkerFiles& files_;
   const Request& request_;
   const Selection& selection_;
   WorkerPool pool_;
@@ -106,6 +111,7 @@ void run_smoke(const Subject& subject, const WorkerFiles& files, const Request& 
                const Expectations& expectations, Report& report) {
   subject.cache.scratch();  // made before several threads want it
   SmokeRun(subject, files, request, report).run(expectations);
+  if (report.torch.runtime) report.operators = count_operators(report.checks, *report.torch.runtime);
   const auto run_again = [&](const Subject& changed) {
     Report again;
     SmokeRun(changed, files, request, again).run(expectations);

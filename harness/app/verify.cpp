@@ -18,6 +18,7 @@
 #include "suites/audit/audit.h"
 #include "suites/bench/bench.h"
 #include "suites/ctest/ctest.h"
+#include "suites/ops/reference.h"
 
 namespace vt {
 namespace {
@@ -37,7 +38,7 @@ void make_reproducer_folder(const fs::path& folder) {
 bool insists_on_running(const Request& request) {
   return !request.selection.required.empty() || !request.worker.own_checks.empty() ||
          request.bench.names_a_file() ||
-         !(request.run.cpu + request.tests_folder + request.worker.save_as).empty();
+         !(request.run.cpu + request.reference + request.tests_folder + request.worker.save_as).empty();
 }
 
 class Verification {
@@ -143,7 +144,10 @@ class Verification {
         !request_.worker.save_as.empty())
       worker_ = obtain_worker(opened, request_.worker);
     if (!request_.worker.save_as.empty()) write_atomically(request_.worker.save_as, pack(worker_.lease.path));
-    const Subject& subject = subject_.emplace(opened.on(with_probed_host(opened.target, worker_)));
+    Target target = with_probed_host(opened.target, worker_);
+    if (!request_.reference.empty() && !selection_.list_only)
+      target = trusting_reference(request_.reference, opened.on(target), worker_, report_.checks);
+    const Subject& subject = subject_.emplace(opened.on(target));
     report_.host = subject.target.host;
     log_debug("the worker is ready");
     if (must_load()) run_smoke(subject, worker_, request_, expectations_, report_);

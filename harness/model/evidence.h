@@ -12,6 +12,12 @@ struct WrongValue {
   double actual = 0;
 };
 
+// Of an operator's results in the widest dtypes.
+struct Checksum {
+  double value = 0;
+  double rounding = 0;  // how far it may move in a healthy build
+};
+
 // Structured facts about a failure. Code decides by these, and never by the message.
 struct Evidence {
   std::optional<Ending> ending;  // of the process, if it died
@@ -20,6 +26,11 @@ struct Evidence {
   bool all_near_nan = false;             // each wrong element could share a vector with a NaN input
   bool all_small = false;                // each error would be within the limit for a result of 1
   bool device_unusable = false;
+  // Of an `ops` check:
+  std::optional<Checksum> checksum;
+  std::vector<std::string> failed_dtypes;
+  std::vector<std::string> suspects;  // a narrow and a wide dtype, one of which is wrong
+  bool needs_other_level = false;     // it shows only against another level's results
 };
 
 }  // namespace vt

@@ -30,6 +30,7 @@ struct Runtime {
   OrOther<Level> dispatch;  // the level in use
   std::set<std::string> features;
   int threads = 0;
+  int operator_count = 0;
   std::string float_state;  // how loading changed it
   Strings loaded;
   Strings openmp_runtimes;

@@ -47,6 +47,21 @@ bool errs_a_little_below_zero(const Evidence& evidence) {
          has_value_where(evidence, [](const WrongValue& value) { return std::signbit(value.input); });
 }
 
+bool fails_only_in(const Evidence& evidence, const Strings& dtypes) {
+  const Strings& failed = evidence.failed_dtypes;
+  return !failed.empty() && std::all_of(failed.begin(), failed.end(),
+                                        [&](const std::string& dtype) { return is_one_of(dtype, dtypes); });
+}
+
+bool only_in_bfloat16(const Evidence& evidence) { return fails_only_in(evidence, {"bfloat16"}); }
+bool only_in_complex(const Evidence& evidence) {
+  return fails_only_in(evidence, {"complex64", "complex128"});
+}
+bool only_in_signed_integers(const Evidence& evidence) {
+  return fails_only_in(evidence, {"int8", "int16", "int32", "int64"});
+}
+
+constexpr const char* kComplexEquality = "the vector code compares real and imaginary parts apart";
 constexpr const char* kSveTanh = "SVE's tanh is (exp(2x) - 1) / (exp(2x) + 1), which loses small arguments";
 
 const std::vector<KnownBug> kKnownBugs{
@@ -57,6 +72,16 @@ const std::vector<KnownBug> kKnownBugs{
     {"vec/avx512/maximum/bfloat16", errs_near_nan, "1.10", "2.1",
      "AVX-512's bfloat16 maximum loses NaN, and rounds up the lanes beside it",
      "ATen/cpu/vec/vec512/vec512_bfloat16.h"},
+    {"ops/*/upsample_*", only_in_bfloat16, "1.0", "2.0",
+     "bfloat16 is resampled with bfloat16 weights and sums", "pytorch/pytorch#91169"},
+    {"ops/*/eq_", only_in_complex, "1.0", "2.1", kComplexEquality, "pytorch/pytorch#97374"},
+    {"ops/*/ne_", only_in_complex, "1.0", "2.1", kComplexEquality, "pytorch/pytorch#97374"},
+    {"ops/*/group_norm", only_in_bfloat16, "1.0", "2.0", "the moments of bfloat16 are summed in bfloat16",
+     "pytorch/pytorch#77507"},
+    {"ops/*/max_pool?d_with_indices", only_in_signed_integers, "2.1", "2.5",
+     "channels-last max pooling of negative integers gives 0", "pytorch/pytorch#109586"},
+    {"ops/*/_int_mm", only_in_signed_integers, "2.4", "2.6", "int8 products saturate on a CPU without VNNI",
+     "pytorch/pytorch#136746"},
     {"vec/sve/tanh/*float16", loses_sign_of_zero, "2.7", "", kSveTanh, "pytorch/pytorch#143741"},
     {"vec/sve/tanh/float32", loses_sign_of_zero, "2.7", "", kSveTanh, "pytorch/pytorch#143741"},
     {"vec/sve/mish/bfloat16", vanishes_at_minus_80, "2.7", "", kSveTanh, "pytorch/pytorch#143741"},

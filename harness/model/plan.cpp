@@ -128,7 +128,9 @@ class Planner {
 
   void add_level(Suite suite, Level level) {
     const Strings selected = selected_in(suite, level);
-    if (selected.empty() && !selection_.insists_on(name_of(level))) return;
+    // A required level that is missing is reported once, under vec.
+    const bool is_required = selection_.insists_on(name_of(level));
+    if (selected.empty() && (!is_required || suite != Suite::Vec)) return;
     std::string reason = why_host_lacks(level, facts_.host);
     if (reason.empty()) reason = why_build_lacks(level);
     if (reason.empty()) return add_checks(suite, level);
@@ -136,7 +138,7 @@ class Planner {
                  .message = reason,
                  .level = level,
                  .stands_for = selected},
-                name_of(level));
+                is_required && suite != Suite::Vec ? "" : name_of(level));
   }
 
   const PlanFacts& facts_;
@@ -165,6 +167,7 @@ std::vector<Level> levels_to_force(const Host& host, const Selection& selection)
     // build/dispatch must know whether the build has a better level than the one that it chose.
     const bool tells_dispatch = level == Level::Avx2 && selection.selects("build/dispatch");
     const bool is_wanted = tells_dispatch || selection.may_select_below("vec/" + name_of(level)) ||
+                           selection.may_select_below("ops/" + name_of(level)) ||
                            selection.insists_on(name_of(level));
     return !is_wanted || !why_host_lacks(level, host).empty();
   });

@@ -20,8 +20,11 @@ struct CheckSpec {
   bool disabled = false;
   Author author = Author::BuiltIn;
 
-  // A user's check whose id names no suite of the worker's is filed under `custom`.
-  [[nodiscard]] std::string filed_id() const { return runs_in_worker(suite_of(id)) ? id : "custom/" + id; }
+  // A user's check whose id names no suite of the worker's, or names `ops`, is filed under `custom`.
+  [[nodiscard]] std::string filed_id() const {
+    const bool is_reserved = author == Author::User && suite_of(id) == Suite::Ops;
+    return runs_in_worker(suite_of(id)) && !is_reserved ? id : "custom/" + id;
+  }
 };
 
 // The checks that one worker runs.

@@ -24,7 +24,8 @@ struct Result {
   // Not reported:
   std::string worker_id{};  // the worker's name for the check, which lacks the level
   bool is_users_own = false;
-  std::string cause{};  // failures that share a cause are reported once
+  StringMap worker_environment{};  // what it takes to see the failure again
+  std::string cause{};             // failures that share a cause are reported once
   Evidence evidence{};
   Strings relies_on{};
   Strings stands_for{};  // the selected checks that this one result covers, as the skip of a whole level does
@@ -55,6 +56,12 @@ struct Benchmark {
   OrOther<Change> change{};
 };
 
+// How many of the build's operators the `ops` suite called by name.
+struct OperatorCount {
+  std::uint64_t run = 0;
+  std::uint64_t total = 0;
+};
+
 struct Report {
   Verdict verdict = Verdict::Unverified;
   std::string problem;  // why there is no full answer
@@ -66,6 +73,7 @@ struct Report {
   Results checks;
   std::vector<Binary> binaries;
   std::vector<Benchmark> benchmarks;
+  std::optional<OperatorCount> operators;
 };
 
 double median(std::vector<double> values);

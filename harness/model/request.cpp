@@ -25,6 +25,7 @@ std::string rerun_command(const Request& request, const std::string& torch_path,
   add("cache-dir", request.cache_folder);
   add("tests", request.tests_folder);
   for (const auto& file : request.worker.own_checks) add("checks", file);
+  if (suite == Suite::Ops || id == "build/reference") add("reference", request.reference);
   if (suite == Suite::Bench) add("baseline", request.bench.baseline);
   if (suite == Suite::Bench && request.bench.threshold != BenchOptions().threshold)
     add("threshold", fixed(request.bench.threshold, 1));

@@ -57,6 +57,7 @@ struct Request {
   RunOptions run;
   WorkerOptions worker;
   BenchOptions bench;
+  std::string reference;  // another libtorch, which is trusted
   std::string tests_folder;
   std::string reproducer_folder;
   std::string cache_folder;

@@ -20,7 +20,7 @@ const std::vector<SuiteTraits>& all_suites() {
        .name = "tensor",
        .in_smoke = true,
        .runs = InWorker,
-       .turn = 5,
+       .turn = 6,
        .usual_fix =
            "A core operator is wrong or missing. Likely causes: stale objects, unsafe compiler flags, or a "
            "static link without --whole-archive. Rebuild from clean."},
@@ -33,11 +33,20 @@ const std::vector<SuiteTraits>& all_suites() {
            "The {level} kernels compute wrong values. Likely causes: -ffast-math, a compiler bug, or another "
            "SLEEF, MKL or libm than the build was made with. Rebuild from clean with plain flags, or with "
            "another compiler."},
+      {.suite = Suite::Ops,
+       .name = "ops",
+       .in_smoke = true,
+       .runs = AtEachLevel,
+       .turn = 3,
+       .usual_fix = "One of this operator's kernels is wrong or missing. Likely causes: a compiler bug, "
+                    "unsafe flags, a patch, or stale objects. "
+                    "Rebuild from clean with plain flags, or with another compiler; --reproducer DIR writes "
+                    "a bug report."},
       {.suite = Suite::Blas,
        .name = "blas",
        .in_smoke = true,
        .runs = InWorker,
-       .turn = 4,
+       .turn = 5,
        .usual_fix =
            "The BLAS or LAPACK in use{blas} gives wrong results, or is not the variant (LP64 or ILP64) that "
            "PyTorch was compiled for. Update or replace it, and rebuild."},
@@ -45,7 +54,7 @@ const std::vector<SuiteTraits>& all_suites() {
        .name = "openmp",
        .in_smoke = true,
        .runs = InWorker,
-       .turn = 3,
+       .turn = 4,
        .usual_fix =
            "The OpenMP runtime is a stub or another than the compiler's, or part of libtorch was compiled "
            "without OpenMP. Rebuild from clean with one runtime."},
@@ -53,13 +62,13 @@ const std::vector<SuiteTraits>& all_suites() {
        .name = "mps",
        .in_smoke = true,
        .runs = OnDevice,
-       .turn = 6,
+       .turn = 7,
        .usual_fix = kDeviceFix},
       {.suite = Suite::Cuda,
        .name = "cuda",
        .in_smoke = true,
        .runs = OnDevice,
-       .turn = 7,
+       .turn = 8,
        .usual_fix = kDeviceFix},
       {.suite = Suite::Custom,
        .name = "custom",

@@ -6,7 +6,22 @@
 namespace vt {
 
 // In the order of a report.
-enum class Suite { None, Build, Tensor, Vec, Blas, OpenMp, Mps, Cuda, Custom, Audit, CTest, Bench, Other };
+enum class Suite {
+  None,
+  Build,
+  Tensor,
+  Vec,
+  Ops,
+  Blas,
+  OpenMp,
+  Mps,
+  Cuda,
+  Custom,
+  Audit,
+  CTest,
+  Bench,
+  Other
+};
 const Strings& names_of(Suite);
 
 struct SuiteTraits {

@@ -48,16 +48,20 @@ void warn_of_idle_filters(Results& results, const Selection& selection) {
   if (warnings.size() < filters.size()) append(results, std::move(warnings));
 }
 
-// A failed check that relies on another failed check is blocked instead. A waived failure blocks nothing.
+// A failed check that relies on another failed check is blocked instead. A waived failure blocks nothing,
+// and a wrong number does not hide a crash or hang.
 void block_consequences(Results& results) {
   Strings failed;
+  std::set<std::string> died;
   for (const auto& result : results) {
     if (result.status == Status::Fail) failed.push_back(result.id);
+    if (result.evidence.ending) died.insert(result.id);
   }
   for (auto& result : results) {
     if (result.status != Status::Fail) continue;
     const auto root = std::find_if(failed.begin(), failed.end(), [&](const std::string& id) {
-      return id != result.id && any_glob_matches(result.relies_on, id);
+      return id != result.id && any_glob_matches(result.relies_on, id) &&
+             (!result.evidence.ending || died.contains(id));
     });
     if (root == failed.end()) continue;
     result.status = Status::Blocked;
@@ -130,7 +134,9 @@ void conclude(Report& report, const Request& request) {
       result.fix.clear();
       if (result.status != Status::Skip) result.cause.clear();
     } else if (!result.advisory && !result.id.starts_with("build/filter/")) {
-      result.rerun = rerun_command(request, report.torch.path, result.id);
+      const std::string filter =
+          result.evidence.needs_other_level ? "ops/*/" + file_name(result.id) : result.id;
+      result.rerun = rerun_command(request, report.torch.path, filter);
     }
   }
   link_equal_causes(results);

@@ -116,18 +116,21 @@ Json each(const std::vector<Item>& items, Json (*convert)(const Item&)) {
 }  // namespace
 
 Json report_to_json(const Report& report) {
-  return {{"schema", 1},
-          {"tool", VT_VERSION},
-          {"verdict", name_of(report.verdict)},
-          {"problem", text(report.problem)},
-          {"started", text(report.started)},
-          {"seconds", report.seconds},
-          {"seed", report.seed},
-          {"host", host_json(report.host)},
-          {"torch", build_json(report.torch)},
-          {"checks", each(report.checks, check_json)},
-          {"binaries", each(report.binaries, binary_json)},
-          {"benchmarks", each(report.benchmarks, benchmark_json)}};
+  return {
+      {"schema", 1},
+      {"tool", VT_VERSION},
+      {"verdict", name_of(report.verdict)},
+      {"problem", text(report.problem)},
+      {"started", text(report.started)},
+      {"seconds", report.seconds},
+      {"seed", report.seed},
+      {"host", host_json(report.host)},
+      {"torch", build_json(report.torch)},
+      {"checks", each(report.checks, check_json)},
+      {"operators",
+       report.operators ? Json{{"run", report.operators->run}, {"total", report.operators->total}} : Json()},
+      {"binaries", each(report.binaries, binary_json)},
+      {"benchmarks", each(report.benchmarks, benchmark_json)}};
 }
 
 std::string render_json(const Document& document) {

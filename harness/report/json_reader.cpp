@@ -104,6 +104,8 @@ Report report_from_json(const Field& root) {
     if (report.verdict == Verdict::Verified && (status == Status::Fail || status == Status::Blocked))
       check["status"].refuse("is " + name_of(status) + ", though the verdict is verified");
   }
+  if (const Field operators = root["operators"]; operators.known())
+    report.operators = {operators["run"].whole(), operators["total"].whole()};
   for (const auto& binary : root["binaries"].items()) report.binaries.push_back(read_binary_row(binary));
   for (const auto& benchmark : root["benchmarks"].items())
     report.benchmarks.push_back(read_benchmark(benchmark));

@@ -92,6 +92,11 @@ std::string describe_counts(const Report& report) {
          fixed(report.seconds, 1) + " s";
 }
 
+std::string describe_operators(const OperatorCount& operators) {
+  return fmt::format("ops called {} of the build's {} operators by name; these call many of the others",
+                     operators.run, operators.total);
+}
+
 std::string describe_reproducers(const Result& result) {
   return result.no_reproducer.empty() ? join(result.reproducers, ", ") : "none: " + result.no_reproducer;
 }

@@ -71,6 +71,10 @@ class Terminal {
         add_text("  " + label(group.status(), 8) + padded(one_line(group.name()), 13),
                  one_line(group.detail()));
       }
+      if (report.operators) {
+        text_ += '\n';
+        add_text("  ", describe_operators(*report.operators));
+      }
       text_ += '\n';
     }
     for (const auto& finding : findings_of(report, detail())) {

@@ -27,12 +27,20 @@ Evidence evidence_in(const StringMap& fields) {
                     .all_near_nan = fields.contains(evidence_keys::kAllNearNan),
                     .all_small = fields.contains(evidence_keys::kAllSmall),
                     .device_unusable = fields.contains(evidence_keys::kDeviceUnusable)};
-  const Strings words = split(value_or_empty(fields, evidence_keys::kWrongValues), " ");
-  const auto number = [&](std::size_t i) {
-    return std::bit_cast<double>(std::strtoull(words[i].c_str(), nullptr, 10));
+  const auto words_of = [&](const char* key) { return split(value_or_empty(fields, key), " "); };
+  const auto numbers_of = [&](const char* key) {
+    std::vector<double> numbers;
+    for (const auto& word : words_of(key))
+      numbers.push_back(std::bit_cast<double>(std::strtoull(word.c_str(), nullptr, 10)));
+    return numbers;
   };
-  for (std::size_t i = 0; i + 2 < words.size(); i += 3)
-    evidence.wrong_values.push_back({number(i), number(i + 1), number(i + 2)});
+  const auto wrong = numbers_of(evidence_keys::kWrongValues);
+  for (std::size_t i = 0; i + 2 < wrong.size(); i += 3)
+    evidence.wrong_values.push_back({wrong[i], wrong[i + 1], wrong[i + 2]});
+  if (const auto sum = numbers_of(evidence_keys::kChecksum); sum.size() == 2)
+    evidence.checksum = {sum[0], sum[1]};
+  evidence.failed_dtypes = words_of(evidence_keys::kFailedDTypes);
+  evidence.suspects = words_of(evidence_keys::kSuspects);
   return evidence;
 }
 
@@ -90,6 +98,7 @@ void EventStream::take_line(const std::string& line) try {
     needs_without_a_test = event.at("needs_without_a_test").get<Strings>();
     runtime.features = event.at("features").get<std::set<std::string>>();
     runtime.threads = static_cast<int>(std::clamp(event.at("threads").get<double>() + 0.5, 0.0, 1e6));
+    runtime.operator_count = static_cast<int>(std::clamp(event.value("operators", 0.0) + 0.5, 0.0, 1e6));
     runtime.float_state = text("float_state");
     ready = true;
   } else if (name == "start" && in_turn) {

@@ -5,6 +5,7 @@
 #include "harness/model/version.h"
 #include "harness/os/machine.h"
 #include "harness/protocol/channel.h"
+#include "harness/protocol/recording.h"
 #include "harness/supervisor/library_path.h"
 #include "harness/supervisor/load_errors.h"
 #include "harness/supervisor/own_checks.h"
@@ -64,6 +65,9 @@ Command Launcher::command(Level forced_level, Author author) const {
     command.environment[channel::kCommandVariable] = join(again, std::string(1, channel::kCommandSeparator));
     command.environment[channel::kOwnChecksVariable] = "1";
   }
+  for (const char* variable :
+       {channel::kSaveResultsVariable, channel::kTrustedResultsVariable, recording::kFileVariable})
+    command.environment.try_emplace(variable, std::nullopt);
   command.environment[channel::kSeedVariable] = std::to_string(subject_.target.options.seed);
   // By default, whether glibc's malloc maps fresh pages for a large array depends on earlier calls.
   // Those page faults would slow the checks and scatter the timings.
@@ -75,7 +79,7 @@ Command Launcher::command(Level forced_level, Author author) const {
     command.environment["OMP_WAIT_POLICY"] = "PASSIVE";
     command.environment["KMP_BLOCKTIME"] = "0";
     command.environment["OPENBLAS_THREAD_TIMEOUT"] = "10";
-    // It runs vector checks alone, which want one thread.
+    // Its checks want one thread, or ask for more themselves.
     if (forced_level != Level::None)
       command.environment["OMP_NUM_THREADS"] = command.environment["MKL_NUM_THREADS"] = "1";
   }

@@ -36,8 +36,24 @@ TEST(Verdict, ChecksThatRelyOnEachOtherLeaveAFailure) {
   EXPECT_EQ(count(concluded({one, other}).checks, Status::Fail), 1);
 }
 
+TEST(Verdict, AWrongNumberHidesNoCrash) {
+  Results results{{"blas/gemm", Status::Fail},
+                  {.id = "blas/eig", .status = Status::Fail, .relies_on = {"blas/gemm"}}};
+  results[1].evidence.ending = Ending::Hung;
+  EXPECT_EQ(count(concluded(results).checks, Status::Fail), 2);
+  results[0].evidence.ending = Ending::Hung;
+  EXPECT_EQ(count(concluded(results).checks, Status::Fail), 1);
+}
+
 Status status_given(const std::string& id, const Evidence& evidence, const std::string& version) {
   return concluded({{.id = id, .status = Status::Fail, .evidence = evidence}}, {}, version).checks[0].status;
+}
+
+TEST(Verdict, AnOperatorsKnownBugCoversOnlyItsDTypes) {
+  EXPECT_EQ(status_given("ops/avx2/group_norm", {.failed_dtypes = {"bfloat16"}}, "1.13.1"), Status::Warn);
+  EXPECT_EQ(status_given("ops/avx2/group_norm", {.failed_dtypes = {"bfloat16", "float32"}}, "1.13.1"),
+            Status::Fail);
+  EXPECT_EQ(status_given("ops/avx2/group_norm", {.ending = Ending::Hung}, "1.13.1"), Status::Fail);
 }
 
 TEST(Verdict, SvesTanhIsAKnownBugOnlyWhileAllItsErrorsAreSmall) {

@@ -1,0 +1,38 @@
+#include "suites/ops/operators.h"
+
+#include "harness/supervisor/worker_pool.h"
+
+namespace vt {
+
+Results run_operators(const Subject& subject, const WorkerFiles& files, const Strings& filters,
+                      const StringMap& variables) {
+  Target target = subject.target;
+  for (const auto& [name, value] : variables) target.environment[name] = value;
+  const Subject changed = subject.on(target);
+  const Selection selection{.suites = {Suite::Ops}, .filters = filters};
+  WorkerPool pool(changed, files);
+  Results results;
+  if (!pool.load(selection, results)) return results;
+  const JobContext context{changed.target, pool.launcher(), selection, ""};
+  for (auto& supervisor : pool.hand_over(make_plan(pool.facts(), selection).jobs, context)) {
+    supervisor.run();
+    append(results, supervisor.results());
+  }
+  return results;
+}
+
+std::optional<OperatorCount> count_operators(const Results& results, const Runtime& runtime) {
+  std::set<std::string> names;
+  for (const auto& result : results) {
+    const bool has_run =
+        result.status == Status::Pass || result.status == Status::Warn || result.status == Status::Fail;
+    const std::string& id = result.worker_id;
+    // As the build's are counted: in-place and backward forms go with their operator.
+    if (has_run && suite_of(result.id) == Suite::Ops && !id.empty() && !contains(id, "backward"))
+      names.insert(id.substr(0, id.find_last_not_of('_') + 1));
+  }
+  if (names.empty()) return std::nullopt;
+  return OperatorCount{.run = names.size(), .total = static_cast<std::uint64_t>(runtime.operator_count)};
+}
+
+}  // namespace vt
