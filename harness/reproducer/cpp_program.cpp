@@ -72,7 +72,7 @@ class CppWriter {
       case Input: return "const c10::IValue " + variable(step.made.at(0)) + " = " + tensor(step.input);
       case Call: return call(step);
       case RequireGrad: return used(0) + ".requires_grad_()";
-      case Backward: return used(0) + ".backward(" + used(1) + ')';
+      case Backward: return used(0) + ".backward(" + used(1) + ", /*retain_graph=*/true)";
       case Grad: return "const c10::IValue " + variable(step.made.at(0)) + " = " + used(0) + ".grad()";
       case Seed: return "at::manual_seed(" + step.name + "U)";
       case Threads:
@@ -89,10 +89,9 @@ class CppWriter {
     std::string rows;
     for (const auto& [index, low, high, actual] : values.bounds)
       rows += fmt::format("      {{{}, {}, {}}},  // was {}\n", index, number(low), number(high), actual);
-    const std::string result = aten(values.tensor) + ".detach()";
     return fmt::format(
         R"(
-  const at::Tensor result = {0}.flatten();
+  const at::Tensor result = {0};
   const std::tuple<int64_t, {1}, {1}> bounds[] = {{
 {2}  }};
   for (const auto& [index, low, high] : bounds) {{
@@ -103,10 +102,22 @@ class CppWriter {
     return 1;
   }}
 )",
-        is_complex_dtype(values.dtype) ? "at::view_as_real(" + result + ".resolve_conj())" : result,
-        number_type(values.dtype), rows,
+        numbers_in(values.tensor, values.dtype), number_type(values.dtype), rows,
         values.has_wrong_sign ? "got == 0 && std::signbit(got) == std::signbit(low)"
                               : "(low <= got && got <= high) || (std::isnan(low) && std::isnan(got))");
+  }
+
+  std::string operator()(const Disagreement& pair) const {
+    return fmt::format(R"(
+  const auto got = {0}[{2}].item<double>();
+  const auto expected = {1}[{2}].item<double>();
+  if (!(std::fabs(got - expected) <= {3})) {{
+    std::cerr << "number {2} of the result is " << got << ", expected " << expected << " within {3}\n";
+    return 1;
+  }}
+)",
+                       numbers_in(pair.tensor, pair.dtype), numbers_in(pair.other, pair.dtype), pair.index,
+                       pair.limit);
   }
 
   std::string operator()(const WrongForm& form) const {
@@ -139,6 +150,12 @@ class CppWriter {
     return is_integer_dtype(dtype) ? "int64_t" : "double";
   }
 
+  static std::string numbers_in(const std::string& tensor, const std::string& dtype) {
+    const std::string plain = aten(tensor) + ".detach()";
+    return (is_complex_dtype(dtype) ? "at::view_as_real(" + plain + ".resolve_conj())" : plain) +
+           ".flatten()";
+  }
+
   static std::string number(const std::string& text) {
     static const StringMap special{
         {"nan", "NAN"}, {"inf", "INFINITY"}, {"-inf", "-INFINITY"}, {"-9223372036854775808", "INT64_MIN"}};
@@ -165,7 +182,13 @@ class CppWriter {
                                  {"qint8", "QInt8"},
                                  {"quint8", "QUInt8"},
                                  {"qint32", "QInt32"},
-                                 {"bfloat16", "BFloat16"}};
+                                 {"bfloat16", "BFloat16"},
+                                 {"complex32", "ComplexHalf"},
+                                 {"float8_e5m2", "Float8_e5m2"},
+                                 {"float8_e4m3fn", "Float8_e4m3fn"},
+                                 {"uint16", "UInt16"},
+                                 {"uint32", "UInt32"},
+                                 {"uint64", "UInt64"}};
     return "at::k" + names.at(dtype);
   }
 

@@ -6,7 +6,7 @@
 namespace vt {
 
 std::string opening_comment(const Reproducer& reproducer, const std::string& mark, const Strings& commands) {
-  Strings lines{"Exits with 0 on a healthy build, and otherwise while this fault is there.", ""};
+  Strings lines{"Fails while this fault is there, and exits with 0 on a healthy build.", ""};
   for (const auto& part : reproducer.description) {
     for (const auto& line : split(printable(part), "\n")) lines.push_back("  " + line);
   }

@@ -6,7 +6,7 @@ namespace {
 
 constexpr const char* kPythonHelpers = R"(
 def numbers(dtype, count, cycle, exceptions={}):
-    """`cycle` again and again. Two numbers make a complex element."""
+    """Repeats `cycle` up to `count` numbers, but for `exceptions`, by index. Two make a complex element."""
     values = [exceptions.get(i, cycle[i % len(cycle)]) for i in range(count)]
     if dtype.is_complex:
         values = [complex(*pair) for pair in zip(values[::2], values[1::2])]
@@ -23,7 +23,7 @@ class PythonWriter {
       case Input: return variable(step.made.at(0)) + " = " + tensor(step.input);
       case Call: return call(step);
       case RequireGrad: return used.at(0) + ".requires_grad_()";
-      case Backward: return used.at(0) + ".backward(" + used.at(1) + ')';
+      case Backward: return used.at(0) + ".backward(" + used.at(1) + ", retain_graph=True)";
       case Grad: return variable(step.made.at(0)) + " = " + used.at(0) + ".grad";
       case Seed: return "torch.manual_seed(" + step.name + ')';
       case Threads: return "torch.set_num_threads(" + step.name + ')';
@@ -39,19 +39,29 @@ class PythonWriter {
     std::string rows;
     for (const auto& [index, low, high, actual] : values.bounds)
       rows += fmt::format("    ({}, {}, {}),  # was {}\n", index, low, high, actual);
-    const std::string result = variable(values.tensor) + ".detach()";
     return fmt::format(
         R"(
-result = {}.flatten().tolist()
+result = {}
 for index, low, high in [
 {}]:
     got = result[index]
     if not ({}):
-        raise SystemExit(f"number {{index}} of the result is {{got}}, expected {{low}} to {{high}}")
+        raise SystemExit(f"number {{index}} of the result is {{got}}, outside [{{low}}, {{high}}]")
 )",
-        is_complex_dtype(values.dtype) ? "torch.view_as_real(" + result + ".resolve_conj())" : result, rows,
+        numbers_in(values.tensor, values.dtype), rows,
         values.has_wrong_sign ? "got == 0 and copysign(1, got) == copysign(1, low)"
                               : "low <= got <= high or (isnan(low) and isnan(got))");
+  }
+
+  std::string operator()(const Disagreement& pair) const {
+    return fmt::format(R"(
+got = {0}[{2}]
+expected = {1}[{2}]
+if not abs(got - expected) <= {3}:
+    raise SystemExit(f"number {2} of the result is {{got}}, expected {{expected}} within {3}")
+)",
+                       numbers_in(pair.tensor, pair.dtype), numbers_in(pair.other, pair.dtype), pair.index,
+                       pair.limit);
   }
 
   std::string operator()(const WrongForm& form) const {
@@ -75,6 +85,12 @@ if not residual <= {2}:
 
  private:
   static std::string list(const Strings& items) { return '[' + wrapped_list(items, 4) + ']'; }
+
+  static std::string numbers_in(const std::string& tensor, const std::string& dtype) {
+    const std::string plain = variable(tensor) + ".detach()";
+    return (is_complex_dtype(dtype) ? "torch.view_as_real(" + plain + ".resolve_conj())" : plain) +
+           ".flatten().tolist()";
+  }
 
   static std::string tensor(const Input& input) {
     Strings exceptions;
@@ -144,8 +160,9 @@ if not residual <= {2}:
 
 std::string python_script(const Reproducer& reproducer) {
   const auto& steps = reproducer.recording.steps;
-  std::string text =
-      opening_comment(reproducer, "#", {command_line(reproducer, "python " + reproducer.name + ".py")});
+  // Neither qemu nor a dynamic loader searches PATH.
+  const std::string python = reproducer.launcher.empty() ? "python " : "\"$(command -v python)\" ";
+  std::string text = opening_comment(reproducer, "#", {"With a Python whose torch is this build:", command_line(reproducer, python + reproducer.name + ".py")});
   text += "\nimport os\nfrom math import copysign, inf, isnan, nan\n\n";
   if (!reproducer.capability.empty())
     text += "os.environ[\"ATEN_CPU_CAPABILITY\"] = " + string_literal(reproducer.capability) + "\n\n";

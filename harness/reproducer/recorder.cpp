@@ -36,6 +36,7 @@ Reproducer Recorder::record_check(const Result& failure) {
   const TemporaryFolder folder(subject_->cache.scratch());
   const fs::path file = folder.path() / "recording";
   Command command = command_for(failure);
+  for (const auto& [name, value] : failure.worker_environment) command.environment[name] = value;
   command.environment[recording::kFileVariable] = file;
   Worker worker(command);
   const Target& target = subject_->target;

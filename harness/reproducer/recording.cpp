@@ -57,6 +57,9 @@ Step step_of(const Line& line, Step::Action action) {
 
 void take_finding(const Line& line, const std::string& event, Recording& recording) {
   auto& finding = recording.finding;
+  if (event == recording::kDisagreement)
+    finding = Disagreement{line.word("tensor"), line.word("other"), line.word("dtype"), line.word("index"),
+                           line.word("limit")};
   if (event == recording::kWrongForm)
     finding = WrongForm{line.word("tensor"), line.word("dtype"), line.words("shape")};
   if (event == recording::kWrongProduct) finding = WrongProduct{line.word("limit"), line.word("actual")};

@@ -59,6 +59,14 @@ struct WrongValues {
   bool is_elementwise = false;
 };
 
+struct Disagreement {
+  std::string tensor;
+  std::string other;
+  std::string dtype;
+  std::string index;
+  std::string limit;
+};
+
 struct WrongForm {
   std::string tensor;
   std::string dtype;
@@ -79,7 +87,7 @@ struct WrongProduct {
 struct Recording {
   std::vector<Step> steps;
   // What the check found wrong. With none of these, the steps themselves crash, hang or throw.
-  std::variant<std::monostate, WrongValues, WrongForm, WrongProduct> finding;
+  std::variant<std::monostate, WrongValues, Disagreement, WrongForm, WrongProduct> finding;
 };
 
 // A failure has no reproducer. The message is the reason.

@@ -23,6 +23,7 @@ bool shares_any(const Strings& tensors, const std::set<std::string>& others) {
 
 std::vector<std::string*> tensors_of_finding(Recording& recording) {
   if (auto* values = std::get_if<WrongValues>(&recording.finding)) return {&values->tensor};
+  if (auto* pair = std::get_if<Disagreement>(&recording.finding)) return {&pair->tensor, &pair->other};
   if (auto* form = std::get_if<WrongForm>(&recording.finding)) return {&form->tensor};
   std::vector<std::string*> tensors;
   if (auto* product = std::get_if<WrongProduct>(&recording.finding)) {

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from faults.catalogue import fault_named
 
-from harness import HAS_AVX2, environment, published, verify
+from harness import DEBIAN, HAS_AVX2, environment, published, verify
 
 LARGEST_BUG_REPORT = 65536  # the characters that a GitHub issue takes
 
@@ -141,3 +141,25 @@ def test_a_file_is_no_folder(healthy, tmp_path):
     (tmp_path / "file").write_text("mine")
     done = verify("--torch", healthy, "--reproducer", tmp_path / "file")
     assert done.code == 2 and "it is a file" in done.err and (tmp_path / "file").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    "operator, check, how",
+    [("erf", "erf", "wrong"), ("softplus_backward", "softplus", "scaled")],
+    ids=["dtypes disagree", "a wrong gradient"],
+)
+def test_an_operator_that_disagrees_with_itself(operator, check, how, sabotaged, tmp_path):
+    env = {"SABOTAGE_OPERATORS": f"aten::{operator}", "SABOTAGE": how}
+    script, source = reproducers(sabotaged, f"ops/default/{check}", tmp_path, env)
+    assert run_script(script).stdout == "ok\n"
+    program = compile_as_it_says(source)
+    assert run(program, **env).returncode == 1
+    assert run(program, SABOTAGE_OPERATORS="none").stdout == "ok\n"
+
+
+def test_a_fault_in_an_unpacked_distribution(tmp_path):
+    _, source = reproducers(published(DEBIAN), "blas/dot/complex64", tmp_path)
+    compile_as_it_says(source)
+    command = [line[3:] for line in source.read_text().splitlines() if line.startswith("// ")]
+    shown = run("sh", "-c", f"cd {tmp_path} && " + next(line for line in command if "ld-linux" in line))
+    assert shown.returncode == 1 and "of the result is 0" in shown.stdout + shown.stderr, shown

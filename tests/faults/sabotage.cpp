@@ -1,6 +1,8 @@
 // Corrupts operators from inside libtorch's dispatcher. SABOTAGE_OPERATORS is a glob of their names,
-// and SABOTAGE says how: wrong, unimplemented, error, out-of-memory or abort.
+// and SABOTAGE says how: wrong, scaled, nudged, unimplemented, error, out-of-memory or abort.
+// SABOTAGE_LEVEL confines it to a worker that is forced to that level.
 
+#include <ATen/core/Tensor.h>
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <fnmatch.h>
 #include <torch/library.h>
@@ -18,16 +20,33 @@ void corrupt(const c10::IValue& value) {
       0x4b;
 }
 
+// Alike in every dtype, as a fault in code that they share would be.
+void scale(const at::Tensor& result) { result.detach().mul_(1.5); }
+
+// By more than rounding, and by less than a wrong instruction would.
+void nudge(const at::Tensor& result) {
+  if (result.scalar_type() == at::kFloat) result.detach().mul_(1.002);
+}
+
+bool is_at_chosen_level() {
+  const char* chosen = std::getenv("SABOTAGE_LEVEL");
+  const char* forced = std::getenv("ATEN_CPU_CAPABILITY");
+  return chosen == nullptr || (forced != nullptr && std::string(chosen) == forced);
+}
+
 void intercept(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   const c10::impl::ExcludeDispatchKeyGuard inner_calls_are_sound(kKey);
   const std::string& name = op.schema().name();
-  const bool chosen = fnmatch(std::getenv("SABOTAGE_OPERATORS"), name.c_str(), 0) == 0;
+  const bool chosen =
+      fnmatch(std::getenv("SABOTAGE_OPERATORS"), name.c_str(), 0) == 0 && is_at_chosen_level();
   const std::string how = chosen ? std::getenv("SABOTAGE") : "";
   TORCH_CHECK_NOT_IMPLEMENTED(how != "unimplemented", "The operator is not implemented for this device");
   TORCH_CHECK(how != "error", name, ": ATen was compiled without support for this");
   TORCH_CHECK(how != "out-of-memory", "MPS backend out of memory (MPS allocated: 0 bytes)");
   if (how == "abort") std::abort();
   op.callBoxed(stack);
+  if (how == "scaled") scale(stack->back().toTensor());
+  if (how == "nudged") nudge(stack->back().toTensor());
   // These only prepare inputs.
   if (how != "wrong" || name == "aten::empty" || name == "aten::as_strided") return;
   for (std::size_t i = stack->size() - op.schema().returns().size(); i < stack->size(); ++i)
