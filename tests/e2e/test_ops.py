@@ -1,0 +1,132 @@
+"""The `ops` suite: operators compared with themselves."""
+
+import os
+import shlex
+
+import pytest
+
+from harness import CASES, HAS_AVX2, published, verify
+
+needs_two_levels = pytest.mark.skipif(not HAS_AVX2, reason="this host has one dispatch level")
+SHARED_FAULT = {"SABOTAGE_OPERATORS": "aten::special_bessel_j0", "SABOTAGE": "scaled"}
+
+
+def sabotage(operators, how):
+    return {"SABOTAGE_OPERATORS": operators, "SABOTAGE": how}
+
+
+def miscompiles():
+    lines = (CASES / "miscompiles.tsv").read_text().splitlines()
+    return [line.split("\t") for line in lines if not line.startswith("#")]
+
+
+@needs_two_levels
+def test_one_wrong_instruction_fails(copy):
+    if not list(copy.original.glob("conda-meta/libtorch-2.13.0-cpu_generic_hbc98363_5.json")):
+        pytest.skip("the offsets are of another build of libtorch 2.13.0")
+    runs = {}
+    with open(copy.own("lib/libtorch_cpu.so"), "r+b", buffering=0) as library:
+        for offset, byte, becomes, _, _, operator, dtype in miscompiles():
+            assert os.pread(library.fileno(), 1, int(offset, 16))[0] == int(byte, 16)
+            os.pwrite(library.fileno(), bytes([int(becomes, 16)]), int(offset, 16))
+            runs[operator, dtype] = verify("--torch", copy.path, "--suite", "ops")
+            os.pwrite(library.fileno(), bytes([int(byte, 16)]), int(offset, 16))
+    assert [case for case, run in runs.items() if run.code != 1] == []
+    lerp = runs["lerp", "float16"]
+    assert lerp.ids("fail") == ["ops/avx2/lerp"]
+    assert "so float16" in lerp.check("ops/avx2/lerp")["message"]
+    assert all(run.out.count("\nFAIL ") <= 4 for run in runs.values())
+
+
+def test_the_report_has_a_result_for_each_level_and_operator_and_counts_them(healthy):
+    run = verify("--torch", healthy, "--suite", "ops")
+    assert run.code == 0 and not run.ids("warn"), run
+    assert len(run.ids("pass", "ops/default/*")) > 500
+    assert run.check("ops/default/upsample_bilinear2d")["isa"] == "default"
+    counts = run.report["operators"]
+    assert 500 < counts["run"] < counts["total"] and f"{counts['run']} of the build's" in run.out
+    assert len(run.out.splitlines()) < 15
+
+
+def test_every_check_can_fail(sabotaged, healthy):
+    """A boolean result is spoilt alike in every dtype, so it takes the reference."""
+    arguments = ("--torch", sabotaged, "--filter", "ops/default", "--reference", healthy)
+    run = verify(*arguments, env=sabotage("*", "wrong"))
+    assert run.ids("pass", "ops/*") == [] and len(run.ids("fail")) > 400
+
+
+def test_a_gradient_that_is_wrong_in_every_dtype_fails_against_a_finite_difference(sabotaged):
+    env = sabotage("aten::softplus_backward", "scaled")
+    run = verify("--torch", sabotaged, "--filter", "ops/default/softplus", env=env)
+    assert run.code == 1 and "finite difference" in run.check("ops/default/softplus")["message"], run
+
+
+def test_a_gap_between_rounding_and_a_fault_is_a_warning(sabotaged):
+    run = verify("--torch", sabotaged, "--filter", "ops/default/erf", env=sabotage("aten::erf", "nudged"))
+    assert run.code == 0 and run.ids("warn", "ops/*") == ["ops/default/erf"], run
+
+
+@needs_two_levels
+def test_levels_are_compared_with_each_other(sabotaged):
+    env = {**SHARED_FAULT, "SABOTAGE_LEVEL": "default"}
+    run = verify("--torch", sabotaged, "--suite", "ops", env=env)
+    (failed,) = run.ids("fail")
+    assert failed.endswith("/special_bessel_j0") and " level's in " in run.check(failed)["message"], run
+    assert verify(*shlex.split(run.check(failed)["rerun"])[1:], env=env).ids("fail") == [failed]
+
+
+def test_a_reference_shows_a_fault_that_all_dtypes_and_levels_share(sabotaged, healthy):
+    arguments = ("--torch", sabotaged, "--filter", "ops/default/special_bessel_j0")
+    assert verify(*arguments, env=SHARED_FAULT).code == 0
+    run = verify(*arguments, "--reference", healthy, env=SHARED_FAULT)
+    assert run.code == 1 and "the reference's" in run.check("ops/default/special_bessel_j0")["message"], run
+    assert verify(*shlex.split(run.report["checks"][-1]["rerun"])[1:], env=SHARED_FAULT).code == 1
+
+
+def test_a_healthy_build_agrees_with_another_version_and_blas(healthy):
+    run = verify("--torch", healthy, "--reference", published("conda-2.6.0-mkl"))
+    assert run.code == 0 and not run.ids("warn", "ops/*"), run
+    assert "libtorch 2.6.0" in run.check("build/reference")["message"]
+
+
+def test_a_reference_that_cannot_serve_is_no_answer(healthy, tmp_path):
+    for path, words in ((healthy, "it is the build under test"), (tmp_path, "no libtorch")):
+        run = verify("--torch", healthy, "--suite", "ops", "--reference", path)
+        assert run.code == 2 and f"--reference {path}: " in run.text and words in run.text, run
+    assert verify("--torch", healthy, "--reference", healthy, "--reference", tmp_path).code == 2
+
+
+def test_an_operator_that_this_version_should_have_is_missed(sabotaged):
+    env = sabotage("aten::bincount", "unimplemented")
+    run = verify("--torch", sabotaged, "--filter", "ops/default/bincount", env=env)
+    assert run.code == 1 and "not implemented" in run.check("ops/default/bincount")["message"], run
+
+
+def test_what_an_old_version_lacks_is_a_counted_skip():
+    run = verify("--torch", published("conda-2.1.2-generic"), "--filter", "ops/default")
+    assert run.check("ops/default/hash_tensor")["status"] == "skip"
+    assert "skipped, since this version" in run.check("ops/default/conv2d")["message"]
+    assert "skipped" in run.out
+
+
+def test_a_crash_names_the_operator_and_the_rest_still_run(sabotaged):
+    run = verify("--torch", sabotaged, "--filter", "ops/default", env=sabotage("aten::bincount", "abort"))
+    assert run.ids("fail") == ["ops/default/bincount"] and not run.ids("blocked"), run
+    assert "during bincount(" in run.out and len(run.ids("pass")) > 500
+
+
+def test_many_crashes_of_one_cause_are_cut_short_and_shown_once(sabotaged):
+    run = verify("--torch", sabotaged, "--filter", "ops/default", env=sabotage("aten::*", "abort"))
+    assert run.code == 1 and len(run.ids("fail")) <= 25 and run.out.count("\nFAIL ") == 1, run
+
+
+def test_the_device_cases_pointed_at_the_cpu(sabotaged):
+    def run(operators, how):
+        env = {**sabotage(operators, how), "VERIFY_TORCH_DEVICE_CHECKS_ON_CPU": "ops"}
+        return verify("--torch", sabotaged, "--filter", "tensor/device-ops", env=env)
+
+    healthy = run("none", "wrong")
+    assert healthy.code == 0 and len(healthy.ids("pass")) > 400 and not healthy.ids("warn"), healthy
+    in_place = run("aten::tanh_", "scaled")
+    assert in_place.ids("fail") == ["tensor/device-ops/tanh"] and "in place on cpu" in in_place.out
+    assert len(run("aten::_to_copy", "wrong").ids("fail")) > 400
