@@ -13,6 +13,22 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("VERIFY_TORCH_PROGRAM", str(ROOT / "build/bin/verify-torch"))
 HEALTHY = "conda-2.13.0-generic"
+VERSIONS = {
+    "1.13": "debian-amd64",
+    "2.1": "conda-2.1.2-generic",
+    "2.3": "conda-2.3.1-generic",
+    "2.4": "conda-2.4.1-mkl",
+    "2.5": "conda-2.5.1-generic",
+    "2.6": "conda-2.6.0-mkl",
+    "2.7": "conda-2.7.1-generic",
+    "2.8": "conda-2.8.0-mkl",
+    "2.9": "conda-2.9.1-generic",
+    "2.10": "conda-2.10.0-generic",
+    "2.12": "conda-2.12.1-mkl",
+    "2.13": "conda-2.13.0-generic",
+    "2.14": "conda-2.14.1-mkl",
+    "2.16": "wheel:torch==2.16.0:manylinux_2_28_x86_64",
+}
 
 
 def published(name: str) -> Path:
