@@ -162,7 +162,9 @@ std::string python_script(const Reproducer& reproducer) {
   const auto& steps = reproducer.recording.steps;
   // Neither qemu nor a dynamic loader searches PATH.
   const std::string python = reproducer.launcher.empty() ? "python " : "\"$(command -v python)\" ";
-  std::string text = opening_comment(reproducer, "#", {"With a Python whose torch is this build:", command_line(reproducer, python + reproducer.name + ".py")});
+  std::string text = opening_comment(reproducer, "#",
+                                     {"With a Python whose torch is this build:",
+                                      command_line(reproducer, python + reproducer.name + ".py")});
   text += "\nimport os\nfrom math import copysign, inf, isnan, nan\n\n";
   if (!reproducer.capability.empty())
     text += "os.environ[\"ATEN_CPU_CAPABILITY\"] = " + string_literal(reproducer.capability) + "\n\n";

@@ -32,7 +32,9 @@ std::string compiler_flags(const Subject* subject) {
   // A system's include folder must come after the compiler's own.
   for (const auto& folder : layout.include_folders)
     flags.push_back((is_file(folder / "stdlib.h") ? "-idirafter " : "-I") + shown(folder));
-  const fs::path root = subject->target.options.sysroot.empty() ? layout.system_root : absolute_path(subject->target.options.sysroot);
+  const fs::path root = subject->target.options.sysroot.empty()
+                            ? layout.system_root
+                            : absolute_path(subject->target.options.sysroot);
   if (!root.empty()) flags.push_back("--sysroot=" + shell_quote(root));
   flags.push_back(fmt::format("-L{0} -Wl,-rpath,{0}", shown(layout.library_folder)));
   // Nothing refers to libtorch itself, but it brings the device libraries.

@@ -25,7 +25,8 @@ c10::OperatorHandle require_operator(const std::string& name) {
   std::string overloads;
   const std::string stem = name.substr(0, name.find('.'));
   for (const auto& other : operator_names()) {
-    if (other.substr(0, other.find('.')) == stem) overloads += (overloads.empty() ? "; there is " : ", ") + other;
+    if (other.substr(0, other.find('.')) == stem)
+      overloads += (overloads.empty() ? "; there is " : ", ") + other;
   }
   throw TorchError(TorchError::Kind::General, "no operator " + name + " is registered" + overloads);
 }
@@ -90,7 +91,8 @@ void note_call(const std::string& name, const std::vector<c10::IValue>& stack) {
     const auto& tensor = value.toTensor();
     if (text.back() != '(') text += ", ";
     text.append(name_of(static_cast<DType>(tensor.scalar_type()))).push_back('[');
-    for (const auto size : tensor.sizes()) text.append(text.back() == '[' ? "" : ", ").append(std::to_string(size));
+    for (const auto size : tensor.sizes())
+      text.append(text.back() == '[' ? "" : ", ").append(std::to_string(size));
     text.push_back(']');
   }
   text.push_back(')');

@@ -25,7 +25,8 @@ Expected expected_of_device(const std::string& error) {
 // A build may leave these out, and the `build` suite judges whether it should have.
 bool lacks_a_library(const std::string& error) {
   return mentions_any(error, {"MKL", "FBGEMM", "QNNPACK", "LAPACK", "BLAS"}) &&
-         mentions_any(error, {"requires compiling", "not compiled with", "not built with", "library not found"});
+         mentions_any(error,
+                      {"requires compiling", "not compiled with", "not built with", "library not found"});
 }
 
 std::string part_name(const Variant& variant, Pass pass) {
@@ -56,10 +57,12 @@ std::optional<Finding> Errors::judge(const std::exception& error, const Variant&
                             : lacks_a_library(text) ? Expected::No
                                                     : is_expected_to_work(name_, variant.dtype, pass);
   if (expected != Expected::No) {
-    return Finding{expected == Expected::Yes, variant.dtype,
-                   "in " + variant.name() + ", " + libtorch::last_call() + " threw: " + text +
-                       (expected == Expected::Yes ? "" : "\nit works in PyTorch " + std::string(kNewestKnownVersion) +
-                                                             ", but this newer version may have changed it")};
+    return Finding{
+        expected == Expected::Yes, variant.dtype,
+        "in " + variant.name() + ", " + libtorch::last_call() + " threw: " + text +
+            (expected == Expected::Yes ? ""
+                                       : "\nit works in PyTorch " + std::string(kNewestKnownVersion) +
+                                             ", but this newer version may have changed it")};
   }
   ++skipped_;
   lacking_.try_emplace(part_name(variant, pass), first_line);

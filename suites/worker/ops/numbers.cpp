@@ -1,8 +1,8 @@
 #include "suites/worker/ops/numbers.h"
 
 #include <algorithm>
-#include "harness/worker/reference/elements.h"
 #include <functional>
+#include "harness/worker/reference/elements.h"
 
 namespace vt::ops {
 
@@ -47,7 +47,8 @@ Numbers numbers_of(const Tensor& tensor) {
   Numbers numbers{tensor.dtype(), tensor.shape()};
   Reals& values = numbers.values;
   values.resize(element_count(numbers.shape) * (is_complex(numbers.dtype) ? 2 : 1));
-  walk_numbers(tensor, [to = values.data(), from = tensor.data()](std::int64_t position, std::int64_t offset, DType part) {
+  walk_numbers(tensor, [to = values.data(), from = tensor.data()](std::int64_t position, std::int64_t offset,
+                                                                  DType part) {
     to[position] = read_element<double>(from, offset, part);
   });
   if (tensor.is_lazily_negated()) std::transform(values.begin(), values.end(), values.begin(), std::negate());
@@ -58,7 +59,8 @@ Numbers numbers_of(const Tensor& tensor) {
 }
 
 void write_numbers(const Reals& values, const Tensor& tensor) {
-  walk_numbers(tensor, [from = values.data(), to = tensor.data()](std::int64_t position, std::int64_t offset, DType part) {
+  walk_numbers(tensor, [from = values.data(), to = tensor.data()](std::int64_t position, std::int64_t offset,
+                                                                  DType part) {
     write_element(to, offset, part, from[position]);
   });
 }

@@ -85,8 +85,9 @@ std::optional<Finding> check_slope(const Program& program, const Inputs& inputs,
   const DType dtype = wide.variant.dtype;
   const auto gradients = wide.outputs.begin() + static_cast<std::ptrdiff_t>(wide.result_count);
   const auto at_inputs = [&] {
-    return measure({.before = {wide.outputs.begin(), gradients}, .gradients = {gradients, wide.outputs.end()}},
-                   program, inputs, dtype, prepare);
+    return measure(
+        {.before = {wide.outputs.begin(), gradients}, .gradients = {gradients, wide.outputs.end()}}, program,
+        inputs, dtype, prepare);
   };
   const auto nearby = [&] {
     Inputs start = moved(inputs, draw_direction(inputs), kJitter);

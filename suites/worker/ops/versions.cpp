@@ -42,7 +42,8 @@ bool lists_errors() {
 
 Expected is_expected_to_work(const std::string& name, DType dtype, Pass pass) {
   static const auto lacking = read_table();
-  static const bool is_newer = major_and_minor(kNewestKnownVersion) < major_and_minor(libtorch::header_version());
+  static const bool is_newer =
+      major_and_minor(kNewestKnownVersion) < major_and_minor(libtorch::header_version());
   const bool is_lacking = lacking.contains(name + " all") || lacking.contains(name + ' ' + name_of(dtype)) ||
                           (pass == Pass::Backward && (lacking.contains(name + "' all") ||
                                                       lacking.contains(name + "' " + name_of(dtype))));
