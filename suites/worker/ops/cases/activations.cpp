@@ -20,6 +20,9 @@ F    glu(x[{2,254|127,2}]) -- strided
 W    rrelu(x[E], 0.125, 0.375, False)
 W    v = x[E]; @rrelu(v, 0.125, 0.375, False) == leaky_relu(v, 0.25)
 W    v = x[E]; @celu(v, 0.5) == mul(elu(mul(v, 2)), 0.5)
+# The gradient of a sum is one number for all elements, which takes another loop. 1000 keeps the sum from cancelling.
+F    add(sum(@{gelu|silu|mish|hardswish|hardsigmoid|elu|log_sigmoid|hardtanh|relu|leaky_relu|softplus|softshrink|sigmoid|tanh}(x[63](-4,4))), 1000)
+F    add(sum(@{gelu(x[63], approximate='tanh'|logit(u[63]|glu(x[126]|mse_loss(x[63], X[63], 0|huber_loss(x[63], X[63], 0})), 1000)
 
 F    {softmax|log_softmax}(x[3,{127|5|3}], 1) -- threads
 F    {softmax|log_softmax}(x[2,{5,63|19,3|3,5}], 1)
@@ -30,7 +33,7 @@ W    _masked_softmax(x[3,37], gt(i[3,37](4), 2), 1, 2)
 $reduce = {0|1|2}
 F    {mse_loss|l1_loss|soft_margin_loss}(x[E], X[E], $reduce)
 F    {smooth_l1_loss|huber_loss}(x[E], x[E], {0|1}, 0.75)
-F    {mse_loss|smooth_l1_loss|huber_loss}({x[], x[E]|x[E], x[]}, 0)
+F    {mse_loss|smooth_l1_loss|huber_loss}({expand(x[], [63]), x[63]|x[63], expand(x[], [63])}, 0)
 F    binary_cross_entropy(u[E], u[E], {None|P[E]}, {0|1})
 F    binary_cross_entropy_with_logits(x[E], u[E], {None, None|P[E], P[E]}, {0|1})
 W    kl_div(x[E], u[E], 0, log_target={False|True})

@@ -49,7 +49,7 @@ FCIB masked_select(x[37], b[37]) -- strided
 FKIB masked_fill(x[E], b[E], 1)
 FCIB masked_scatter(x[37], b[37], x[37])
 FKIB nonzero(n[5,19](0,1))
-FKIB _local_scalar_dense(X[])
+FKIB masked_fill(X[5], t[1,0,1,1,0]:bool, X[])
 K    nonzero(n[37](0,1))
 FCIB index_put(x[7,5], [j[4](7)], x[4,5])
 FKIB index_put(x[7,5], [i[9](7)], x[9,5], True)
