@@ -50,6 +50,14 @@ std::string remedy_for(const Death& death, const Target& target) {
          "Rebuild from clean against the libraries that it loads.";
 }
 
+// PyTorch's own warnings are nearly always about some earlier check.
+std::string without_notices(const std::string& output) {
+  Strings lines = split(output, "\n");
+  std::erase_if(
+      lines, [](const std::string& line) { return line.starts_with("[W") && contains(line, "] Warning: "); });
+  return join(lines, "\n");
+}
+
 }  // namespace
 
 bool lacked_threads(const std::string& output) {
@@ -76,7 +84,7 @@ Result explain_death(const Death& death, Result result, const Occasion& when, co
   if (death.site) result.message += place_of(*death.site);
   const bool in_an_operator = death.site && !death.site->activity.empty() && when.may_name_operator;
   result.message += ", " + (in_an_operator ? "during " + death.site->activity : when.text);
-  if (const std::string said = last_lines(death.output, 3); !said.empty())
+  if (const std::string said = last_lines(without_notices(death.output), 3); !said.empty())
     result.message += "\nits last output: " + said;
   if (death.site && !death.site->backtrace.empty())
     result.message += '\n' + describe_backtrace(death.site->backtrace);
