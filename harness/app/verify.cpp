@@ -145,8 +145,11 @@ class Verification {
       worker_ = obtain_worker(opened, request_.worker);
     if (!request_.worker.save_as.empty()) write_atomically(request_.worker.save_as, pack(worker_.lease.path));
     Target target = with_probed_host(opened.target, worker_);
-    if (!request_.reference.empty() && !selection_.list_only)
+    if (!request_.reference.empty() && !selection_.list_only) {
+      if (!selection_.may_select_below("ops") && !selection_.selects("build/reference"))
+        throw Unverified("--reference is for the suite ops, and no --filter selects any of its checks");
       target = trusting_reference(request_.reference, opened.on(target), worker_, report_.checks);
+    }
     const Subject& subject = subject_.emplace(opened.on(target));
     report_.host = subject.target.host;
     log_debug("the worker is ready");

@@ -1,5 +1,6 @@
 #include "harness/report/summary.h"
 
+#include "harness/model/encoding.h"
 #include "harness/model/wording.h"
 
 namespace vt {
@@ -92,9 +93,15 @@ std::string describe_counts(const Report& report) {
          fixed(report.seconds, 1) + " s";
 }
 
-std::string describe_operators(const OperatorCount& operators) {
-  return fmt::format("ops called {} of the build's {} operators by name; these call many of the others",
-                     operators.run, operators.total);
+std::string describe_operators(const Report& report) {
+  const auto [run, total] = report.operators.value();
+  std::string text = fmt::format(
+      "ops called {} of the build's {} operators by name; these call many of the others", run, total);
+  for (const auto& result : report.checks) {
+    if (result.id == "build/reference" && result.status == Status::Pass)
+      text += '\n' + printable(result.message);
+  }
+  return text;
 }
 
 std::string describe_reproducers(const Result& result) {

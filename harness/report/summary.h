@@ -43,7 +43,7 @@ Table benchmarks_table(const std::vector<Benchmark>& benchmarks);
 Table settings_table(const Build& build);
 // Several reports side by side: tables with their titles.
 std::vector<std::pair<std::string, Table>> matrix_tables(const Document& document);
-std::string describe_operators(const OperatorCount& operators);
+std::string describe_operators(const Report& report);
 // Its files, or why it has none; "" without --reproducer.
 std::string describe_reproducers(const Result& result);
 // The message, the fix, the command to rerun and the reproducers.

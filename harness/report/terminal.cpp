@@ -73,7 +73,7 @@ class Terminal {
       }
       if (report.operators) {
         text_ += '\n';
-        add_text("  ", describe_operators(*report.operators));
+        add_text("  ", describe_operators(report));
       }
       text_ += '\n';
     }

@@ -20,15 +20,14 @@ Result describe(const Results& ran, std::size_t saved_count, const Build& build)
   }
   if (saved_count == 0) throw Unverified("none of its operators gave a result");
   Result result{.id = "build/reference",
-                .message = fmt::format("libtorch {} in {} has results for {}", build.version, build.path,
-                                       count_of(saved_count, "operator")),
+                .message = fmt::format("the reference has results for {}: libtorch {} in {}",
+                                       count_of(saved_count, "operator"), build.version, build.path),
                 .incidental = true};
   if (unusable.empty()) return result;
   result.status = Status::Warn;
   result.message +=
       ". These fail in the reference itself, and are not compared with it: " + first_few(unusable, 10);
   result.fix = "Verify the reference with --torch, or choose another.";
-  result.advisory = true;
   return result;
 }
 
