@@ -29,15 +29,19 @@ bool agree(const Result& first, const Result& second) {
 // The checksum is of the wide dtype alone.
 void name_the_wrong_dtype(Result& failure, const Siblings& siblings) {
   const Strings& suspects = failure.evidence.suspects;
-  if (!has_failed(&failure) || suspects.size() != 2) return;
+  if (!has_failed(&failure)) return;
   const auto sound = std::find_if_not(siblings.begin(), siblings.end(), has_failed);
   if (sound == siblings.end()) {
-    failure.message += fmt::format("\nno third result says whether {} or {} is wrong; --reference can",
-                                   suspects[0], suspects[1]);
-  } else {
-    const std::size_t right = agree(failure, **sound) ? 1 : 0;
+    if (suspects.size() == 2)
+      failure.message += fmt::format("\nno third result says whether {} or {} is wrong; --reference can",
+                                     suspects[0], suspects[1]);
+  } else if (!agree(failure, **sound)) {
+    failure.message += fmt::format(
+        "\nthe {} level passes with another result in the widest dtype, so that one is wrong here",
+        (*sound)->level.name());
+  } else if (suspects.size() == 2) {
     failure.message += fmt::format("\nthe {} level agrees with {}, so {} is wrong", (*sound)->level.name(),
-                                   suspects[right], suspects[1 - right]);
+                                   suspects[1], suspects[0]);
   }
 }
 

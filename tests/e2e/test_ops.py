@@ -34,7 +34,7 @@ def test_one_wrong_instruction_fails(copy):
     assert [case for case, run in runs.items() if run.code != 1] == []
     lerp = runs["lerp", "float16"]
     assert lerp.ids("fail") == ["ops/avx2/lerp"]
-    assert "so float16" in lerp.check("ops/avx2/lerp")["message"]
+    assert "float16 is probably wrong" in lerp.check("ops/avx2/lerp")["message"]
     assert all(run.out.count("\nFAIL ") <= 4 for run in runs.values())
 
 
@@ -51,7 +51,7 @@ def test_the_report_has_a_result_for_each_level_and_operator_and_counts_them(hea
 def test_every_check_can_fail(sabotaged, healthy):
     """A boolean result is spoilt alike in every dtype, so it takes the reference."""
     arguments = ("--torch", sabotaged, "--filter", "ops/default", "--reference", healthy)
-    run = verify(*arguments, env=sabotage("*", "wrong"))
+    run = verify(*arguments, env=sabotage("*", "all-wrong"))
     assert run.ids("pass", "ops/*") == [] and len(run.ids("fail")) > 400
 
 
@@ -86,7 +86,7 @@ def test_a_reference_shows_a_fault_that_all_dtypes_and_levels_share(sabotaged, h
 def test_a_healthy_build_agrees_with_another_version_and_blas(healthy):
     run = verify("--torch", healthy, "--reference", published("conda-2.6.0-mkl"))
     assert run.code == 0 and not run.ids("warn", "ops/*"), run
-    assert "libtorch 2.6.0" in run.check("build/reference")["message"]
+    assert "libtorch 2.6.0" in run.out
 
 
 def test_a_reference_that_cannot_serve_is_no_answer(healthy, tmp_path):
@@ -94,6 +94,16 @@ def test_a_reference_that_cannot_serve_is_no_answer(healthy, tmp_path):
         run = verify("--torch", healthy, "--suite", "ops", "--reference", path)
         assert run.code == 2 and f"--reference {path}: " in run.text and words in run.text, run
     assert verify("--torch", healthy, "--reference", healthy, "--reference", tmp_path).code == 2
+    assert (
+        "no --filter selects" in verify("--torch", healthy, "--filter", "blas", "--reference", tmp_path).text
+    )
+
+
+def test_a_fault_in_the_reference_is_a_warning(sabotaged, healthy):
+    arguments = ("--torch", healthy, "--filter", "ops/default/erf", "--reference", sabotaged)
+    run = verify(*arguments, env=sabotage("aten::erf", "wrong"))
+    assert run.code == 0 and "erf" in run.check("build/reference")["message"], run
+    assert verify(*arguments, "--strict", env=sabotage("aten::erf", "wrong")).code == 1
 
 
 def test_an_operator_that_this_version_should_have_is_missed(sabotaged):
@@ -112,7 +122,7 @@ def test_what_an_old_version_lacks_is_a_counted_skip():
 def test_a_crash_names_the_operator_and_the_rest_still_run(sabotaged):
     run = verify("--torch", sabotaged, "--filter", "ops/default", env=sabotage("aten::bincount", "abort"))
     assert run.ids("fail") == ["ops/default/bincount"] and not run.ids("blocked"), run
-    assert "during bincount(" in run.out and len(run.ids("pass")) > 500
+    assert "during bincount(" in run.out and len(run.ids("pass")) > 500 and "last output" not in run.out
 
 
 def test_many_crashes_of_one_cause_are_cut_short_and_shown_once(sabotaged):
@@ -128,5 +138,5 @@ def test_the_device_cases_pointed_at_the_cpu(sabotaged):
     healthy = run("none", "wrong")
     assert healthy.code == 0 and len(healthy.ids("pass")) > 400 and not healthy.ids("warn"), healthy
     in_place = run("aten::tanh_", "scaled")
-    assert in_place.ids("fail") == ["tensor/device-ops/tanh"] and "in place on cpu" in in_place.out
+    assert in_place.ids("fail") == ["tensor/device-ops/tanh"] and "in in-place float" in in_place.out
     assert len(run("aten::_to_copy", "wrong").ids("fail")) > 400

@@ -1,6 +1,6 @@
 // Corrupts operators from inside libtorch's dispatcher. SABOTAGE_OPERATORS is a glob of their names,
-// and SABOTAGE says how: wrong, scaled, nudged, unimplemented, error, out-of-memory or abort.
-// SABOTAGE_LEVEL confines it to a worker that is forced to that level.
+// and SABOTAGE says how: wrong, all-wrong (lists too), scaled, nudged, unimplemented, error, out-of-memory or
+// abort. SABOTAGE_LEVEL confines it to a worker that is forced to that level.
 
 #include <ATen/core/Tensor.h>
 #include <ATen/core/dispatch/Dispatcher.h>
@@ -44,9 +44,15 @@ void intercept(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   TORCH_CHECK(how != "error", name, ": ATen was compiled without support for this");
   TORCH_CHECK(how != "out-of-memory", "MPS backend out of memory (MPS allocated: 0 bytes)");
   if (how == "abort") std::abort();
+  const torch::jit::Stack arguments = how == "all-wrong" ? *stack : torch::jit::Stack();
   op.callBoxed(stack);
   if (how == "scaled") scale(stack->back().toTensor());
   if (how == "nudged") nudge(stack->back().toTensor());
+  if (how == "all-wrong" && name != "aten::empty" && name != "aten::as_strided") {
+    for (const auto& value : op.schema().returns().empty() ? arguments : *stack) {
+      for (const auto& item : value.isTensorList() ? value.toListRef() : c10::ArrayRef(value)) corrupt(item);
+    }
+  }
   // These only prepare inputs.
   if (how != "wrong" || name == "aten::empty" || name == "aten::as_strided") return;
   for (std::size_t i = stack->size() - op.schema().returns().size(); i < stack->size(); ++i)

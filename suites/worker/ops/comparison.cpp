@@ -108,7 +108,7 @@ void Comparison::add_third_opinion(const Trial& trial, const Mismatch& mismatch,
   };
   const auto conclude = [&](const Trial& third, const Trial& right, const Trial& wrong) {
     finding.message += '\n' + third.variant.name() + " agrees with " + right.variant.name() + ", so " +
-                       wrong.variant.name() + " is wrong";
+                       wrong.variant.name() + " is probably wrong";
   };
   // The 16-bit types compute in float32, so only a wide or a sibling's vote is independent of it.
   for (const auto& third : trials_) {

@@ -171,7 +171,7 @@ class OperatorCheck {
   void note(std::optional<Finding> finding) {
     if (finding && finding->is_failure) failed_dtypes_ += name_of(finding->dtype) + ' ';
     if (!finding || (worst_ && (worst_->is_failure || !finding->is_failure))) return;
-    finding->message = title_ + '\n' + finding->message;
+    finding->message += "\nthe case: " + title_;
     worst_ = finding;
     place_ = row_->place;
     if (finding->is_failure && recorder::is_on()) finish();

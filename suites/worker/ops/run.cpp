@@ -8,10 +8,9 @@
 namespace vt::ops {
 
 std::string Variant::name() const {
-  static const std::array<const char*, 5> layouts{"", ", at an offset", ", strided", ", channels-last",
-                                                  ", in place"};
-  return name_of(dtype) + layouts.at(static_cast<std::size_t>(layout)) +
-         (is_threaded ? ", on several threads" : "") + (device.empty() ? "" : " on " + device);
+  static const std::array<const char*, 5> layouts{"", "offset ", "strided ", "channels-last ", "in-place "};
+  return layouts.at(static_cast<std::size_t>(layout)) + name_of(dtype) +
+         (is_threaded ? " on several threads" : "") + (device.empty() ? "" : " on " + device);
 }
 
 Run::Run(const Program& program, Inputs& inputs, Variant variant, bool with_gradients)
