@@ -41,7 +41,7 @@ def test_a_hang_at_load_is_located(copy):
     copy.inject("AT_LOAD { signal(SIGTERM, SIG_IGN); for (;;) pause(); }")
     run = verify("--torch", copy.path, "--timeout", "4")
     assert run.code == 1 and "libfault.so" in run.check("build/load")["message"], run
-    assert len(run.ids("blocked")) == 6 and not processes_mentioning(str(copy.path))
+    assert len(run.ids("blocked")) == 7 and not processes_mentioning(str(copy.path))
 
 
 def test_being_killed_from_outside_is_not_the_builds_fault(copy):
