@@ -28,9 +28,9 @@ struct Evidence {
   bool device_unusable = false;
   // Of an `ops` check:
   std::optional<Checksum> checksum;
-  std::vector<std::string> failed_dtypes;
-  std::vector<std::string> suspects;  // a narrow and a wide dtype, one of which is wrong
-  bool needs_other_level = false;     // it shows only against another level's results
+  std::vector<std::string> failed_dtypes;  // or "quantised"
+  std::vector<std::string> suspects;       // a narrow and a wide dtype, one of which is wrong
+  bool needs_other_level = false;          // it shows only against another level's results
 };
 
 }  // namespace vt

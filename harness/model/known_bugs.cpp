@@ -54,6 +54,10 @@ bool fails_only_in(const Evidence& evidence, const Strings& dtypes) {
 }
 
 bool only_in_bfloat16(const Evidence& evidence) { return fails_only_in(evidence, {"bfloat16"}); }
+// bfloat16 has a known bug of its own in the same versions.
+bool only_when_quantised(const Evidence& evidence) {
+  return fails_only_in(evidence, {"quantised", "bfloat16"});
+}
 bool only_in_complex(const Evidence& evidence) {
   return fails_only_in(evidence, {"complex64", "complex128"});
 }
@@ -62,6 +66,7 @@ bool only_in_signed_integers(const Evidence& evidence) {
 }
 
 constexpr const char* kComplexEquality = "the vector code compares real and imaginary parts apart";
+constexpr const char* kAvx512Quantise = "AVX-512 puts 16 quantised numbers in the wrong order";
 constexpr const char* kSveTanh = "SVE's tanh is (exp(2x) - 1) / (exp(2x) + 1), which loses small arguments";
 
 const std::vector<KnownBug> kKnownBugs{
@@ -74,6 +79,10 @@ const std::vector<KnownBug> kKnownBugs{
      "ATen/cpu/vec/vec512/vec512_bfloat16.h"},
     {"ops/*/upsample_*", only_in_bfloat16, "1.0", "2.0",
      "bfloat16 is resampled with bfloat16 weights and sums", "pytorch/pytorch#91169"},
+    {"ops/avx512/*avg_pool2d", only_when_quantised, "1.10", "2.1", kAvx512Quantise,
+     "ATen/cpu/vec/vec512/vec512_qint.h"},
+    {"ops/avx512/upsample_bilinear2d", only_when_quantised, "1.10", "2.1", kAvx512Quantise,
+     "ATen/cpu/vec/vec512/vec512_qint.h"},
     {"ops/*/eq_", only_in_complex, "1.0", "2.1", kComplexEquality, "pytorch/pytorch#97374"},
     {"ops/*/ne_", only_in_complex, "1.0", "2.1", kComplexEquality, "pytorch/pytorch#97374"},
     {"ops/*/group_norm", only_in_bfloat16, "1.0", "2.0", "the moments of bfloat16 are summed in bfloat16",

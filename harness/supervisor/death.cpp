@@ -53,8 +53,7 @@ std::string remedy_for(const Death& death, const Target& target) {
 // PyTorch's own warnings are nearly always about some earlier check.
 std::string without_notices(const std::string& output) {
   Strings lines = split(output, "\n");
-  std::erase_if(
-      lines, [](const std::string& line) { return line.starts_with("[W") && contains(line, "] Warning: "); });
+  std::erase_if(lines, [](const std::string& line) { return contains(line, "] Warning: "); });
   return join(lines, "\n");
 }
 

@@ -87,7 +87,11 @@ def test_every_kind_of_check_gets_a_script_that_passes_on_a_healthy_build(sabota
         env={"SABOTAGE_OPERATORS": "*", "SABOTAGE": "wrong"},
     )
     # A device's expected values are the CPU's, which must therefore be sound.
-    env = {"SABOTAGE_OPERATORS": "aten::_to_copy", "SABOTAGE": "wrong", "VERIFY_TORCH_DEVICE_CHECKS_ON_CPU": 1}
+    env = {
+        "SABOTAGE_OPERATORS": "aten::_to_copy",
+        "SABOTAGE": "wrong",
+        "VERIFY_TORCH_DEVICE_CHECKS_ON_CPU": 1,
+    }
     verify("--torch", sabotaged, "--filter", "tensor/device", "--reproducer", tmp_path / "out", env=env)
     without = {check for check in done.ids("fail") if not done.check(check)["reproducers"]}
     assert without == {"tensor/save-load", "tensor/torchscript", "tensor/random/distributions"}

@@ -50,6 +50,8 @@ Status status_given(const std::string& id, const Evidence& evidence, const std::
 }
 
 TEST(Verdict, AnOperatorsKnownBugCoversOnlyItsDTypes) {
+  EXPECT_EQ(status_given("ops/avx512/avg_pool2d", {.failed_dtypes = {"quantised"}}, "1.13.1"), Status::Warn);
+  EXPECT_EQ(status_given("ops/avx512/avg_pool2d", {.failed_dtypes = {"float32"}}, "1.13.1"), Status::Fail);
   EXPECT_EQ(status_given("ops/avx2/group_norm", {.failed_dtypes = {"bfloat16"}}, "1.13.1"), Status::Warn);
   EXPECT_EQ(status_given("ops/avx2/group_norm", {.failed_dtypes = {"bfloat16", "float32"}}, "1.13.1"),
             Status::Fail);

@@ -169,7 +169,8 @@ class OperatorCheck {
 
   // After a failure the other cases still run, so that the checksum can be compared between levels.
   void note(std::optional<Finding> finding) {
-    if (finding && finding->is_failure) failed_dtypes_ += name_of(finding->dtype) + ' ';
+    if (finding && finding->is_failure)
+      failed_dtypes_ += (row_->is_for_each_engine ? "quantised" : name_of(finding->dtype)) + ' ';
     if (!finding || (worst_ && (worst_->is_failure || !finding->is_failure))) return;
     finding->message += "\nthe case: " + title_;
     worst_ = finding;
