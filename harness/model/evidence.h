@@ -21,6 +21,7 @@ struct Checksum {
 // Structured facts about a failure. Code decides by these, and never by the message.
 struct Evidence {
   std::optional<Ending> ending;  // of the process, if it died
+  std::string illegal_in;        // the function that had an illegal instruction
   std::string operator_name;
   std::vector<WrongValue> wrong_values;  // the first few
   bool all_near_nan = false;             // each wrong element could share a vector with a NaN input

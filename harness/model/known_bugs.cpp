@@ -65,6 +65,11 @@ bool only_in_signed_integers(const Evidence& evidence) {
   return fails_only_in(evidence, {"int8", "int16", "int32", "int64"});
 }
 
+bool traps_in_fbgemm(const Evidence& evidence) { return evidence.illegal_in == "fbgemm::FindMinMax"; }
+bool traps_in_apply_grad_input(const Evidence& evidence) {
+  return evidence.illegal_in == "at::native::apply_grad_input";
+}
+
 constexpr const char* kComplexEquality = "the vector code compares real and imaginary parts apart";
 constexpr const char* kAvx512Quantise = "AVX-512 puts 16 quantised numbers in the wrong order";
 constexpr const char* kSveTanh = "SVE's tanh is (exp(2x) - 1) / (exp(2x) + 1), which loses small arguments";
@@ -83,6 +88,12 @@ const std::vector<KnownBug> kKnownBugs{
      "ATen/cpu/vec/vec512/vec512_qint.h"},
     {"ops/avx512/upsample_bilinear2d", only_when_quantised, "1.10", "2.1", kAvx512Quantise,
      "ATen/cpu/vec/vec512/vec512_qint.h"},
+    {"ops/default/quantized.linear_dynamic", traps_in_fbgemm, "1.12", "",
+     "the oneDNN engine calls FBGEMM's AVX2 code without asking the CPU",
+     "ATen/native/quantized/cpu/qlinear_dynamic.cpp"},
+    {"ops/*/*upsample_*", traps_in_apply_grad_input, "2.1", "",
+     "all dispatch levels share one inline function, so the linker may keep a copy that this CPU cannot run",
+     "ATen/native/UpSample.h"},
     {"ops/*/eq_", only_in_complex, "1.0", "2.1", kComplexEquality, "pytorch/pytorch#97374"},
     {"ops/*/ne_", only_in_complex, "1.0", "2.1", kComplexEquality, "pytorch/pytorch#97374"},
     {"ops/*/group_norm", only_in_bfloat16, "1.0", "2.0", "the moments of bfloat16 are summed in bfloat16",

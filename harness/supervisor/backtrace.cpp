@@ -26,6 +26,12 @@ void name_functions_in(const std::string& library, std::vector<Frame>& frames) t
 
 }  // namespace
 
+std::string function_of(const Frame& frame) {
+  std::vector<Frame> frames{frame};
+  name_functions_in(frame.library, frames);
+  return frames[0].symbol.empty() ? "" : demangled(frames[0].symbol);
+}
+
 std::string describe_backtrace(std::vector<Frame> frames) {
   // Below its first frame of ours, every backtrace is the same.
   const auto is_ours = [](const Frame& frame) {

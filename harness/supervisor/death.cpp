@@ -77,6 +77,8 @@ bool lacked_resources(const std::string& output) {
 Result explain_death(const Death& death, Result result, const Occasion& when, const Target& target) {
   result.status = Status::Fail;
   result.evidence.ending = death.exit.ending;
+  if (death.site && death.exit.ending == Ending::IllegalInstruction)
+    result.evidence.illegal_in = function_of(*death.site);
   result.message = death.exit.ending == Ending::Hung ? fmt::format("hung for {:.4g} s", death.waited)
                                                      : death.exit.describe();
   if (!death.account.empty()) result.message = death.account;

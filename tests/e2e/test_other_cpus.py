@@ -15,6 +15,9 @@ SAMPLE = ("--filter", "vec/*/add/float32", "--filter", "build/dispatch")
 def test_a_healthy_build_on_nehalem(healthy):
     run = verify("--torch", healthy, "--cpu", "Nehalem", env={"OPENBLAS_CORETYPE": "Haswell"})
     assert run.code == 0 and run.ids("skip", "vec/*") == ["vec/avx2", "vec/avx512"], run
+    assert (
+        "FBGEMM" in run.check("ops/default/pixel_shuffle")["message"] and len(run.ids("pass", "ops/*")) > 500
+    )
     assert run.report["host"]["emulated"] and run.report["host"]["isa"] == []
     assert "ignored for these checks: OPENBLAS_CORETYPE=Haswell" in run.check("build/environment")["message"]
 
@@ -72,6 +75,8 @@ def test_a_published_arm64_wheel():
         "--torch", published(ARM_WHEEL), "--sysroot", published("debian-arm64"), "--cpu", "neoverse-n1"
     )
     assert run.code == 0 and len(run.ids("pass", "vec/neon/*")) > 300, run
+    # A real fault: this wheel has SVE instructions in a function that every level calls.
+    assert "apply_grad_input" in run.check("ops/neon/upsample_nearest3d")["message"]
     assert run.ids("skip", "vec/*") == ["vec/sve", "vec/avx2", "vec/avx512"]
     assert run.report["host"]["arch"] == run.report["torch"]["arch"] == "arm64"
 

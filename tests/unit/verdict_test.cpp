@@ -58,6 +58,12 @@ TEST(Verdict, AnOperatorsKnownBugCoversOnlyItsDTypes) {
   EXPECT_EQ(status_given("ops/avx2/group_norm", {.ending = Ending::Hung}, "1.13.1"), Status::Fail);
 }
 
+TEST(Verdict, AnIllegalInstructionIsAKnownBugOnlyInItsFunction) {
+  const char* check = "ops/default/quantized.linear_dynamic";
+  EXPECT_EQ(status_given(check, {.illegal_in = "fbgemm::FindMinMax"}, "2.13.0"), Status::Warn);
+  EXPECT_EQ(status_given(check, {.illegal_in = "at::native::add"}, "2.13.0"), Status::Fail);
+}
+
 TEST(Verdict, SvesTanhIsAKnownBugOnlyWhileAllItsErrorsAreSmall) {
   Evidence evidence{.wrong_values = {{.input = -0.0, .expected = -0.0, .actual = 0}}, .all_small = true};
   EXPECT_EQ(status_given("vec/sve/tanh/float32", evidence, "2.10.0"), Status::Warn);

@@ -53,6 +53,11 @@ std::optional<Finding> Errors::judge(const std::exception& error, const Variant&
   if (is_on_device && is_out_of_device_memory(text))
     skip("the device claims to be there but cannot allocate: " + first_line,
          {{evidence_keys::kDeviceUnusable, ""}});
+  if (mentions_any(text, {"Your CPU does not support FBGEMM"}))
+    return Finding{false, variant.dtype,
+                   "a bug in PyTorch's source, not in this build: it transposes with FBGEMM, which needs "
+                   "AVX2 (ATen/native/cpu/utils.h)\nin " +
+                       variant.name() + ", it threw: " + first_line};
   const Expected expected = is_on_device            ? expected_of_device(text)
                             : lacks_a_library(text) ? Expected::No
                                                     : is_expected_to_work(name_, variant.dtype, pass);
