@@ -59,13 +59,8 @@ def test_arbitrary_output_changes_no_verdict(copy, after, code):
     assert run.code == code and "\x1b" not in run.text and "\x00" not in run.text, run
 
 
-@pytest.mark.parametrize("descriptor", [1, 3])
-def test_endless_output_does_not_grow_the_supervisor(copy, healthy, descriptor):
-    verify("--torch", healthy, "--list")  # the compiler is not to be measured
-    copy.inject(
-        f"EXPORT void zgeev_() {{ static char block[65536]; memset(block, 'x', sizeof block); for (;;) write({descriptor}, block, sizeof block); }}"
-    )
-    command = [PROGRAM, "--torch", copy.path, "--filter", "blas/eig/complex128", "--timeout", "5"]
+def exit_code_and_peak_memory(path):
+    command = [PROGRAM, "--torch", path, "--filter", "blas/eig/complex128", "--timeout", "5"]
     process = subprocess.Popen(
         command, env=environment({"ASAN_OPTIONS": "quarantine_size_mb=4"}), stdout=subprocess.DEVNULL
     )
@@ -73,8 +68,20 @@ def test_endless_output_does_not_grow_the_supervisor(copy, healthy, descriptor):
     while process.poll() is None:
         with open(f"/proc/{process.pid}/statm") as memory:
             peak = max(peak, int(memory.read().split()[1]) * os.sysconf("SC_PAGESIZE"))
-        time.sleep(0.05)
-    assert process.returncode == 1 and peak < 100e6
+        time.sleep(0.01)
+    return process.returncode, peak
+
+
+@pytest.mark.parametrize("descriptor", [1, 3])
+def test_endless_output_does_not_grow_the_supervisor(copy, healthy, descriptor):
+    """Against a quiet run, since the sanitizers alone take 90 MB. The output comes to gigabytes."""
+    verify("--torch", healthy, "--list")  # the compiler is not to be measured
+    _, quiet = exit_code_and_peak_memory(healthy)
+    copy.inject(
+        f"EXPORT void zgeev_() {{ static char block[65536]; memset(block, 'x', sizeof block); for (;;) write({descriptor}, block, sizeof block); }}"
+    )
+    code, peak = exit_code_and_peak_memory(copy.path)
+    assert code == 1 and peak < quiet + 80e6
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
