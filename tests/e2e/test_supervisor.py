@@ -81,7 +81,7 @@ def test_endless_output_does_not_grow_the_supervisor(copy, healthy, descriptor):
         f"EXPORT void zgeev_() {{ static char block[65536]; memset(block, 'x', sizeof block); for (;;) write({descriptor}, block, sizeof block); }}"
     )
     code, peak = exit_code_and_peak_memory(copy.path)
-    assert code == 1 and peak < quiet + 80e6
+    assert code == 1 and peak < quiet + 30e6
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
