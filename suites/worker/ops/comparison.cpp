@@ -103,7 +103,8 @@ Finding Comparison::describe(const Trial& trial, const Mismatch& mismatch, const
 void Comparison::add_third_opinion(const Trial& trial, const Mismatch& mismatch, Finding& finding) const {
   const Trial& wide = trials_[0];
   const auto number_of = [&](const Trial& other) -> double {
-    const bool has_it = mismatch.output < other.outputs.size() && other.outputs[mismatch.output].numbers;
+    const bool has_it = mismatch.output < other.outputs.size() && other.outputs[mismatch.output].numbers &&
+                        mismatch.gap.index < other.outputs[mismatch.output].numbers->values.size();
     return has_it ? other.outputs[mismatch.output].numbers.value().values[mismatch.gap.index] : NAN;
   };
   const auto conclude = [&](const Trial& third, const Trial& right, const Trial& wrong) {
@@ -139,14 +140,14 @@ std::optional<Finding> Comparison::compare_forms(const Trial& trial) const {
   for (std::size_t i = 0; i < std::min(trial.outputs.size(), wide.outputs.size()); ++i) {
     const auto& actual = trial.outputs[i].numbers;
     const auto& expected = wide.outputs[i].numbers;
-    if (!actual || !expected ||
-        (actual->shape == expected->shape && actual->values.size() == expected->values.size()))
-      continue;
-    if (recorder::is_on()) recorder::note_wrong_form(trial.outputs[i].tensor, actual->dtype, expected->shape);
+    if (!actual || !expected) continue;
+    const Ints shape = trial.variant.layout == Layout::Scalar ? Ints() : expected->shape;
+    if (actual->shape == shape && is_complex(actual->dtype) == is_complex(expected->dtype)) continue;
+    if (recorder::is_on()) recorder::note_wrong_form(trial.outputs[i].tensor, actual->dtype, shape);
     return Finding{true, trial.variant.dtype,
                    "in " + trial.variant.name() + ", " + output_name(trial, i) + " is " +
                        name_of(actual->dtype) + to_text(actual->shape) + ", against " +
-                       name_of(expected->dtype) + to_text(expected->shape)};
+                       name_of(expected->dtype) + to_text(shape)};
   }
   return std::nullopt;
 }

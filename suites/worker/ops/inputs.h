@@ -10,7 +10,8 @@ namespace vt::ops {
 using Family = std::vector<DType>;
 std::vector<Family> families_of(const std::string& letters);
 
-enum class Layout { Contiguous, Offset, Strided, ChannelsLast, InPlace };
+// Scalar takes only the first element of each input. Its strides of 0 enter loops that no other layout does.
+enum class Layout { Contiguous, Offset, Strided, ChannelsLast, InPlace, Scalar };
 
 struct Drawn {
   Ints shape;

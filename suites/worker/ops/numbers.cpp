@@ -109,7 +109,7 @@ Gap gap_between(const Numbers& actual, const Reals& expected, double limit, cons
   const double scale = scale_of(expected);
   const bool integer = is_integer(actual.dtype);
   Gap gap;
-  for (std::size_t i = 0; i < expected.size(); ++i) {
+  for (std::size_t i = 0; i < actual.values.size(); ++i) {
     const double have = actual.values[i];
     if (have == expected[i]) continue;
     const double want = integer ? as_stored(expected[i], actual.dtype) : expected[i];

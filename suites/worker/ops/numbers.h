@@ -32,8 +32,8 @@ struct Gap {
   std::size_t count = 0;  // of the numbers beyond `limit`
 };
 
-// `slack`, if it is not empty, has an error for each number that does not count. An integer result is
-// expected to wrap around as its dtype does.
+// `actual` may stop short of `expected`. `slack`, if it is not empty, has an error for each number that does
+// not count. An integer result is expected to wrap around as its dtype does.
 Gap gap_between(const Numbers& actual, const Reals& expected, double limit, const Reals& slack = {});
 double as_stored(double value, DType dtype);
 

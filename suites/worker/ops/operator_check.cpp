@@ -1,5 +1,6 @@
 #include "suites/worker/ops/operator_check.h"
 
+#include <algorithm>
 #include <cmath>
 #include "harness/protocol/evidence_keys.h"
 #include "harness/worker/recorder/recorder.h"
@@ -41,6 +42,7 @@ std::vector<Variant> variants_of(const Case& row, const Family& family, const st
     if (row.is_channels_last) add(Layout::ChannelsLast);
     // On the CPU, the in-place form has the same kernel.
     if (row.is_elementwise && (!device.empty() || dtype == DType::Float32)) add(Layout::InPlace);
+    if (row.is_elementwise && device.empty()) add(Layout::Scalar);
   }
   if (row.is_threaded && device.empty() && SeveralThreads::are_possible())
     variants.push_back({.dtype = family[family.size() > 1 ? 1 : 0], .is_threaded = true});
@@ -52,6 +54,21 @@ bool can_run_in_place(const Trial& wide, const Inputs& inputs) {
   if (wide.result_count != 1 || inputs.arguments.empty()) return false;
   const auto& result = wide.outputs[0].numbers;
   return result && result->dtype == wide.variant.dtype && result->shape == inputs.arguments[0].shape;
+}
+
+// Each element of a result must come from the same element of each input.
+bool can_run_as_scalar(const Trial& wide, const Inputs& inputs) {
+  const auto& first = wide.outputs.at(0).numbers;
+  if (!first || first->shape.size() != 1) return false;
+  const auto fits = [&](const Drawn& input) { return input.shape.empty() || input.shape == first->shape; };
+  return std::all_of(inputs.arguments.begin(), inputs.arguments.end(), fits);
+}
+
+// The gradient of a 0-dim input is a sum over all elements, which one element cannot give.
+void drop_summed_gradients(Trial& trial, const Inputs& inputs) {
+  for (std::size_t i = trial.result_count; i < trial.outputs.size(); ++i) {
+    if (inputs.arguments[i - trial.result_count].shape.empty()) trial.outputs[i].numbers.reset();
+  }
 }
 
 class OperatorCheck {
@@ -108,6 +125,7 @@ class OperatorCheck {
       trial->outputs = std::move(results);
       for (auto& gradient : with_gradients ? run.backward() : Outputs())
         trial->outputs.push_back(std::move(gradient));
+      if (variant.layout == Layout::Scalar) drop_summed_gradients(*trial, inputs);
     } catch (const NoInPlaceForm&) {
       return std::nullopt;
     } catch (const std::exception& error) {
@@ -123,6 +141,7 @@ class OperatorCheck {
     for (const auto& variant : variants_of(*row_, family, device_)) {
       if (variant.layout == Layout::InPlace && (trials.empty() || !can_run_in_place(trials[0], inputs)))
         continue;
+      if (variant.layout == Layout::Scalar && !can_run_as_scalar(trials[0], inputs)) continue;
       if (auto trial = attempt(variant, inputs, trials.empty() && device_.empty() ? &other_side : nullptr))
         trials.push_back(std::move(*trial));
       // Without the widest result there is nothing to compare with.

@@ -8,7 +8,8 @@
 namespace vt::ops {
 
 std::string Variant::name() const {
-  static const std::array<const char*, 5> layouts{"", "offset ", "strided ", "channels-last ", "in-place "};
+  static const std::array<const char*, 6> layouts{"",          "offset ", "strided ", "channels-last ",
+                                                  "in-place ", "0-dim "};
   return layouts.at(static_cast<std::size_t>(layout)) + name_of(dtype) +
          (is_threaded ? " on several threads" : "") + (device.empty() ? "" : " on " + device);
 }
@@ -19,7 +20,8 @@ Run::Run(const Program& program, Inputs& inputs, Variant variant, bool with_grad
     const InputSpec& spec = program.inputs[i];
     const DType dtype = spec.dtype.value_or(spec.is_real_part ? real_part(variant_.dtype) : variant_.dtype);
     const Drawn& drawn = inputs.arguments[i];
-    arguments_.push_back(make_tensor(drawn.shape, drawn.values, dtype, variant_.layout, variant_.device));
+    arguments_.push_back(make_tensor(variant_.layout == Layout::Scalar ? Ints() : drawn.shape, drawn.values,
+                                     dtype, variant_.layout, variant_.device));
     if (with_gradients && spec.has_gradient && drawn.is_continuous) arguments_.back().require_grad();
   }
 }
@@ -42,7 +44,7 @@ Outputs Run::backward() {
     const Ints shape = result.shape();
     const auto count = static_cast<std::size_t>(element_count(shape) * (is_complex(result.dtype()) ? 2 : 1));
     Reals& flowing_in = inputs_.result_gradients[i];
-    if (flowing_in.size() != count) flowing_in = draw_short(count, count == 1 ? 0.5 : -2, 2);
+    if (flowing_in.size() < count) flowing_in = draw_short(count, count == 1 ? 0.5 : -2, 2);
     result.backward(make_tensor(shape, flowing_in, result.dtype(), variant_.layout, variant_.device));
     has_gradient = true;
   }

@@ -10,7 +10,7 @@ namespace vt::ops {
 struct Case {
   std::string dtypes;  // letters
   std::string program;
-  bool is_elementwise = false;  // also run strided, and in place
+  bool is_elementwise = false;  // also run strided, in place and 0-dim
   bool is_strided = false;
   bool is_channels_last = false;
   bool is_threaded = false;
