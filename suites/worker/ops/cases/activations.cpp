@@ -16,7 +16,7 @@ F    softplus(x[E]{|, 2, 1.25})
 FI   threshold(x[E], 1, 3)
 I    {relu|relu6}(x[E])
 F    prelu({x[2,3,31], s[3]|x[127], s[1]}) -- strided
-F    glu(x[{2,254|127,2}]) -- strided
+F    glu(x[{2,254|127,2|3,10}]) -- strided
 W    rrelu(x[E], 0.125, 0.375, False)
 W    v = x[E]; @rrelu(v, 0.125, 0.375, False) == leaky_relu(v, 0.25)
 W    v = x[E]; @celu(v, 0.5) == mul(elu(mul(v, 2)), 0.5)
@@ -24,7 +24,7 @@ W    v = x[E]; @celu(v, 0.5) == mul(elu(mul(v, 2)), 0.5)
 F    add(sum(@{gelu|silu|mish|hardswish|hardsigmoid|elu|log_sigmoid|hardtanh|relu|leaky_relu|softplus|softshrink|sigmoid|tanh}(x[63](-4,4))), 1000)
 F    add(sum(@{gelu(x[63], approximate='tanh'|logit(u[63]|glu(x[126]|mse_loss(x[63], X[63], 0|huber_loss(x[63], X[63], 0})), 1000)
 
-F    {softmax|log_softmax}(x[3,{127|5|3}], 1) -- threads
+F    {softmax|log_softmax}(x[3,{127|15|7|3}], 1) -- threads
 F    {softmax|log_softmax}(x[2,{5,63|19,3|3,5}], 1)
 H    {softmax|log_softmax}(x[3,37], 1, float32)
 W    _safe_softmax(x[3,37], 1)
@@ -40,6 +40,7 @@ W    kl_div(x[E], u[E], 0, log_target={False|True})
 W    poisson_nll_loss(p[E], P[E], {False|True}, True, 0.125, 0)
 F    nll_loss(x[19,7], i[19](7), {None|P[7]}, $reduce, 2) -- threads
 F    nll_loss(x[7], i[](7), P[7], {0|2})
+F    nll_loss(x[5,7], i[5](7), {None|P[7]}, 1)
 F    nll_loss2d(x[2,5,3,6], i[2,3,6](5), {None|P[5]}, $reduce, 2)
 F    cross_entropy_loss(x[9,19], i[9](19), {None|P[19]}, 1, 2, {0.0|0.25})
 W    cross_entropy_loss(x[3,5,7], u[3,5,7], P[5], $reduce, -100, 0.25)

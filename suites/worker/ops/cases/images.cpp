@@ -21,13 +21,16 @@ W    avg_pool3d(x[1,19,3,3,4], [2,2,3], [1,2,1], [1,0,1], {True, False|False, Tr
 F    adaptive_avg_pool2d(x[2,19,4,5], {[3,2]|[1,1]}) -- channels-last
 F    adaptive_avg_pool3d(x[1,19,3,4,5], [2,3,2]) -- channels-last
 F    adaptive_avg_pool3d(x[{2,2,3,29], [2,1,2|2,3,3,3,7], [1,2,1|2,4,4,3], [3,5,4}])
+h    adaptive_avg_pool3d(x[1,2,3,{5|9}], [3,4,{2|7}])
 F    {avg_pool1d|adaptive_avg_pool1d|adaptive_max_pool1d}(x[2,3,37], [{15|2}])
 W    avg_pool3d(x[2,2,2,31], [1,2,15])
 W    avg_pool3d(x[1,2,3,{3|7|11}], [2,2,{3|2}], [1,1,1], [0,0,0], False, True{|, 5})
 W    avg_pool3d(x[1,2,2,19], [1,2,{7|11|19}])
+W    avg_pool3d(x[2,1,2,2,9], [2,2,{4|7}], [1,1,2], [0,0,{0|2}])
 
 FCI  {reflection|replication}_pad1d(x[2,3,{19], [3,2|19], [3,-1|7], [5,6}])
 WC   {reflection|replication}_pad1d(x[2,{5|6|8}], [{1,2|4,3|0,1}])
+W    reflection_pad1d(x[2,37], [19,19])
 FCI  {reflection|replication}_pad2d(x[1,5,4,9], [3,2,1,2]) -- channels-last
 FCI  {reflection|replication}_pad3d(x[1,3,3,3,4], [2,1,1,2,1,1]) -- channels-last
 W    pad(x[2,3,5], [2,3], 'circular')
@@ -38,6 +41,7 @@ Fu   {upsample_nearest|_upsample_nearest_exact}1d(x[2,3,7], [{14|11|4|7}])
 Fu   {upsample_nearest|_upsample_nearest_exact}2d(x[1,{19|2},3,4], {[6,8]|[5,3]}) -- channels-last
 Fu   {upsample_nearest|_upsample_nearest_exact}3d(x[1,{19|2},2,3,2], [{3,2,4|4,6,3}]) -- channels-last
 F    {upsample_nearest|_upsample_nearest_exact}{1d(x[1,2,5], [8], 1.7|2d(x[1,2,5,5], [8,3], 1.7, 0.6|3d(x[1,2,3,5,3], [5,3,5], 1.7, 0.6, 1.7}) -- channels-last
+W    v = X[1,2,3,4]; @upsample_nearest2d(v, None, [2.0,1.5]) == upsample_nearest2d(v, [6,6], 2.0, 1.5)
 F    upsample_linear1d(x[2,3,7], [{11|4}], {False|True})
 F    upsample_bilinear2d(x[1,{19|2},3,4], {[5,7]|[2,3]}, {False|True}) -- channels-last threads
 F    upsample_bilinear2d(X[1,2,9,9], [67,65], False) -- strided
@@ -75,9 +79,11 @@ W    instance_norm(x[2,19,7], $affine, X[19], P[19], True, 0.25, 0.125, False)
 F    native_layer_norm(x[5,{127], [127], p[127], x[127]|7], [7], p[7], x[7]|3], [3], p[3], x[3]|37], [37], None, None}, 0.125) -- threads
 H    layer_norm(x[5,37], [37], P[37]:float32, X[37]:float32, 0.125)
 F    native_layer_norm(x[2,{1100], [1100|7], [7|3], [3}], None, None, 0.125)
+F    native_layer_norm(x[2,{7], [7], p[7], None|7], [7], None, x[7]|3], [3], p[3], None|3], [3], None, x[3]|19], [19], None, x[19]|19], [19], p[19], None}, 0.125)
 F    group_norm(x[2,38,3,{7|1}], 2, {p[38], x[38]|None, None}, 0.125) -- channels-last threads
 F    group_norm(x[1,2,33,{33|65}], 1, p[2], x[2], 0.125) -- channels-last
 F    group_norm(x[2,{6,3], 2, p[6], x[6]|14,15], 2, p[14], x[14]}, 0.125)
+F    group_norm(x[2,7,{2|3}], 1, {p[7], x[7]|None, None}, 0.125)
 H    group_norm(x[2,38,3,7], 2, P[38]:float32, X[38]:float32, 0.125) -- channels-last
 FC   rms_norm(x[5,37], [37], p[37], 0.125)
 F    _weight_norm(x[7,37], p[{7,1], 0|1,37], 1})

@@ -16,6 +16,7 @@ const char* const kLacking = R"(
 <2.1 bfloat16 adaptive_avg_pool3d adaptive_max_pool3d conv_transpose1d embedding_bag group_norm hardtanh'
 <2.1 bfloat16 layer_norm prod relu6' slow_conv_transpose2d slow_conv_transpose3d
 <2.1 bfloat16,float16 mish
+<2.1 complex32 linalg_vector_norm
 <2.1 float16 _unique _unique2 acos acosh addcmul asin asinh atan atanh binary_cross_entropy_with_logits
 <2.1 float16 cauchy_ ceil celu clamp clamp_max clamp_min cos cosh digamma elu elu_ erf erfc erfinv exp floor
 <2.1 float16 gelu glu hardshrink hardsigmoid hardswish hardtanh i0 leaky_relu lerp lgamma log log10 log2

@@ -20,6 +20,7 @@ FC   baddbmm(X[2,{3,5], X[2,3,7], transpose(X[2,5,7], 1, 2)|1,1], X[2,1,37], X[2
 F    bmm({X[2,1,37], X[2,37,1]|X[2,3,9], transpose(X[2,5,9], 1, 2)})
 F    baddbmm(X[2,3,5], X[2,3,{7], X[2,7|2], X[2,2},5], beta={0|1})
 FC   addbmm(x[3,5], x[2,3,7], x[2,7,5], $scaled)
+FC   bmm({X[2,3,1], X[2,1,7]|X[2,5,7], X[2,7,1]|N[2,3,5](0,1), N[2,5,1](0,1)})
 W    linear(x[2,3,19], x[5,19], x[5])
 W    _addmm_activation(X[5], X[3,19], X[19,5], use_gelu={False|True})
 W    bilinear(x[3,4], x[3,5], x[2,4,5], x[2])
@@ -28,6 +29,7 @@ W    tensordot(x[3,4,5], x[4,5,2], [1,2], [0,1])
 W    einsum('bij,bkj->bik', [x[2,3,4], x[2,5,4]])
 W    linalg_multi_dot([x[3,4], x[4,5], x[5,2], x[2,3]])
 WC   {linalg_vecdot|outer}(x[19], x[19])
+FC   _compute_linear_combination(X[3,4,4], X[2,3]:real) -- cpu
 
 # oneDNN takes some float32 and bfloat16 cases of conv*. The slow_* operators are ATen's own kernels.
 FC   conv1d(x[1,4,9], x[4,2,3], x[4], [2], [1], [{1|2}], 2)
@@ -49,6 +51,7 @@ F    slow_conv_dilated3d(x[1,2,4,4,5], x[2,2,2,2,2], [2,2,2], x[2], [1,1,1], [1,
 F    slow_conv_transpose2d(x[2,2,3,4], x[2,3,2,3], [2,3], x[3], [2,1], [1,0], [1,0]) -- channels-last cpu
 F    slow_conv_transpose3d(x[{2|1},2,2,3,2], x[2,2,2,2,3], [2,2,3], x[2], [2,1,1], [1,0,1]) -- cpu
 F    slow_conv_transpose3d(x[1,1,1,2,{19|3}], x[1,2,2,1,2], [2,1,2], {x[2]|None}, [1,1,{1|2}], [0,0,0]) -- cpu
+h    slow_conv_transpose3d(N[{2,2|2},2,3,2](0,1), N[2,3,2,2,3](0,1), [2,2,3], X[3], [2,1,1], [1,0,1]) -- cpu
 W    conv_tbc(x[7,2,3], x[3,3,4], x[4], 1)
 
 $qkv = s[1,2,{37,19], s[1,2,37,19], x[1,2,37,19|4,8], s[1,2,6,8], x[1,2,6,8}]

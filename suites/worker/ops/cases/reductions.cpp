@@ -11,6 +11,7 @@ FCIB {sum|prod|all|any|count_nonzero}(n[255](1,1))
 FC   {sum|mean|var|std}(x[{1023|7}]) -- strided
 F    nansum({x[1023]|x[3,127], [1]|x[19,127], [0]}) -- strided
 FC   sum(X[{300,5|70,70}], [0])
+W    sum(X[260,33], [0])
 W    sum(X[40000](0,1)) -- threads
 W    {max|std}(X[40000]) -- threads
 FC   mean($ways)
@@ -26,15 +27,18 @@ FIB  {aminmax|max|min}(X[255]) -- strided
 F    {aminmax|max|min}(D[{3|7|15|47}])
 # The extreme passes through each accumulator and tail in turn.
 F    {aminmax|max|min}(roll(cat([t[9,-9]:T, S[125]]), [{0|9|21|45|100|116|125}]))
+W    {aminmax|max|min}(roll(cat([t[9,-9]:T, S[5]]), [{0|1|2|3|4|5}]))
 FI   {max|min|argmax|argmin|median|nanmedian}(d[7,17], {0|1})
 b    {max|min}(X[7,17], 1)[0]
 FI   {argmax|argmin|median|nanmedian}(D[127])
-F    {median|nanmedian}(D[{2|3|6}])
+F    {median|nanmedian}(D[{2|3|6|9|20|37}])
+h    median(N[{5|37}](-2,2))
 FIB  aminmax(X[7,37], dim={0|1})
 FCIB {all|any}(n[{127,3|3,127}](0,{1|9}), {0|1})
 FCIB count_nonzero(n[3,127](0,1), [1])
 FC   linalg_vector_norm(x[{3,127|19,5}], {0|1|2|3|inf|-inf|-1.5}, [{1|0}])
 FC   linalg_vector_norm(x[{127|5}], 2) -- strided
+K    linalg_vector_norm(X[3,5], {0|1|2|3}, [1])
 W    norm(x[5,37], {1|2|2.5}, [1])
 W    dist(x[E], x[E], {1|2|3})
 FC   renorm(x[7,19], {1|2}, 0, {19|5})
@@ -42,6 +46,8 @@ FIB  to(@hash_tensor(N[3,37](0,0), [1]), float64) -- cpu
 FCI  trace(x[7,7])
 FCI  cumsum(x[5,19], {0|1})
 FCI  cumprod(x[7,7](-1.5,1.5), {0|1})
+FC   {cumsum|cumprod|logcumsumexp}(S[2,5,3], 1)
+FC   prod(X[{2,3|3,2,5}](0.5,1.5), 1) -- strided
 # Without a dtype, integers are widened first.
 I    {cumsum|cumprod}(x[5,19](-1,2), 1, dtype=T)
 IB   {sum|prod}(x[{3,127|127,3}](1,1), dtype=T)
@@ -50,6 +56,7 @@ W    cumprod(mul(x[7,7], N[7,7](0,3)), 1)
 FC   logcumsumexp(s[5,19], {0|1})
 FC   prod(x[{5|37}](0.8,1.2))
 FIB  {cummax|cummin}(x[5,19], 1)
+h    {cummax|cummin}(N[9,5](-1,2), {0|1})[0]
 FCI  diff(x[5,19], 2)
 WC   {trapezoid|cumulative_trapezoid}(x[3,19], {dx=0.5|x[3,19]})
 W    v = x[19]; select(@cumulative_trapezoid(v, dx=0.75), 0, 17) == trapezoid(v, mul(arange(19, dtype=T), 0.75))
@@ -73,6 +80,7 @@ FIB  unique_dim(n[37,2](0,2), 0, True, True, True)
 FIB  unique_consecutive(n[37,2](0,1), True, True{|, 0})
 F    unique_consecutive(n[37](0,1){|, True|, False, True})
 F    unique_dim(n[{2,19](0,2), 1|19](0,3), 0|3,2](0,2), 0}, True)
+h    unique_dim(N[{5|70},3](0,1), 0, True)
 FI   isin(n[37](0,20), n[{3|60}](0,20), invert={False|True})
 FI   isin(D[37], D[60], assume_unique=True)
 FI   bucketize(X[37], sort(X[9])[0], out_int32={False|True}, right={False|True})
@@ -81,7 +89,7 @@ F    v = D[19]; @searchsorted(v, X[9], out_int32={False|True}, right={False|True
 F    histc(N[127](0,15), 8, {0, 16|0, 0})
 # Equal bounds are moved apart.
 F    histc(N[9](2,2), 5)
-W    histogram(N[9](2,2), 5)
+W    @histogram(N[9](2,2), 4)[1] == linspace(1.5, 2.5, 5, dtype=T)
 W    histogram(X[127], {8, range=[-2.0,2.0]|7}, weight={None|P[127]}, density={False|True})
 W    histogram(X[127], t[-2,-1.3,0.3,0.7,2]:T, weight=P[127], density={False|True})
 W    histogramdd(X[63,2], [4,2], [-2.0,2.0,-2.0,2.0], P[63], True)

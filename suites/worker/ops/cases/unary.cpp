@@ -12,7 +12,7 @@ FC   {tan|asin|acos|atanh}(s[E])
 FC   {log|log2|log10|log1p|sqrt|rsqrt|reciprocal}(p[E])
 FC   acosh(x[E](1.25,4))
 C    {log|log1p|sqrt|acos|asin|acosh}(x[E])
-C    log1p(X[E](-0.3,0.3))
+C    log1p(X[{E|3}](-0.3,0.3))
 F    {erf|erfc|deg2rad|rad2deg|sign}(x[E])
 F    erfinv(s[E])
 F    erfinv(x[E](0.7,0.99))
@@ -27,6 +27,7 @@ C    {isreal|conj_physical|real|imag|view_as_real}(x[E])
 C    nan_to_num(X[E])
 W    {complex|polar}(p[E], x[E])
 W    polar({P[3], X[3]|P[], X[E]|P[E], X[]})
+W    polar(P[3,1], X[5])
 f    to(@complex(to(X[E], float16), to(X[E], float16)), complex64)
 I    {abs|sign|neg|square|bitwise_not|signbit|isposinf|isneginf}(x[E])
 b    {bitwise_not|sign}(x[E])
@@ -40,7 +41,9 @@ FCIB to(N[E](0,1), bool)
 b    to(X[E], {$narrow})
 FCIB to(to(N[E](0,1), complex32), T)
 FCIB to(to(N[E](0,1), {uint16|uint32|uint64}), T) -- since=2.3 cpu
+WC   to(to(N[9](-8,-1):int64, uint64), T) -- since=2.3 cpu
 F    to(to(N[E](-8,8), {float8_e5m2|float8_e4m3fn}), T) -- since=2.1 cpu
+W    to(@eye(3, dtype={float8_e5m2|float8_e4m3fn}), T) == eye(3, dtype=T) -- since=2.13 cpu
 C    {resolve_conj|clone}(conj(x[E]))
 FC   clone(_neg_view(x[E]))
 )rows"});
