@@ -61,6 +61,7 @@ bool only_when_quantised(const Evidence& evidence) {
 bool only_in_complex(const Evidence& evidence) {
   return fails_only_in(evidence, {"complex64", "complex128"});
 }
+bool only_in_complex32(const Evidence& evidence) { return fails_only_in(evidence, {"complex32"}); }
 bool only_in_signed_integers(const Evidence& evidence) {
   return fails_only_in(evidence, {"int8", "int16", "int32", "int64"});
 }
@@ -100,6 +101,8 @@ const std::vector<KnownBug> kKnownBugs{
      "pytorch/pytorch#77507"},
     {"ops/*/max_pool?d_with_indices", only_in_signed_integers, "2.1", "2.5",
      "channels-last max pooling of negative integers gives 0", "pytorch/pytorch#109586"},
+    {"ops/*/linalg_vector_norm", only_in_complex32, "2.0", "2.6", "complex32 is read as float16",
+     "pytorch/pytorch#132634"},
     {"ops/*/_int_mm", only_in_signed_integers, "2.4", "2.6", "int8 products saturate on a CPU without VNNI",
      "pytorch/pytorch#136746"},
     {"vec/sve/tanh/*float16", loses_sign_of_zero, "2.7", "", kSveTanh, "pytorch/pytorch#143741"},
