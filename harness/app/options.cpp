@@ -59,11 +59,12 @@ class Parser {
     value("--torch", "PATH", request.build.torch,
           "A libtorch, prefix, site-packages/torch, checkout, wheel or archive");
     value("--python", "EXE", request.build.python,
-          "Take this interpreter's torch, and check that it imports");
-    repeated("--expect", "KEY=VALUE", request.expect.pairs,
-             "What was asked of the build, such as USE_MKL=1 or arch=arm64");
+          "Take this interpreter's torch, and try it from Python too");
+    flag("--expect-env", request.expect.from_environment,
+         "What was asked of the build: take it from this environment");
+    repeated("--expect", "KEY=VALUE", request.expect.pairs, "The same, one at a time: USE_MKL=1, arch=arm64");
     repeated("--expect-from", "FILE", request.expect.files,
-             "The same from a script, .env, .bat or CMakeCache.txt; never executed");
+             "The same from a script, .env or .bat; never executed");
     group_ = "What to check";
     repeated("--suite", "A[,B]", suites_,
              join(names_of(Suite::None), ", ") + "; smoke (up to custom; the default); all");

@@ -52,7 +52,7 @@ class Verification {
 
   void run() {
     if (!request_.reproducer_folder.empty()) make_reproducer_folder(request_.reproducer_folder);
-    expectations_ = gather_expectations(request_.expect);
+    expectations_ = gather_expectations(request_.expect, report_.checks);
     if (selection_.wants(Suite::Bench)) check_bench_files(request_.bench);
     report_.host = probe_host(this_machine(), {{installation_.probe()}}, kProbeTimeout);
     const Source source = choose_source(request_.build);

@@ -46,6 +46,7 @@ struct Build {
   OrOther<Arch> arch;
   std::string abi;  // cxx11, pre-cxx11 or libc++
   StringMap settings;
+  std::optional<Strings> needed;  // the libraries that torch's own are linked with
   std::optional<Runtime> runtime;
   std::string blas;  // only in a report that was read back; see blas_vendor()
 };
@@ -75,8 +76,10 @@ struct Binary {
 struct Expectation {
   std::string key;
   std::string value;
-  std::string source;   // "build.sh:14" or "--expect"
-  std::string doubt{};  // why the value cannot be known from the file
+  std::string source;          // "build.sh:14" or "--expect"
+  std::string doubt{};         // why the value cannot be known from the file
+  bool is_from_cache = false;  // so it may be a default, or what CMake fell back to
+  std::string overruled_by{};  // another option, which PyTorch takes first
 };
 
 // The BLAS in use, by what was loaded where that is known, else by the settings: MKL, OpenBLAS,

@@ -14,6 +14,7 @@ std::string rerun_command(const Request& request, const std::string& torch_path,
   add("torch", build.python.empty() && build.torch.empty() ? torch_path : build.torch);
   add("python", build.python);
   if (id.starts_with("build/expect/") || suite == Suite::Audit) {
+    if (request.expect.from_environment) command += " --expect-env";
     for (const auto& file : request.expect.files) add("expect-from", file);
     for (const auto& pair : request.expect.pairs) add("expect", pair);
   }

@@ -15,6 +15,7 @@ struct BuildChoice {
 struct ExpectOptions {
   Strings pairs;
   Strings files;
+  bool from_environment = false;
 };
 
 struct VerdictOptions {

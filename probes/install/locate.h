@@ -12,6 +12,7 @@ struct Layout {
   fs::path library_folder;
   fs::path cpu_library;  // libtorch_cpu
   fs::path c10_library;
+  fs::path cuda_library;
   fs::path front_library;  // libtorch, which pulls in the device libraries
   std::vector<fs::path> include_folders;
   fs::path cmake_folder;  // holds TorchConfig.cmake

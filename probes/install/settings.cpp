@@ -28,7 +28,8 @@ void read_config_header(StringMap& settings, const std::string& header) {
                                 {"AT_NNPACK_ENABLED()", "USE_NNPACK"},
                                 {"AT_BUILD_WITH_BLAS()", "USE_BLAS"},
                                 {"AT_BUILD_WITH_LAPACK()", "USE_LAPACK"},
-                                {"AT_KLEIDIAI_ENABLED()", "USE_KLEIDIAI"}};
+                                {"AT_KLEIDIAI_ENABLED()", "USE_KLEIDIAI"},
+                                {"AT_BLAS_USE_CBLAS_DOT()", "PYTORCH_BLAS_USE_CBLAS_DOT"}};
   for (const auto& [macro, key] : macros) {
     if (const auto on = parse_bool(defined_value(header, macro))) settings[key] = on_off(*on);
   }
@@ -118,6 +119,11 @@ void describe_build(Build& build, const Layout& layout, const OrOther<Arch>& pre
   const Binary& slice = preferred != slices.end() ? *preferred : slices[0];
   build.arch = slice.arch;
   build.os = os_of(slice.format);
+  build.needed = slice.needed;
+  for (const auto& library : {layout.c10_library, layout.cuda_library}) {
+    if (const auto other = library.empty() ? std::nullopt : readable_binary(library))
+      build.needed->insert(build.needed->end(), other->needed.begin(), other->needed.end());
+  }
   if (!layout.c10_library.empty()) build.abi = find_abi(BinaryFile(layout.c10_library).bytes(), slice.format);
 }
 

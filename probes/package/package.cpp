@@ -153,6 +153,11 @@ void describe_package(Build& build, const Package& package) {
     const auto has_cuda = [](const Binary& binary) { return contains(binary.path, "torch_cuda."); };
     build.settings.emplace(
         "USE_CUDA", std::any_of(package.binaries.begin(), package.binaries.end(), has_cuda) ? "ON" : "OFF");
+    Strings& needed = build.needed.emplace();
+    for (const auto& binary : package.binaries) {
+      if (any_glob_matches({"*torch_cpu.*", "*torch_cuda.*", "*c10.*"}, file_name(binary.path)))
+        needed.insert(needed.end(), binary.needed.begin(), binary.needed.end());
+    }
   }
   if (main == package.binaries.end()) return;
   build.arch = main->arch;

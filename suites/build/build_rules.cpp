@@ -4,6 +4,7 @@
 
 #include "harness/model/version.h"
 #include "harness/model/wording.h"
+#include "suites/expect/options.h"
 
 namespace vt {
 namespace {
@@ -32,7 +33,10 @@ class BuildRules {
  private:
   [[nodiscard]] bool asked_for(const std::string& key, const std::string& value) const {
     const Expectation* expectation = find_expectation(facts_.expectations, key);
-    return expectation != nullptr && expectation->value == value;
+    // A cache may only show that CMake found no OpenMP, and gave up on it.
+    const bool may_be_an_outcome = expectation != nullptr && expectation->is_from_cache &&
+                                   (value == "0" || may_be_a_default(*expectation));
+    return expectation != nullptr && expectation->value == value && !may_be_an_outcome;
   }
   [[nodiscard]] bool has(const std::string& feature) const { return runtime_.features.contains(feature); }
   [[nodiscard]] std::string setting(const std::string& key) const {

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "harness/model/wording.h"
 #include "probes/package/inventory.h"
 #include "suites/expect/expectations.h"
@@ -32,6 +34,17 @@ Answer judge_switch(const Switch& option, bool wanted, const Build& build) {
                                 ? option.when_lost
                                 : "Read CMake's summary for why it changed the option";
   return Finding{seen->on == wanted, seen->evidence, cause + ", then " + kFromClean + '.'};
+}
+
+Answer judge_link(const LinkedOption& option, bool wanted, const Build& build) {
+  const auto seen = observe(option, build);
+  if (!seen || (wanted && !seen->on && option.may_leave_no_trace)) return std::nullopt;
+  // Its parts may have been asked for one by one.
+  if (!wanted && seen->on && option.key == std::string("USE_SYSTEM_LIBS")) return std::nullopt;
+  return Finding{seen->on == wanted, seen->evidence,
+                 (wanted ? "Install the library with its development files, then "
+                         : "Read CMake's summary for what turned it on, then ") +
+                     kFromClean + '.'};
 }
 
 Answer judge_blas(const std::string& wanted, const Build& build) {
@@ -111,7 +124,8 @@ Answer judge_tests(bool wanted, const std::vector<Binary>& binaries) {
 }
 
 Answer answer(const Expectation& expectation, const Build& build, const std::vector<Binary>& binaries) {
-  const auto& [key, value, source, doubt] = expectation;
+  const std::string& key = expectation.key;
+  const std::string& value = expectation.value;
   if (key == "BLAS") return judge_blas(value, build);
   if (key == "BUILD_TYPE" || key == "DEBUG" || key == "REL_WITH_DEB_INFO")
     return judge_build_type(expectation, build);
@@ -129,29 +143,67 @@ Answer answer(const Expectation& expectation, const Build& build, const std::vec
     return Finding{build.settings.at(key) == value, "has ATEN_THREADING=" + build.settings.at(key),
                    "Without OpenMP, CMake takes the native pool. Install it, then " + kFromClean + '.'};
   }
+  // PyTorch calls these two in their own way, and does not look at it.
+  if (key == "PYTORCH_BLAS_USE_CBLAS_DOT" && is_one_of(blas_vendor(build), {"MKL", "Eigen"}))
+    return Finding{true, "uses " + blas_vendor(build) + ", to which it does not apply"};
   for (const auto& option : switches()) {
     if (key == option.key) return judge_switch(option, value == "1", build);
   }
+  for (const auto& option : linked_options()) {
+    if (key == option.key) return judge_link(option, value == "1", build);
+  }
   return std::nullopt;
+}
+
+// What the build has of a switch whose wanted value is in doubt, so that the reader can judge.
+std::string what_build_has(const std::string& key, const Build& build) {
+  const Answer found = key.starts_with("USE_") || key == "BLAS" ? answer({key, "0"}, build, {}) : Answer();
+  return found ? "\nthe build " + found->evidence : "";
+}
+
+Result judge_cached(const Expectation& cached, const std::string& entry, const Answer& found) {
+  const std::string id = "build/expect/" + cached.key;
+  if (!found)
+    return {.id = id,
+            .status = Status::Skip,
+            .message = entry + " cannot be checked: it is unknown for this build",
+            .cause = "unknown setting"};
+  const std::string message =
+      "the cache has " + entry + (found->met ? ", and the build " : ", but the build ") + found->evidence;
+  if (found->met || !may_be_a_default(cached))
+    return {id, found->met ? Status::Pass : Status::Fail, message, found->fix};
+  return {.id = id,
+          .status = Status::Warn,
+          .message = message + ". That is a default, which CMake overrides without rewriting the cache",
+          .fix = "Nothing, unless you asked for it. --expect-env judges only what was asked.",
+          .advisory = true};
 }
 
 Result judge(const Expectation& expectation, const Build& build, const std::vector<Binary>& binaries) {
   const std::string id = "build/expect/" + expectation.key;
   const std::string asked = expectation.key + '=' + expectation.value + " (" + expectation.source + ')';
-  if (is_one_of(expectation.key, traceless_options()))
+  if (is_one_of(expectation.key, traceless_options())) {
+    const std::string named =
+        expectation.doubt.empty() ? asked : expectation.key + " (" + expectation.source + ')';
     return {.id = id,
             .status = Status::Skip,
-            .message = asked + " cannot be checked: it leaves no trace in libtorch",
+            .message = named + " cannot be checked: it leaves no trace in libtorch's settings",
             .cause = "no trace"};
+  }
+  if (!expectation.overruled_by.empty())
+    return {.id = id,
+            .status = Status::Skip,
+            .message = asked + " has no effect beside " + expectation.overruled_by,
+            .cause = expectation.overruled_by};
   if (!expectation.doubt.empty()) {
-    return {
-        .id = id,
-        .status = Status::Warn,
-        .message = expectation.key + " (" + expectation.source + ") cannot be checked: " + expectation.doubt,
-        .fix = "Give the value with --expect, or use the build's CMakeCache.txt.",
-        .cause = expectation.doubt};
+    return {.id = id,
+            .status = Status::Warn,
+            .message = expectation.key + " (" + expectation.source +
+                       ") cannot be checked: " + expectation.doubt + what_build_has(expectation.key, build),
+            .fix = "Use --expect-env in the job that builds, or give the value with --expect."};
   }
   const Answer found = answer(expectation, build, binaries);
+  if (expectation.is_from_cache) return judge_cached(expectation, asked, found);
   if (!found) {
     return {.id = id,
             .status = Status::Warn,
@@ -183,7 +235,13 @@ bool needs_inventory(const Expectations& expectations) {
 Results judge_expectations(const Expectations& expectations, const Build& build,
                            const std::vector<Binary>& binaries) {
   Results results;
-  for (const auto& expectation : expectations) results.push_back(judge(expectation, build, binaries));
+  bool has_advised = false;
+  for (const auto& expectation : expectations) {
+    Result& result = results.emplace_back(judge(expectation, build, binaries));
+    // All doubts have one remedy.
+    if (result.status == Status::Warn && !expectation.doubt.empty() && std::exchange(has_advised, true))
+      result.fix.clear();
+  }
   return results;
 }
 

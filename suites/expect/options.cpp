@@ -46,6 +46,8 @@ const std::vector<Switch>& switches() {
       {"USE_ASAN", "", "-fsanitize=address"},
       {"USE_TSAN", "", "-fsanitize=thread"},
       {"USE_NATIVE_ARCH", "", "-march=native"},
+      {"PYTORCH_BLAS_USE_CBLAS_DOT", "", "",
+       "PyTorch reads it only as ON, and only when cross-compiling. Otherwise its BLAS must offer CBLAS"},
       {"USE_BLAS"},
       {"USE_CUDNN"},
       {"USE_CUSPARSELT"},
@@ -65,30 +67,76 @@ const std::vector<Switch>& switches() {
   return all;
 }
 
-const Strings& traceless_options() {
-  static const Strings all = split(
-      "USE_CCACHE USE_NINJA USE_COLORIZE_OUTPUT USE_PRECOMPILED_HEADERS USE_GOLD_LINKER "
-      "USE_PER_OPERATOR_HEADERS "
-      "USE_STATIC_MKL USE_STATIC_NCCL USE_STATIC_CUDNN USE_CUDA_STATIC_LINK USE_CUPTI_SO "
-      "USE_SOURCE_DEBUG_ON_MOBILE "
-      "USE_NUMPY USE_NUMA USE_MAGMA USE_ITT USE_VALGRIND USE_MIMALLOC USE_QNNPACK USE_FLASH_ATTENTION "
-      "USE_MEM_EFF_ATTENTION USE_CUDSS USE_CUFILE USE_NVRTC USE_NVSHMEM USE_RCCL USE_UCC USE_LIBUV "
-      "USE_IBVERBS "
-      "USE_GLOO_WITH_OPENSSL USE_MKLDNN_CBLAS USE_OBSERVERS USE_OPENCL USE_OPENCV USE_FFMPEG USE_LEVELDB "
-      "USE_LMDB "
-      "USE_REDIS USE_ROCKSDB USE_ZMQ USE_ZSTD USE_TBB USE_METAL USE_PYTORCH_METAL USE_COREML_DELEGATE "
-      "USE_NNAPI "
-      "USE_SNPE USE_PROF USE_FAKELOWP USE_LITE_PROTO USE_LITE_INTERPRETER_PROFILER USE_CPP_CODE_COVERAGE "
-      "USE_LLVM "
-      "USE_PRIORITIZED_TEXT_FOR_LD USE_EIGEN_SPARSE USE_FBGEMM_GENAI USE_MSLK USE_SPLIT_BUILD USE_UBSAN "
-      "USE_LSAN "
-      "USE_SYSTEM_LIBS USE_SYSTEM_SLEEF USE_SYSTEM_CPUINFO USE_SYSTEM_GLOO USE_SYSTEM_NCCL USE_SYSTEM_ONNX "
-      "USE_SYSTEM_PYBIND11 USE_SYSTEM_EIGEN_INSTALL USE_SYSTEM_XNNPACK USE_SYSTEM_PTHREADPOOL "
-      "USE_SYSTEM_FP16 "
-      "USE_SYSTEM_FXDIV USE_SYSTEM_PSIMD USE_SYSTEM_BENCHMARK USE_SYSTEM_NVTX USE_SYSTEM_UCC "
-      "PYTORCH_BUILD_NUMBER",
-      " ");
+const std::vector<LinkedOption>& linked_options() {
+  static const std::vector<LinkedOption> all{
+      {"USE_NUMA", "numa.*"},
+      {"USE_OPENCV", "opencv_*"},
+      {"USE_FFMPEG", "avcodec*"},
+      {"USE_LEVELDB", "leveldb.*", true},
+      {"USE_LMDB", "lmdb.*", true},
+      {"USE_REDIS", "hiredis.*", true},
+      {"USE_ZMQ", "zmq.*", true},
+      // It turns on all the others, and none of those is in every build but cpuinfo.
+      {"USE_SYSTEM_LIBS", "cpuinfo.*"},
+      {"USE_SYSTEM_SLEEF", "sleef.*"},
+      {"USE_SYSTEM_CPUINFO", "cpuinfo.*"},
+      {"USE_SYSTEM_GLOO", "gloo.*", true},
+      {"USE_SYSTEM_ONNX", "onnx*", true},
+      {"USE_SYSTEM_PTHREADPOOL", "pthreadpool.*", true},
+      {"USE_SYSTEM_TENSORPIPE", "tensorpipe.*", true},
+      {"USE_SYSTEM_XNNPACK", "xnnpack.*", true},
+      {"USE_SYSTEM_NCCL", "nccl.*", true},
+      {"USE_SYSTEM_UCC", "ucc.*", true},
+  };
   return all;
+}
+
+bool may_be_a_default(const Expectation& cached) {
+  static const Strings off_by_default{"USE_ASAN",   "USE_TSAN",  "USE_NATIVE_ARCH", "USE_VULKAN",
+                                      "USE_GFLAGS", "USE_GLOG",  "USE_MKLDNN_ACL",  "USE_ROCM_KERNEL_ASSERT",
+                                      "USE_OPENCV", "USE_FFMPEG"};
+  // PyTorch's CMake files do not declare the first five, and obey the others as they stand.
+  static const Strings never{"USE_MKL",
+                             "USE_LAPACK",
+                             "DEBUG",
+                             "REL_WITH_DEB_INFO",
+                             "_GLIBCXX_USE_CXX11_ABI",
+                             "BLAS",
+                             "BUILD_TYPE",
+                             "MACOSX_DEPLOYMENT_TARGET",
+                             "arch"};
+  if (is_one_of(cached.key, never)) return false;
+  const bool is_off_by_default =
+      is_one_of(cached.key, off_by_default) || cached.key.starts_with("USE_SYSTEM_");
+  return (cached.value == "0") == is_off_by_default;
+}
+
+const Strings& traceless_options() {
+  static const Strings all = split(R"(
+      BUILD_BINARY BUILD_CAFFE2 BUILD_CUSTOM_PROTOBUF BUILD_FUNCTORCH BUILD_SPLIT_CUDA INSTALL_TEST NO_CUDA
+      PYTORCH_BUILD_NUMBER PYTORCH_ROCM_ARCH TORCH_CUDA_ARCH_LIST
+      USE_BREAKPAD USE_CCACHE USE_COLORIZE_OUTPUT USE_COREML_DELEGATE USE_CPP_CODE_COVERAGE USE_CUDA_STATIC_LINK
+      USE_CUDSS USE_CUFILE USE_CUPTI_SO USE_EIGEN_SPARSE USE_FAKELOWP USE_FBGEMM_GENAI USE_FLASH_ATTENTION
+      USE_GLOO_WITH_OPENSSL USE_GOLD_LINKER USE_IBVERBS USE_ITT USE_LIBUV USE_LITE_INTERPRETER_PROFILER
+      USE_LITE_PROTO USE_LLVM USE_LSAN USE_MAGMA USE_MEM_EFF_ATTENTION USE_METAL USE_MIMALLOC USE_MIOPEN
+      USE_MKLDNN_CBLAS USE_MSLK USE_NINJA USE_NNAPI USE_NUMPY USE_NVRTC USE_NVSHMEM USE_OBSERVERS USE_OPENCL
+      USE_PER_OPERATOR_HEADERS USE_PRECOMPILED_HEADERS USE_PRIORITIZED_TEXT_FOR_LD USE_PROF USE_PYTORCH_METAL
+      USE_QNNPACK USE_RCCL USE_ROCKSDB USE_SNPE USE_SOURCE_DEBUG_ON_MOBILE USE_SPLIT_BUILD USE_STATIC_CUDNN
+      USE_STATIC_MKL USE_STATIC_NCCL USE_TBB USE_UBSAN USE_UCC USE_VALGRIND USE_ZSTD
+      USE_SYSTEM_BENCHMARK USE_SYSTEM_EIGEN_INSTALL USE_SYSTEM_FMT USE_SYSTEM_FP16 USE_SYSTEM_FXDIV
+      USE_SYSTEM_NVTX USE_SYSTEM_PSIMD USE_SYSTEM_PYBIND11)",
+                                   " \n");
+  return all;
+}
+
+std::optional<Observation> observe(const LinkedOption& option, const Build& build) {
+  if (!build.needed) return std::nullopt;
+  for (const auto& library : *build.needed) {
+    const std::string name = lower(file_name(library));
+    if (any_glob_matches({option.library, std::string("lib") + option.library}, name))
+      return Observation{true, "is linked with " + file_name(library)};
+  }
+  return Observation{false, "is not linked with lib" + replace_all(option.library, ".*", "")};
 }
 
 std::optional<Observation> observe(const Switch& option, const Build& build) {

@@ -15,6 +15,18 @@ struct Switch {
 
 // Boolean options that can be detected in a build.
 const std::vector<Switch>& switches();
+// An option that shows in the libraries that torch's own are linked with.
+struct LinkedOption {
+  const char* key;
+  const char* library;  // a glob
+  // So it is not known to be off where the library is missing: it is often static, or of a part that is left
+  // out.
+  bool may_leave_no_trace = false;
+};
+const std::vector<LinkedOption>& linked_options();
+// Whether a CMakeCache.txt holds this without anyone's having asked for it.
+bool may_be_a_default(const Expectation& cached);
+
 // Options that change how the build is made, or a part of which libtorch says nothing.
 const Strings& traceless_options();
 
@@ -23,5 +35,6 @@ struct Observation {
   std::string evidence;
 };
 std::optional<Observation> observe(const Switch& option, const Build& build);
+std::optional<Observation> observe(const LinkedOption& option, const Build& build);
 
 }  // namespace vt

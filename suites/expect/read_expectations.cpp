@@ -2,88 +2,17 @@
 #include "harness/model/encoding.h"
 #include "harness/model/error.h"
 #include "harness/model/wording.h"
-#include "harness/os/files.h"
-#include "probes/script/assignments.h"
+#include "harness/os/machine.h"
+#include "probes/script/cmake_cache.h"
 #include "suites/expect/expectations.h"
+#include "suites/expect/keys.h"
 #include "suites/expect/options.h"
 
 namespace vt {
 namespace {
 
-const StringMap kAliases{{"CMAKE_BUILD_TYPE", "BUILD_TYPE"},
-                         {"CMAKE_OSX_DEPLOYMENT_TARGET", "MACOSX_DEPLOYMENT_TARGET"},
-                         {"CMAKE_OSX_ARCHITECTURES", "arch"},
-                         {"TORCH_BUILD_VERSION", "PYTORCH_BUILD_VERSION"},
-                         {"GLIBCXX_USE_CXX11_ABI", "_GLIBCXX_USE_CXX11_ABI"},
-                         {"USE_ONEDNN", "USE_MKLDNN"}};
-// Too common as variables to be taken from a file.
-const StringMap kCommandLineAliases{{"ARCH", "arch"},
-                                    {"VERSION", "PYTORCH_BUILD_VERSION"},
-                                    {"TORCH_VERSION", "PYTORCH_BUILD_VERSION"},
-                                    {"ABI", "_GLIBCXX_USE_CXX11_ABI"}};
-const std::map<std::string, Strings> kChoices{
-    {"BLAS",
-     {"MKL", "OpenBLAS", "Accelerate", "Eigen", "BLIS", "FlexiBLAS", "ATLAS", "APL", "NVPL", "Generic"}},
-    {"BUILD_TYPE", {"Release", "Debug", "RelWithDebInfo", "MinSizeRel", "RelWithAssert", "None"}},
-    {"ATEN_THREADING", {"OMP", "NATIVE", "TBB"}},
-    {"arch", {"x86_64", "arm64", "universal2", "x86", "arm", "ppc64le", "s390x", "riscv64", "loongarch64"}}};
-const Strings kVersionKeys{"PYTORCH_BUILD_VERSION", "MACOSX_DEPLOYMENT_TARGET"};
-
-const Strings& known_keys() {
-  static const Strings keys = [] {
-    Strings all{"DEBUG", "REL_WITH_DEB_INFO", "BUILD_TEST", "_GLIBCXX_USE_CXX11_ABI"};
-    for (const auto& option : switches()) all.emplace_back(option.key);
-    for (const auto& [key, choices] : kChoices) all.push_back(key);
-    all.insert(all.end(), kVersionKeys.begin(), kVersionKeys.end());
-    all.insert(all.end(), traceless_options().begin(), traceless_options().end());
-    return all;
-  }();
-  return keys;
-}
-
-std::string canonical_choice(const std::string& key, const std::string& value) {
-  static const StringMap synonyms{
-      {"veclib", "accelerate"}, {"open", "openblas"},           {"flame", "blis"},
-      {"armpl", "apl"},         {"arm64;x86_64", "universal2"}, {"x86_64;arm64", "universal2"}};
-  const std::string word =
-      synonyms.contains(lower(value)) ? synonyms.at(lower(value)) : parse_arch(value).name();
-  for (const auto& choice : kChoices.at(key)) {
-    if (lower(choice) == word) return choice;
-  }
-  return "";
-}
-
-void normalise_value(Expectation& expectation) {
-  auto& [key, value, source, doubt] = expectation;
-  value = trim(value);
-  if (!doubt.empty() || is_one_of(key, traceless_options())) return;
-  const auto reject = [&](const std::string& wanted) {
-    throw Unverified(expectation.source + ": " + expectation.key + '=' + expectation.value + " is not " +
-                     wanted);
-  };
-  if (kChoices.contains(key)) {
-    const std::string choice = canonical_choice(key, value);
-    if (choice.empty())
-      reject("one of " + join(kChoices.at(key), ", ") + suggestion(value, kChoices.at(key)));
-    value = choice;
-  } else if (is_one_of(key, kVersionKeys)) {
-    if (value.starts_with('v')) value.erase(0, 1);
-    const char* allowed =
-        key == "MACOSX_DEPLOYMENT_TARGET" ? "0123456789." : "0123456789.+-_!abcdefghijklmnopqrstuvwxyz";
-    if (value.empty() || value[0] < '0' || value[0] > '9' ||
-        lower(value).find_first_not_of(allowed) != std::string::npos)
-      reject("a version");
-  } else {
-    const auto on = value == "cxx11" ? true : value == "pre-cxx11" ? false : parse_bool(value);
-    if (!on) reject("true or false (1, 0, ON, OFF, ...)");
-    value = on.value_or(false) ? "1" : "0";
-  }
-}
-
-void set_expectation(Expectations& all, const Expectation& expectation) {
-  std::erase_if(all, [&](const Expectation& earlier) { return earlier.key == expectation.key; });
-  if (!expectation.value.empty() || !expectation.doubt.empty()) all.push_back(expectation);
-}
+constexpr std::size_t kLargestFile = std::size_t{4} << 20U;
+constexpr const char* kEnvironment = "the environment";
 
 // Word processors and web pages put these where a shell wants plain ones. Such a line did not set
 // the option for the build either.
@@ -108,64 +37,174 @@ void refuse_typography(const std::string& text, const std::string& file_name) {
   }
 }
 
-Expectation from_command_line(const std::string& pair) {
-  const auto equals = pair.find('=');
-  if (equals == std::string::npos)
-    throw Unverified("--expect " + pair + ": write KEY=VALUE, as in USE_MKL=1");
-  std::string key = upper(trim(pair.substr(0, pair.find_first_of(":="))));
-  if (key.starts_with("-D")) key.erase(0, 2);
-  for (const auto* aliases : {&kAliases, &kCommandLineAliases}) {
-    if (aliases->contains(key)) key = aliases->at(key);
-  }
-  if (!is_one_of(key, known_keys())) {
-    const std::string near = suggestion(key, known_keys());
-    throw Unverified("--expect: unknown key " + key +
-                     (!near.empty() ? near
-                      : is_one_of("USE_" + key, known_keys())
-                          ? " (did you mean USE_" + key + "?)"
-                          : " (keys are PyTorch's USE_* options, BLAS, BUILD_TYPE, DEBUG, BUILD_TEST, "
-                            "MACOSX_DEPLOYMENT_TARGET, version, abi and arch)"));
-  }
-  Expectation expectation{key, pair.substr(equals + 1), "--expect"};
-  normalise_value(expectation);
-  return expectation;
+std::string script_text(std::string_view content, const std::string& file_name) {
+  std::string text = decoded_text(content, file_name);
+  refuse_typography(text, file_name);
+  return text;
 }
+
+// PyTorch's build takes the first of each pair over the second.
+void mark_overruled(Expectations& all) {
+  const auto overrule = [&](const Expectation* winner, const std::string& losers, const std::string& value) {
+    for (auto& loser : all) {
+      if (winner != nullptr && loser.doubt.empty() && glob_matches(losers, loser.key) && loser.value == value)
+        loser.overruled_by = winner->key + '=' + winner->value;
+    }
+  };
+  const Expectation* type = find_expectation(all, "BUILD_TYPE");
+  const Expectation* debug = find_expectation(all, "DEBUG");
+  const Expectation* system = find_expectation(all, "USE_SYSTEM_LIBS");
+  if (system != nullptr && parse_bool(system->value) == true) overrule(system, "USE_SYSTEM_*", "0");
+  if (debug != nullptr && debug->value == "1") overrule(debug, "REL_WITH_DEB_INFO", "1");
+  if (type == nullptr) return;
+  overrule(type, "DEBUG", type->value == "Debug" ? "0" : "1");
+  overrule(type, "REL_WITH_DEB_INFO", type->value == "RelWithDebInfo" ? "0" : "1");
+}
+
+class Gatherer {
+ public:
+  explicit Gatherer(Results& notes) : notes_(notes) {}
+
+  void add_environment() {
+    Strings names = environment_names();
+    // CMake's own names come later, so they win over BUILD_TYPE.
+    std::sort(names.begin(), names.end());
+    for (const auto& name : names) outside_.push_back({name, environment_variable(name), kEnvironment});
+    for (const auto& variable : outside_) {
+      for (Assignment each : with_cmake_definitions(variable)) {
+        if (each.name != variable.name) each.source = variable.name + " in " + kEnvironment;
+        const std::string key = key_of_variable(each.name);
+        const Expectation* earlier = find_expectation(all_, key);
+        const std::string other = earlier != nullptr && earlier->source != each.source ? earlier->value : "";
+        if (key.empty() || trim(each.value).empty()) continue;
+        add({key, each.value, each.source}, /*is_lenient=*/true);
+        if (!other.empty() && other != all_.back().value)
+          all_.back().doubt = "a variable and CMAKE_ARGS set it two ways";
+      }
+    }
+  }
+
+  // False if the file says nothing of a build.
+  bool add_file(std::string_view content, const std::string& file) {
+    const std::string text = script_text(content, file);
+    if (is_cmake_cache(text, file)) return add_cache(read_cmake_cache(text, file), file);
+    ScriptContext context{
+        key_of_variable,
+        [](const fs::path& path) { return script_text(read_file(path, kLargestFile), path); }, outside_};
+    for (const auto& each : all_)
+      context.inherited.push_back({each.key, each.value, each.source, each.doubt});
+    const ScriptFacts facts = read_script(text, file, context);
+    for (const auto& setting : facts.settings) {
+      // Scripts use these two names for purposes of their own.
+      const bool is_common_name = setting.name == "DEBUG" || setting.name == "BUILD_TYPE";
+      add({setting.name, setting.value, setting.source, setting.doubt}, is_common_name);
+    }
+    unread_files_.insert(unread_files_.end(), facts.unread_files.begin(), facts.unread_files.end());
+    return !facts.settings.empty() || !facts.unread_files.empty();
+  }
+
+  void add_pair(const std::string& pair) {
+    const auto equals = pair.find('=');
+    if (equals == std::string::npos)
+      throw Unverified("--expect " + pair + ": write KEY=VALUE, as in USE_MKL=1");
+    Expectation expectation{key_on_command_line(pair.substr(0, pair.find_first_of(":="))),
+                            pair.substr(equals + 1), "--expect"};
+    require_valid(expectation, /*is_lenient=*/false);
+    add(expectation, /*is_lenient=*/false);
+  }
+
+  Expectations finish() && {
+    if (!unread_files_.empty())
+      note("source", Status::Warn,
+           "the script reads in what could not be read here, and may set options there: " +
+               first_few(unread_files_, 10),
+           "Use --expect-env in the job that builds, or name such a file with another --expect-from.");
+    if (all_.empty() && !outside_.empty())
+      note("environment", Status::Warn,
+           "--expect-env found none of PyTorch's build options in the environment",
+           "Run it where the variables that the build saw are exported. A default build needs none.");
+    mark_overruled(all_);
+    return std::move(all_);
+  }
+
+ private:
+  bool add_cache(const Assignments& entries, const std::string& file) {
+    const bool is_blas_a_default = std::any_of(entries.begin(), entries.end(), [](const Assignment& entry) {
+      return entry.name == "BLAS_SET_BY_USER" && parse_bool(entry.value) == false;
+    });
+    bool has_option = false;
+    for (const auto& entry : entries) {
+      const std::string key = key_of_variable(entry.name);
+      if (!is_one_of(key, known_keys())) continue;
+      has_option = true;
+      const bool is_asked = std::any_of(all_.begin(), all_.end(), [&](const Expectation& each) {
+        return each.key == key && !each.is_from_cache && each.doubt.empty();
+      });
+      if (!is_asked && (key != "BLAS" || !is_blas_a_default))
+        add({.key = key, .value = entry.value, .source = entry.source, .is_from_cache = true},
+            /*is_lenient=*/true);
+    }
+    if (has_option)
+      note("cache", Status::Skip,
+           file +
+               " holds CMake's defaults and what it fell back to, so it cannot show a request that was lost. "
+               "--expect-env can",
+           "");
+    return has_option;
+  }
+
+  static void require_valid(Expectation& expectation, bool is_lenient) {
+    const std::string wanted = normalise_value(expectation);
+    if (wanted.empty()) return;
+    if (!is_lenient)
+      throw Unverified(expectation.source + ": " + expectation.key + '=' + expectation.value + " is not " +
+                       wanted);
+    expectation.doubt = expectation.value + " is not " + wanted;
+  }
+
+  // An empty value takes the key away. A bad one is an error, or else a doubt.
+  void add(Expectation expectation, bool is_lenient) {
+    std::erase_if(all_, [&](const Expectation& earlier) { return earlier.key == expectation.key; });
+    if (expectation.value.empty() && expectation.doubt.empty()) return;
+    // PyTorch ignores a misspelt option too, so it gets a warning.
+    if (!is_one_of(expectation.key, known_keys()))
+      expectation.doubt = "it is no PyTorch option known here" + suggestion(expectation.key, known_keys());
+    require_valid(expectation, is_lenient);
+    all_.push_back(std::move(expectation));
+  }
+
+  void note(const std::string& name, Status status, const std::string& message, const std::string& fix) {
+    const std::string id = "build/expect/" + name;
+    std::erase_if(notes_, [&](const Result& earlier) { return earlier.id == id; });
+    notes_.push_back(
+        {.id = id, .status = status, .message = message, .fix = fix, .incidental = true, .advisory = true});
+  }
+
+  Results& notes_;
+  Assignments outside_;
+  Expectations all_;
+  Strings unread_files_;
+};
 
 }  // namespace
 
 Expectations expectations_in(std::string_view file_content, const std::string& file_name) {
-  Expectations all;
-  const std::string text = decoded_text(file_content, file_name);
-  refuse_typography(text, file_name);
-  for (const auto& [name, value, line, doubt] : read_assignments(text, file_name)) {
-    Expectation expectation{kAliases.contains(name) ? kAliases.at(name) : name, value,
-                            file_name + ':' + std::to_string(line), doubt};
-    if (name == "arch" || name == "PYTORCH_BUILD_NUMBER") continue;
-    if (!is_one_of(expectation.key, known_keys())) {
-      // PyTorch ignores a misspelt option too, so it gets a warning.
-      const std::string near =
-          upper(name).starts_with("USE_") && name.size() > 6 ? suggestion(name, known_keys()) : "";
-      if (near.empty()) continue;
-      expectation.doubt = "it is no PyTorch option known here" + near;
-    }
-    set_expectation(all, expectation);
-  }
-  for (auto& expectation : all) normalise_value(expectation);
-  return all;
+  Results notes;
+  Gatherer gatherer(notes);
+  gatherer.add_file(file_content, file_name);
+  return std::move(gatherer).finish();
 }
 
-Expectations gather_expectations(const ExpectOptions& options) {
-  Expectations all;
+Expectations gather_expectations(const ExpectOptions& options, Results& notes) {
+  Gatherer gatherer(notes);
+  if (options.from_environment) gatherer.add_environment();
   for (const auto& file : options.files) {
-    constexpr std::size_t kLargestFile = std::size_t{4} << 20U;
-    const Expectations found = expectations_in(read_file(file, kLargestFile), file);
-    if (found.empty())
+    if (!gatherer.add_file(read_file(file, kLargestFile), file))
       throw Unverified(file +
                        " sets none of PyTorch's build options (USE_*, BLAS, BUILD_TYPE, ...) as NAME=VALUE");
-    for (const auto& expectation : found) set_expectation(all, expectation);
   }
-  for (const auto& pair : options.pairs) set_expectation(all, from_command_line(pair));
-  return all;
+  for (const auto& pair : options.pairs) gatherer.add_pair(pair);
+  return std::move(gatherer).finish();
 }
 
 }  // namespace vt

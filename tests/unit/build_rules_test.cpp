@@ -7,6 +7,11 @@
 namespace vt {
 namespace {
 
+Expectations asked(const Strings& pairs) {
+  Results notes;
+  return gather_expectations({.pairs = pairs}, notes);
+}
+
 class BuildRules : public testing::Test {
  protected:
   BuildRules() {
@@ -25,7 +30,7 @@ class BuildRules : public testing::Test {
   Results judge_all() const { return judge_loaded_build({host, build(), forced, expectations, {}}); }
   Status status_of(const std::string& id) const { return result_named(judge_all(), id).status; }
   Result expect(const std::string& pair) const {
-    return judge_expectations(gather_expectations({.pairs = {pair}}), build(), {}).at(0);
+    return judge_expectations(asked({pair}), build(), {}).at(0);
   }
 
   Host host = kHaswell;
@@ -45,8 +50,7 @@ TEST_F(BuildRules, WarnsOfWhatHardlyAnybodyWants) {
                          "quantised-engines", "distributed"}) {
     EXPECT_EQ(status_of(std::string("build/") + id), Status::Warn) << id;
   }
-  expectations = gather_expectations(
-      {.pairs = {"USE_NATIVE_ARCH=1", "DEBUG=1", "BLAS=Eigen", "USE_OPENMP=0", "USE_LAPACK=0"}});
+  expectations = asked({"USE_NATIVE_ARCH=1", "DEBUG=1", "BLAS=Eigen", "USE_OPENMP=0", "USE_LAPACK=0"});
   for (const char* id : {"portable", "optimised", "blas", "openmp", "lapack"})
     EXPECT_EQ(status_of(std::string("build/") + id), Status::Pass) << id;
 }
@@ -110,11 +114,8 @@ TEST_F(BuildRules, WhatIsLoadedOutranksTheSettings) {
 TEST_F(BuildRules, TheAbiIsJudgedByTheSymbols) {
   Build old = build();
   old.abi = find_abi(Bytes::of_memory("_ZN3c105ErrorC1ENS_14SourceLocationESs"), Format::Elf);
-  EXPECT_EQ(
-      judge_expectations(gather_expectations({.pairs = {"_GLIBCXX_USE_CXX11_ABI=1"}}), old, {})[0].status,
-      Status::Fail);
-  EXPECT_EQ(judge_expectations(gather_expectations({.pairs = {"abi=pre-cxx11"}}), old, {})[0].status,
-            Status::Pass);
+  EXPECT_EQ(judge_expectations(asked({"_GLIBCXX_USE_CXX11_ABI=1"}), old, {})[0].status, Status::Fail);
+  EXPECT_EQ(judge_expectations(asked({"abi=pre-cxx11"}), old, {})[0].status, Status::Pass);
 }
 
 TEST_F(BuildRules, APassUnderTheRosettaOfMacOs15ProvesNothingOfOldCpus) {
