@@ -8,10 +8,13 @@ inputs:
   suite:
     description: Suites, separated by commas.
     default: smoke
+  expect-env:
+    description: Set it to true to take what was asked of the build from the job's environment. This is the exact way.
+    default: 'false'
   expect:
     description: What was asked of the build, one KEY=VALUE a line.
   expect-from:
-    description: A build script or CMakeCache.txt to read that from.
+    description: A build script to read that from, where the job no longer has the variables.
   args:
     description: More options, one word a line.
 outputs:
@@ -46,6 +49,7 @@ runs:
         INPUT_PYTHON: ${{ inputs.python }}
         INPUT_SUITE: ${{ inputs.suite }}
         INPUT_EXPECT: ${{ inputs.expect }}
+        INPUT_EXPECT_ENV: ${{ inputs.expect-env }}
         INPUT_EXPECT_FROM: ${{ inputs.expect-from }}
         INPUT_ARGS: ${{ inputs.args }}
         VERIFY_TORCH_CACHE: ${{ runner.temp }}/verify-torch-cache

@@ -1,4 +1,4 @@
-# verify_torch_add_test(NAME name [TORCH path] [SUITE ...] [EXPECT KEY=VALUE ...] [CHECKS file ...] [ARGS ...])
+# verify_torch_add_test(NAME name [TORCH path] [SUITE ...] [EXPECT_ENV] [EXPECT KEY=VALUE ...] [CHECKS file ...] [ARGS ...])
 # verify_torch_post_build(TARGET target ...the same...)
 #
 # TORCH is a path, a generator expression or a library target. It is read only when the check runs,
@@ -7,7 +7,7 @@ cmake_policy(VERSION 3.20)
 
 
 function(_verify_torch_command out_command out_subject keyword)
-  cmake_parse_arguments(PARSE_ARGV 3 arg "" "${keyword};TORCH" "SUITE;EXPECT;EXPECT_FROM;CHECKS;ARGS")
+  cmake_parse_arguments(PARSE_ARGV 3 arg "EXPECT_ENV" "${keyword};TORCH" "SUITE;EXPECT;EXPECT_FROM;CHECKS;ARGS")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "verify-torch: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   endif()
@@ -35,6 +35,9 @@ function(_verify_torch_command out_command out_subject keyword)
   foreach(suite IN LISTS arg_SUITE)
     list(APPEND command --suite "${suite}")
   endforeach()
+  if(arg_EXPECT_ENV)
+    list(APPEND command --expect-env)
+  endif()
   foreach(pair IN LISTS arg_EXPECT)
     list(APPEND command --expect "${pair}")
   endforeach()

@@ -5,7 +5,7 @@ set(LIBTORCH "" CACHE PATH "The libtorch to verify")
 
 find_package(VerifyTorch REQUIRED)
 enable_testing()
-verify_torch_add_test(NAME libtorch TORCH "${LIBTORCH}" SUITE smoke EXPECT USE_OPENMP=1 CHECKS ../my_checks.cpp)
+verify_torch_add_test(NAME libtorch TORCH "${LIBTORCH}" SUITE smoke EXPECT_ENV EXPECT USE_OPENMP=1 CHECKS ../my_checks.cpp)
 
 add_executable(gate gate.cpp)
 target_link_libraries(gate PRIVATE VerifyTorch::library)

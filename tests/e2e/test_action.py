@@ -18,6 +18,8 @@ def test_the_action_passes_its_inputs_as_data(tmp_path):
         "INPUT_TORCH": package,
         "INPUT_SUITE": "audit",
         "INPUT_EXPECT": "arch=x86_64\r\n\n",
+        "INPUT_EXPECT_ENV": "true",
+        "CMAKE_OSX_DEPLOYMENT_TARGET": "11.0",
         "INPUT_ARGS": "--seed\n3",
     }
     files = {
@@ -41,6 +43,7 @@ def test_the_action_passes_its_inputs_as_data(tmp_path):
         "verdict=failed" in (tmp_path / "output").read_text()
         and "audit/architecture" in (tmp_path / "summary").read_text()
     )
+    assert "(the environment)" in (tmp_path / "summary").read_text()
     token = done.stdout.splitlines()[0].removeprefix("::stop-commands::")
     commands = done.stdout.split(f"::{token}::\n")[1].splitlines()
     assert commands and all(re.match("::(error|warning) title=", line) for line in commands)

@@ -75,7 +75,7 @@ def test_an_example_with_the_installed_package(example, installed, healthy, tmp_
     output = build_and_test(example, tmp_path / "build", healthy, f"-DCMAKE_PREFIX_PATH={installed}")
     assert "verified: " in output and str(installed) in output and "  vec default" in output
     if example == "find-package":
-        assert "custom " in output
+        assert "custom " in output and "--expect-env" in output
         assert "USE_MKL=1" in run(
             tmp_path / "build/gate", "--torch", healthy, "--suite", "tensor", "--expect", "USE_MKL=1", code=1
         )
