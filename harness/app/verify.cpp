@@ -17,6 +17,7 @@
 #include "probes/package/unpack.h"
 #include "suites/audit/audit.h"
 #include "suites/bench/bench.h"
+#include "suites/build/checkout.h"
 #include "suites/ctest/ctest.h"
 #include "suites/ops/reference.h"
 
@@ -140,6 +141,8 @@ class Verification {
 
   void run_build(const fs::path& path) {
     const Subject opened = open_subject(path);
+    if (const auto copies = selection_.list_only ? std::nullopt : compare_checkout_copies(opened.layout))
+      report_.checks.push_back(*copies);
     if (must_load() || selection_.wants(Suite::Bench) || opened.target.foreign ||
         !request_.worker.save_as.empty())
       worker_ = obtain_worker(opened, request_.worker);

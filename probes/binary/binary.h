@@ -17,6 +17,8 @@ std::vector<Binary> read_binary(const Bytes& bytes);
 Binary read_elf(const Bytes& file);
 bool is_macho(std::string_view head);
 Binary read_macho(const Bytes& file);
+// What the linker made of a thin file's content, or "".
+std::string macho_uuid(const Bytes& file);
 // Where a thin file takes a symbol such as _sgemm_ from: a library's install name, kAnyLoadedLibrary,
 // or "" if it defines the symbol itself. Nothing if it has no such symbol.
 std::optional<std::string> macho_symbol_source(const Bytes& file, const std::string& symbol);

@@ -3,6 +3,9 @@
 namespace vt {
 namespace {
 
+// Only 64-bit little-endian files are read, since no other kind can be run.
+constexpr std::string_view kUsualElf = "\177ELF\2\1";
+
 Bytes section_header(const Bytes& file, std::uint64_t index) {
   constexpr std::uint64_t kHeaderSize = 64;
   return file.window(file.number(40, 8) + index * kHeaderSize, kHeaderSize, "its section table");
@@ -14,13 +17,27 @@ Bytes section_content(const Bytes& file, const Bytes& header) {
 
 }  // namespace
 
+std::map<std::string, Bytes> elf_constant_sections(const Bytes& file) {
+  constexpr std::uint64_t kProgramData = 1;
+  constexpr std::uint64_t kLoaded = 2;
+  constexpr std::uint64_t kWritable = 1;
+  std::map<std::string, Bytes> sections;
+  if (file.head(6) != kUsualElf || file.number(60, 2) == 0) return sections;
+  const Bytes names = section_content(file, section_header(file, file.number(62, 2)));
+  for (std::uint64_t index = 0; index < file.number(60, 2); ++index) {
+    const Bytes header = section_header(file, index);
+    if (header.number(4, 4) == kProgramData && (header.number(8, 8) & (kLoaded | kWritable)) == kLoaded)
+      sections.emplace(names.c_string(header.number(0, 4)), section_content(file, header));
+  }
+  return sections;
+}
+
 Strings elf_functions_at(const Bytes& file, const std::vector<std::uint64_t>& addresses) {
   constexpr std::uint64_t kSymbolTable = 2;
   constexpr std::uint64_t kSymbolSize = 24;
   constexpr std::uint64_t kFunction = 2;
   Strings functions(addresses.size());
-  // Only 64-bit little-endian files are read, since no other kind can be run.
-  if (file.head(6) != "\177ELF\2\1") return functions;
+  if (file.head(6) != kUsualElf) return functions;
   for (std::uint64_t index = 0; index < file.number(60, 2); ++index) {
     const Bytes header = section_header(file, index);
     if (header.number(4, 4) != kSymbolTable) continue;

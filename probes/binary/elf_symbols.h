@@ -8,4 +8,7 @@ namespace vt {
 // is there unless the file was stripped. Throws Corrupt.
 Strings elf_functions_at(const Bytes& file, const std::vector<std::uint64_t>& addresses);
 
+// The code and the read-only data, by section name. None if the file has no such table.
+std::map<std::string, Bytes> elf_constant_sections(const Bytes& file);
+
 }  // namespace vt

@@ -110,6 +110,15 @@ Binary read_macho(const Bytes& file) {
   return binary;
 }
 
+std::string macho_uuid(const Bytes& file) {
+  constexpr std::uint64_t kUuid = 0x1b;
+  std::string uuid;
+  for_each_command(file, [&](const Bytes& command) {
+    if (command.number(0, 4) == kUuid) uuid = command.read(8, 16);
+  });
+  return uuid;
+}
+
 std::optional<std::string> macho_symbol_source(const Bytes& file, const std::string& symbol) {
   constexpr std::uint64_t kEntrySize = 16;  // of nlist_64
   Strings libraries;                        // an import names one by its place among these

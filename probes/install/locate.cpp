@@ -2,9 +2,8 @@
 
 #include "harness/model/error.h"
 #include "harness/os/machine.h"
-#include "harness/os/process.h"
-#include "harness/os/run.h"
 #include "probes/binary/binary_file.h"
+#include "probes/install/python_torch.h"
 
 namespace vt {
 namespace {
@@ -58,6 +57,7 @@ Layout layout_around(const fs::path& folder) {
   layout.library_folder = folder;
   layout.cpu_library = library_in(folder, "torch_cpu");
   layout.c10_library = library_in(folder, "c10");
+  layout.cuda_library = library_in(folder, "torch_cuda");
   layout.front_library = library_in(folder, "torch");
   const bool multiarch = contains(folder.filename().string(), "-linux-");
   layout.prefix = multiarch ? folder.parent_path().parent_path() : folder.parent_path();
@@ -68,7 +68,8 @@ Layout layout_around(const fs::path& folder) {
   if (is_folder(layout.prefix / "include/ATen")) {
     layout.include_folders = {layout.prefix / "include"};
   } else if (!layout.checkout.empty()) {  // built, but not installed into torch/
-    layout.include_folders = {layout.prefix, layout.prefix / "aten/src", above, above / "aten/src",
+    const fs::path generated = layout.prefix.filename() == "torch" ? above / "build" : layout.prefix;
+    layout.include_folders = {generated, generated / "aten/src", above, above / "aten/src",
                               above / "third_party/fmt/include"};
   } else if (const auto header = first_match(folder, {"python3*/site-packages/torch/include/ATen"});
              !header.empty()) {
@@ -128,25 +129,37 @@ std::optional<Layout> layout_of_file(const fs::path& file) {
   return is_lone_link ? beside(fs::canonical(file)) : layout;
 }
 
-// Asks where torch is without importing it, since the import may be what is broken.
-Outcome ask_python(const std::string& python, double timeout) {
-  const char* script =
-      "import sys, importlib.util\n"
-      "sys.path = [p for p in sys.path if p]\n"
-      "spec = importlib.util.find_spec('torch')\n"
-      "if not spec or not spec.origin: sys.exit('it has no torch package')\n"
-      "import os; sys.stdout.buffer.write(b'<torch>' + os.fsencode(os.path.dirname(spec.origin)) + "
-      "b'</torch>')";
-  return run_to_end({{python, "-c", script}}, timeout);
+fs::path torch_of_python(const std::string& python) {
+  const PythonTorch found = find_python_torch(python, 60);
+  if (found.installed.empty()) throw Unverified("--python " + python + ": " + found.problem);
+  return found.installed;
 }
 
-fs::path torch_of_python(const std::string& python) {
-  const Outcome outcome = ask_python(python, 60);
-  const std::string path = between(outcome.output, "<torch>", "</torch>");
-  if (!path.empty()) return path;
-  throw Unverified("--python " + python + ": " +
-                   (outcome.output.empty() ? "it " + outcome.exit.describe() + " without an answer"
-                                           : last_lines(outcome.output, 1)));
+// With `checkout`, only one that was installed from there as editable.
+std::optional<Source> source_of_usual_python(const fs::path& checkout = {}) {
+  // pip puts this program beside the interpreter whose torch it should check.
+  for (const fs::path& python :
+       {own_executable().parent_path() / "python3", find_program("python3"), find_program("python")}) {
+    if (!is_file(python)) continue;
+    const PythonTorch found = find_python_torch(python, 20);
+    if (!checkout.empty() && !same_file(found.sources, checkout / "torch")) continue;
+    if (!found.installed.empty() && find_layout(found.installed))
+      return Source{found.installed, python.string()};
+  }
+  return std::nullopt;
+}
+
+std::optional<Source> source_of_checkout() {
+  std::error_code error;
+  const fs::path start = fs::current_path(error);
+  for (fs::path folder = start; folder.has_relative_path(); folder = folder.parent_path()) {
+    if (!is_folder(folder / "aten/src/ATen")) continue;
+    if (const auto editable = find_layout(folder) ? std::nullopt : source_of_usual_python(folder))
+      return editable;
+    return Source{folder, folder == start ? "the checkout in the current folder"
+                                          : "the checkout around the current folder"};
+  }
+  return std::nullopt;
 }
 
 Source source_by_convention() {
@@ -157,18 +170,12 @@ Source source_by_convention() {
   for (const auto& prefix : split(environment_variable("CMAKE_PREFIX_PATH"), ":;")) {
     if (find_layout(absolute_path(prefix))) return {absolute_path(prefix), "CMAKE_PREFIX_PATH"};
   }
-  if (is_folder("aten/src/ATen")) return {fs::current_path(), "the checkout in the current folder"};
+  if (const auto checkout = source_of_checkout()) return *checkout;
   for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
     const auto prefix = environment_variable(name);
     if (!prefix.empty() && find_layout(absolute_path(prefix))) return {absolute_path(prefix), name};
   }
-  // pip puts this program beside the interpreter whose torch it should check.
-  for (const fs::path& python :
-       {own_executable().parent_path() / "python3", find_program("python3"), find_program("python")}) {
-    if (!is_file(python)) continue;
-    const fs::path path = between(ask_python(python, 20).output, "<torch>", "</torch>");
-    if (!path.empty() && find_layout(path)) return {path, python.string()};
-  }
+  if (const auto python = source_of_usual_python()) return *python;
   for (const char* prefix :
        {"/usr/local", "/opt/homebrew/opt/pytorch", "/usr/local/opt/pytorch", "/opt/libtorch", "/usr"}) {
     if (find_layout(prefix)) return {prefix, "the system"};
