@@ -46,18 +46,18 @@ class SmokeRun {
     std::vector<std::function<void()>> tasks;
     for (auto& supervisor : supervisors) tasks.emplace_back([&supervisor] { supervisor.run(); });
 
-    std::list<Result> outside;
-    for (const auto& checks : {python_checks(subject_, request_.build.python),
+    std::list<Results> outside;
+    for (const auto& groups : {python_checks(subject_, build_, selection_, request_.build.python),
                                cxx_consumer_checks(subject_, build_, selection_)}) {
-      for (const auto& check : checks) {
-        if (!selection_.selects(check.id)) continue;
-        Result& slot =
-            outside.emplace_back(selection_.list_only ? Result{check.id, Status::Planned}
-                                                      : Result{check.id, Status::Blocked, "not run"});
-        tasks.emplace_back([&slot, check] {
+      for (const auto& group : groups) {
+        Results& slot = outside.emplace_back();
+        for (const auto& id : group.ids)
+          slot.push_back(selection_.list_only ? Result{id, Status::Planned}
+                                              : Result{id, Status::Blocked, "not run"});
+        tasks.emplace_back([&slot, group] {
           const auto start = Clock::now();
-          slot = check.run();
-          slot.seconds = seconds_since(start);
+          slot = group.run();
+          slot[0].seconds = seconds_since(start);
         });
       }
     }
@@ -65,7 +65,7 @@ class SmokeRun {
     const Progress progress("checking");
     run_in_parallel(tasks, subject_.target.jobs(), [&] {
       for (const auto& supervisor : supervisors) append(results_, supervisor.results());
-      results_.insert(results_.end(), outside.begin(), outside.end());
+      for (const auto& group : outside) append(results_, group);
     });
     note_late_libraries(supervisors.front().last_runtime);
   }

@@ -7,13 +7,20 @@
 
 namespace vt {
 
-struct OutsideCheck {
-  std::string id;
-  std::function<Result()> run;
+// Checks that run as one task. `run` gives a result for each id.
+struct OutsideChecks {
+  Strings ids;
+  std::function<Results()> run;
 };
 
-std::vector<OutsideCheck> cxx_consumer_checks(const Subject& subject, const Build& loaded,
-                                              const Selection& selection);
-std::vector<OutsideCheck> python_checks(const Subject& subject, const std::string& python);
+// Both leave out what is not selected.
+std::vector<OutsideChecks> cxx_consumer_checks(const Subject& subject, const Build& loaded,
+                                               const Selection& selection);
+std::vector<OutsideChecks> python_checks(const Subject& subject, const Build& loaded,
+                                         const Selection& selection, const std::string& python);
+
+// find_package(Torch) as a user of Python does it, with torch.utils.cmake_prefix_path.
+Result check_cmake_prefix(const Subject& subject, const Build& loaded, const Selection& selection,
+                          const fs::path& prefix_path);
 
 }  // namespace vt

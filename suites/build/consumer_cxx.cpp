@@ -113,14 +113,15 @@ Strings scripts_read_by_cmake(const fs::path& work) {
   return scripts;
 }
 
-Strings configure_consumer(const Subject& subject, const fs::path& work, bool uses_cuda) {
+Strings configure_consumer(const Subject& subject, const fs::path& work, bool uses_cuda,
+                           const fs::path& config_folder) {
   const Layout& layout = subject.layout;
   PlainPaths plain;
   Strings command = tool_or_skip([&] {
     return cmake_configure_command(subject.target, plain(subject.installation.sources() / "cmake/consumer"),
                                    plain(work));
   });
-  command.insert(command.end(), {"-DTorch_DIR=" + plain(layout.cmake_folder).string(),
+  command.insert(command.end(), {"-DTorch_DIR=" + plain(config_folder).string(),
                                  "-DCMAKE_PREFIX_PATH=" + plain(layout.prefix).string()});
   fs::create_directories(work / kCMakeFileApi / "query");
   write_atomically(work / kCMakeFileApi / "query/cmakeFiles-v1", "");
@@ -149,14 +150,9 @@ Strings configure_consumer(const Subject& subject, const fs::path& work, bool us
                    "privately, and install again."}};
 }
 
-Result check_cmake_config(const Subject& subject, const Build& loaded, const Selection& selection) {
-  const std::string id = "build/cmake-config";
+Result check_config_in(const fs::path& folder, const std::string& id, const Subject& subject,
+                       const Build& loaded, const Selection& selection) {
   const Layout& layout = subject.layout;
-  if (layout.cmake_folder.empty()) {
-    if (!layout.checkout.empty()) return {id, Status::Skip, "this build is not installed yet"};
-    return {id, Status::Warn, "there is no share/cmake/Torch/TorchConfig.cmake, so find_package(Torch) fails",
-            "Ship share/cmake with the libraries."};
-  }
   if (subject.target.foreign && subject.build.os == Os::Linux)
     return {id, Status::Skip, "not tried for a foreign build"};
   if (!layout.system_root.empty()) return {id, Status::Skip, "this system's packages are not installed at /"};
@@ -165,13 +161,24 @@ Result check_cmake_config(const Subject& subject, const Build& loaded, const Sel
     return {id, Status::Skip, "slow for a CUDA build, and needs the toolkit: --suite build runs it"};
   }
   // A script that was not there last time may be globbed for.
-  std::string key = subject.build.abi;
+  std::string key = subject.build.abi + folder.string();
   for (const auto& pattern : {"Torch/*", "Caffe2/*", "Caffe2/*/*"}) {
-    for (const auto& file : expand(layout.cmake_folder.parent_path(), pattern))
+    for (const auto& file : expand(folder.parent_path(), pattern))
       key += file.filename().string() + fingerprint(read_if_present(file));
   }
-  return remembered(subject, id, key,
-                    [&](const fs::path& work) { return configure_consumer(subject, work, uses_cuda); });
+  return remembered(subject, id, key, [&](const fs::path& work) {
+    return configure_consumer(subject, work, uses_cuda, folder);
+  });
+}
+
+Result check_cmake_config(const Subject& subject, const Build& loaded, const Selection& selection) {
+  const std::string id = "build/cmake-config";
+  const Layout& layout = subject.layout;
+  if (!layout.cmake_folder.empty())
+    return check_config_in(layout.cmake_folder, id, subject, loaded, selection);
+  if (!layout.checkout.empty()) return {id, Status::Skip, "this build is not installed yet"};
+  return {id, Status::Warn, "there is no share/cmake/Torch/TorchConfig.cmake, so find_package(Torch) fails",
+          "Ship share/cmake with the libraries."};
 }
 
 Strings preprocess_main_headers(const Subject& subject, const fs::path& work) {
@@ -229,10 +236,42 @@ Result check_headers(const Subject& subject) {
 
 }  // namespace
 
-std::vector<OutsideCheck> cxx_consumer_checks(const Subject& subject, const Build& loaded,
-                                              const Selection& selection) {
-  return {{"build/cmake-config", [&] { return check_cmake_config(subject, loaded, selection); }},
-          {"build/headers", [&] { return check_headers(subject); }}};
+std::vector<OutsideChecks> cxx_consumer_checks(const Subject& subject, const Build& loaded,
+                                               const Selection& selection) {
+  std::vector<OutsideChecks> tasks{
+      {{"build/cmake-config"}, [&] { return Results{check_cmake_config(subject, loaded, selection)}; }},
+      {{"build/headers"}, [&] { return Results{check_headers(subject)}; }}};
+  std::erase_if(tasks, [&](const OutsideChecks& task) { return !selection.selects(task.ids[0]); });
+  return tasks;
+}
+
+Result check_cmake_prefix(const Subject& subject, const Build& loaded, const Selection& selection,
+                          const fs::path& prefix_path) {
+  const std::string id = "build/python/cmake-prefix";
+  const fs::path folder = prefix_path / "Torch";
+  const fs::path& usual = subject.layout.cmake_folder;
+  if (folder == usual && selection.selects("build/cmake-config"))
+    return {id, Status::Pass, "it names the folder that build/cmake-config tries"};
+  if (!is_file(folder / "TorchConfig.cmake")) {
+    // Distributions keep it where CMake looks anyway.
+    if (subject.layout.prefix == "/usr" && !usual.empty())
+      return {id, Status::Pass, "CMake finds " + usual.string() + " by itself"};
+    return {
+        .id = id,
+        .status = Status::Warn,
+        .message = "torch.utils.cmake_prefix_path is " + prefix_path.string() +
+                   ", which has no Torch/TorchConfig.cmake",
+        .fix = "Ship share/cmake in the Python package, or have that variable name the folder that has it."};
+  }
+  Result result = check_config_in(folder, id, subject, loaded, selection);
+  result.relies_on = {"build/cmake-config"};
+  if (result.status != Status::Fail) return result;
+  result.message = "through torch.utils.cmake_prefix_path, " + result.message;
+  if (fs::canonical(folder) != folder)
+    result.fix = "CMake does not resolve the link in " + folder.string() +
+                 ", so it looks for lib/ and include/ in the Python package. Link those too, or have "
+                 "cmake_prefix_path name the real folder.";
+  return result;
 }
 
 }  // namespace vt

@@ -1,14 +1,21 @@
-"""Imports torch and numpy in the given order, and passes arrays both ways.
+"""Uses torch as its users first do. Each check prints <NAME>STATUS: MESSAGE</NAME>.
 
-usage: import_check.py torch-first|numpy-first LIBTORCH_CPU
+usage: python_checks.py LIBTORCH_CPU NAME...
 """
 
 from __future__ import annotations
 
+import ctypes
 import importlib
 import importlib.util
 import os
+import shutil
+import socket
 import sys
+import sysconfig
+import tempfile
+from datetime import timedelta
+from multiprocessing.shared_memory import SharedMemory
 from types import ModuleType
 
 
@@ -36,7 +43,7 @@ def exchange_arrays(torch: ModuleType, numpy: ModuleType) -> str:
     return f"pass: with numpy {numpy.__version__}"
 
 
-def check(order: str, library: str) -> str:
+def check_import(order: str, library: str) -> str:
     has_numpy = importlib.util.find_spec("numpy") is not None
     if order == "numpy-first":
         if not has_numpy:
@@ -53,5 +60,112 @@ def check(order: str, library: str) -> str:
     return exchange_arrays(torch, importlib.import_module("numpy"))
 
 
+def describe(error: Exception) -> str:
+    lines = [line.strip() for line in str(error).splitlines() if line.strip()]
+    errors = [line for line in lines[1:] if "error" in line.lower()]
+    return " ".join([f"{type(error).__name__}:", *lines[:1], *errors[:2]])[:600]
+
+
+def share_memory(torch: ModuleType) -> str:
+    try:
+        SharedMemory(create=True, size=1).unlink()
+    except OSError as error:
+        return f"skip: this machine has no shared memory: {error}"
+    # The manager's socket is made there, and a socket's path has room for about 100 bytes.
+    for variable in ("TMPDIR", "TMP", "TEMP", "TEMPDIR"):
+        if len(os.fsencode(os.environ.get(variable, ""))) > 50 or not os.access(
+            os.environ.get(variable, "/tmp"), os.W_OK
+        ):
+            os.environ.pop(variable, None)
+    multiprocessing = importlib.import_module("torch.multiprocessing")
+    for strategy in sorted(multiprocessing.get_all_sharing_strategies()):
+        multiprocessing.set_sharing_strategy(strategy)
+        try:
+            tensor = torch.zeros(3).share_memory_()
+        except RuntimeError as error:
+            return f"fail: share_memory_() under the {strategy} strategy: {describe(error)}"
+        if (child := os.fork()) == 0:
+            ctypes.memset(tensor.data_ptr(), 1, 1)
+            os._exit(0)
+        os.waitpid(child, 0)
+        if tensor.view(torch.uint8)[0] != 1:
+            return f"fail: under the {strategy} strategy, what another process writes does not arrive"
+    return "pass: another process wrote to a tensor"
+
+
+def distribute(torch: ModuleType) -> str:
+    distributed = importlib.import_module("torch.distributed")
+    if not distributed.is_available():
+        return "skip: not built with torch.distributed"
+    try:
+        with socket.create_server(("127.0.0.1", 0)) as server:
+            socket.create_connection(server.getsockname(), timeout=5).close()
+    except OSError as error:
+        return f"skip: this machine has no loopback network: {error}"
+    os.environ["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
+    step, timeout = "a default TCPStore", timedelta(seconds=30)
+    try:
+        store = distributed.TCPStore("127.0.0.1", 0, 1, True, timeout)
+        store.set("key", "value")
+        if store.get("key") != b"value":
+            return "fail: a TCPStore does not give back what it was given"
+        if not distributed.is_gloo_available():
+            return "pass: a TCPStore works; Gloo is not built"
+        step = "a Gloo group of one rank"
+        distributed.init_process_group("gloo", store=store, rank=0, world_size=1, timeout=timeout)
+        distributed.all_reduce(tensor := torch.arange(3.0))
+        distributed.destroy_process_group()
+    except (RuntimeError, ValueError) as error:
+        return f"fail: {step}: {describe(error)}"
+    if tensor.tolist() != [0, 1, 2]:
+        return f"fail: all_reduce in one rank turned [0, 1, 2] into {tensor.tolist()}"
+    return "pass: a TCPStore and a Gloo group work on loopback"
+
+
+def compile_function(torch: ModuleType) -> str:
+    if not hasattr(torch, "compile"):
+        return "skip: this version has no torch.compile"
+    compiler = os.environ.get("CXX", "clang++" if sys.platform == "darwin" else "g++")
+    if not shutil.which(compiler):
+        return f"skip: torch.compile needs a C++ compiler, and {compiler} is missing"
+    if not os.path.exists(os.path.join(sysconfig.get_path("include"), "Python.h")):
+        return "skip: torch.compile needs Python.h, which is not installed"
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ.update(TORCHINDUCTOR_CACHE_DIR=cache, TORCHINDUCTOR_COMPILE_THREADS="1")
+        for switch in ("TORCHDYNAMO_DISABLE", "TORCH_COMPILE_DISABLE", "TORCHDYNAMO_SUPPRESS_ERRORS"):
+            os.environ.pop(switch, None)
+        try:
+            result = torch.compile(lambda x: (x * 2 + 1).relu(), fullgraph=True)(torch.arange(-18.0, 19))
+        except Exception as error:  # Dynamo has classes of its own
+            reason = describe(error)
+            if (
+                "supported on Python" in reason
+                or "not yet supported" in reason
+                or "InvalidCxxCompiler" in reason
+            ):
+                return f"skip: {reason}"
+            return f"fail: {reason}"
+    if result.tolist() != [max(2 * x + 1, 0) for x in range(-18, 19)]:
+        return f"fail: the compiled relu(2x + 1) of -18 to 18 is {result.tolist()}"
+    return "pass: a function was compiled and run"
+
+
+def cmake_prefix(torch: ModuleType) -> str:
+    return f"pass: {importlib.import_module('torch.utils').cmake_prefix_path}"
+
+
+USES = {
+    "shared-memory": share_memory,
+    "distributed": distribute,
+    "compile": compile_function,
+    "cmake-prefix": cmake_prefix,
+}
+
 if __name__ == "__main__":
-    os.write(1, os.fsencode(f"<answer>{check(sys.argv[1], sys.argv[2])}</answer>\n"))
+    for check in sys.argv[2:]:
+        answer = (
+            USES[check](importlib.import_module("torch"))
+            if check in USES
+            else check_import(check, sys.argv[1])
+        )
+        os.write(1, os.fsencode(f"<{check}>{answer}</{check}>\n"))

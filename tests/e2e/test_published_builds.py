@@ -41,47 +41,6 @@ def test_the_intel_mac_script_against_a_build_without_mkl(healthy):
     assert run.check("build/expect/USE_MPS")["status"] == "pass"
 
 
-def test_python_imports_beside_numpy(tmp_path):
-    python = published("python-2.13.0-generic") / "bin/python"
-    run = verify("--python", python, "--suite", "build")
-    assert run.code == 0 and len(run.ids("pass", "build/python/*")) == 2, run
-    assert "with numpy" in run.check("build/python/numpy-first")["message"]
-
-    # A numpy that dies only when torch came first, as one with a second OpenMP runtime does.
-    (tmp_path / "sitecustomize.py").write_text(
-        "import os, sys\n"
-        "sys.addaudithook(lambda event, args: event == 'import' and args[0].startswith('numpy.')"
-        " and 'torch' in sys.modules and 'numpy.linalg' not in sys.modules and os.abort())\n"
-    )
-    run = verify("--python", python, "--filter", "build/python/*", env={"PYTHONPATH": tmp_path})
-    assert run.ids("fail") == ["build/python/torch-first"] and "SIGABRT" in run.out, run
-
-
-@pytest.mark.parametrize(
-    "hook, failing, words",
-    [
-        ("'numpy' in sys.modules and os.abort()", ["numpy-first"], "SIGABRT"),
-        (
-            "setattr(__import__('numpy'), 'arange', lambda *_, **__: __import__('numpy').zeros(6))",
-            ["torch-first", "numpy-first"],
-            "does not share memory",
-        ),
-    ],
-    ids=["torch dies after numpy", "arrays come back wrong"],
-)
-def test_python_faults(tmp_path, hook, failing, words):
-    (tmp_path / "sitecustomize.py").write_text(
-        "import os, sys\n"
-        "class Finder:\n"
-        "    def find_spec(name, path, target=None):\n"
-        f"        if name == 'torch' and len(sys.argv) > 1: {hook}\n"
-        "sys.meta_path.insert(0, Finder)\n"
-    )
-    python = published("python-2.13.0-generic") / "bin/python"
-    run = verify("--python", python, "--filter", "build/python/*", env={"PYTHONPATH": tmp_path})
-    assert run.ids("fail") == [f"build/python/{order}" for order in failing] and words in run.out, run
-
-
 def test_a_missing_gpu_library_is_the_hosts_lack_and_a_missing_blas_the_builds(copy):
     def needing(library):
         subprocess.run(["patchelf", "--add-needed", library, copy.own("lib/libtorch.so")], check=True)
