@@ -18,7 +18,9 @@ FCI  bmm(x[2,3,{7], x[2,7|15], x[2,15},5]) -- strided
 FC   bmm({X[2,5,3], X[2,3,9]|X[1,3,1], X[1,1,3]|X[2,2,2], X[2,2,2]|transpose(X[2,9,3], 1, 2), X[2,9,1]|X[2,3,4], transpose(X[2,5,4], 1, 2)})
 FC   baddbmm(X[2,{3,5], X[2,3,7], transpose(X[2,5,7], 1, 2)|1,1], X[2,1,37], X[2,37,1]|5,1], X[2,5,9], X[2,9,1]}, $scaled)
 F    bmm({X[2,1,37], X[2,37,1]|X[2,3,9], transpose(X[2,5,9], 1, 2)})
-F    baddbmm(X[2,3,5], X[2,3,{7], X[2,7|2], X[2,2},5], beta={0|1})
+F    baddbmm(X[2,3,5], X[2,3,{7], X[2,7|2], X[2,2},5], beta=1)
+# Before 2.1, PyTorch multiplies memory that it never wrote by this 0, which may give NaN (pytorch/pytorch#96037).
+F    baddbmm(X[2,3,5], X[2,3,{7], X[2,7|2], X[2,2},5], beta=0) -- since=2.1
 FC   addbmm(x[3,5], x[2,3,7], x[2,7,5], $scaled)
 FC   bmm({X[2,3,1], X[2,1,7]|X[2,5,7], X[2,7,1]|N[2,3,5](0,1), N[2,5,1](0,1)})
 W    linear(x[2,3,19], x[5,19], x[5])
