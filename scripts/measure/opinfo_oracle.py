@@ -115,11 +115,13 @@ def changes_a_result(address: int, byte: int, op: Any, dtype: Any) -> bool:
 
 def confirm() -> None:
     database = operators()
+    # A miscompiled kernel can make LAPACK complain on standard output.
+    answers = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
     for line in sys.stdin:
         address, byte, name, dtype = line.split()
-        print(
-            int(changes_a_result(int(address), int(byte), database[name], getattr(torch, dtype))), flush=True
-        )
+        changes = changes_a_result(int(address), int(byte), database[name], getattr(torch, dtype))
+        print(int(changes), file=answers, flush=True)
 
 
 if __name__ == "__main__":
