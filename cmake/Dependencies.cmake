@@ -60,6 +60,13 @@ if(NOT TARGET LibArchive::LibArchive)
   add_library(LibArchive::LibArchive ALIAS archive_static)
 endif()
 
+find_package(OpenSSL 1.1 QUIET COMPONENTS Crypto)
+if(NOT TARGET OpenSSL::Crypto)
+  # It has the same interface for hashes, and builds with CMake.
+  verify_torch_add(boringssl google/boringssl 0.20250415.0 BUILD_TESTING)
+  add_library(OpenSSL::Crypto ALIAS crypto)
+endif()
+
 # A library of headers alone. `folder` is where they are in its repository, and ARGN where packages put them.
 function(verify_torch_add_headers name header repository tag folder)
   find_path(VERIFY_TORCH_${name}_INCLUDE ${header} PATH_SUFFIXES ${ARGN})

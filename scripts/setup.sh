@@ -30,9 +30,9 @@ has() { command -v "$1" >/dev/null; }
 install_build_tools() {
   if has apt-get; then
     apt_install g++ cmake ninja-build git googletest libgmock-dev libbenchmark-dev libcli11-dev libcpuinfo-dev \
-      libspdlog-dev nlohmann-json3-dev libpugixml-dev libarchive-dev libutfcpp-dev libxxhash-dev libboost-dev
+      libspdlog-dev nlohmann-json3-dev libpugixml-dev libarchive-dev libutfcpp-dev libxxhash-dev libboost-dev libssl-dev
   elif has brew; then
-    brew_install cmake ninja googletest google-benchmark cli11 spdlog nlohmann-json pugixml libarchive utf8cpp xxhash boost
+    brew_install cmake ninja googletest google-benchmark cli11 spdlog nlohmann-json pugixml libarchive utf8cpp xxhash boost openssl
     CMAKE_PREFIX_PATH=$(brew --prefix libarchive)${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
     export CMAKE_PREFIX_PATH
   else

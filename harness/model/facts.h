@@ -2,6 +2,7 @@
 
 // What the probes and workers found. An empty string is unknown.
 
+#include <memory>
 #include <set>
 
 #include "harness/model/level.h"
@@ -51,6 +52,8 @@ struct Build {
   std::string blas;  // only in a report that was read back; see blas_vendor()
 };
 
+class Symbols;
+
 // One architecture slice of a binary file.
 struct Binary {
   enum class Kind { Object, Archive, Library, Program };
@@ -63,14 +66,29 @@ struct Binary {
   std::string min_os;
   std::string sdk;
   std::string install_name;  // ELF's soname too
-  Strings needed;            // without the weak and the delay-loaded, which may be absent
+  Strings needed;            // without the optional ones
+  Strings optional;          // weak or delay-loaded libraries, which may be absent
+  Strings reexported;        // Mach-O: those of `needed` whose symbols count as its own
   Strings search_paths;
+  bool has_runpath = false;  // ELF: the search paths are a RUNPATH, and not the RPATH that others inherit
   std::map<std::string, Strings> symbol_versions;  // library, and the versions needed from it
   bool executable_stack = false;
   std::uint64_t page_size = 0;  // ELF: the largest that its segments suit
   bool python_module = false;
   bool googletest = false;
+  bool lacks_execute_permission = false;
+  std::string signature_fault;  // why Apple silicon would refuse to load it
+  // For each kind of GPU code, such as sm_80 or compute_90 (PTX), how many source files were compiled to it.
+  std::map<std::string, std::size_t> cuda_code;
+  std::shared_ptr<const Symbols> symbols;  // only where they were asked for
+
+  [[nodiscard]] bool is_loadable() const { return kind == Kind::Library || kind == Kind::Program; }
 };
+
+// False for GPU kernels and other code that no CPU loads.
+inline bool is_host_code(const Binary& binary) {
+  return !binary.arch.is_one_of({Arch::Cuda, Arch::AmdGpu, Arch::Bpf, Arch::DotNet});
+}
 
 // Something that the builder asked for.
 struct Expectation {

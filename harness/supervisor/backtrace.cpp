@@ -2,7 +2,7 @@
 
 #include "harness/os/names.h"
 #include "probes/binary/binary_file.h"
-#include "probes/binary/elf_symbols.h"
+#include "probes/binary/elf_sections.h"
 
 namespace vt {
 namespace {

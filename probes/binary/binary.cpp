@@ -14,6 +14,19 @@ std::vector<Binary> read_slice(const Bytes& bytes) {
   return {};
 }
 
+void read_beyond_headers(Binary& row, const Bytes& slice, Depth depth) {
+  if (depth >= Depth::GpuCode && row.format != Format::MachO) row.cuda_code = read_cuda_code(slice);
+  if (depth >= Depth::Symbols) {
+    const auto read = row.format == Format::Elf  ? read_elf_symbols
+                      : row.format == Format::Pe ? read_pe_symbols
+                                                 : read_macho_symbols;
+    row.symbols = std::make_shared<const Symbols>(read(slice));
+  }
+  if (depth == Depth::Everything && row.platform == "macos" &&
+      row.arch.is_one_of({Arch::Arm64, Arch::Arm64e}))
+    row.signature_fault = macho_signature_fault(slice);
+}
+
 }  // namespace
 
 bool may_be_binary(std::string_view head) {
@@ -21,7 +34,7 @@ bool may_be_binary(std::string_view head) {
          head.starts_with("!<arch>\n") || head.starts_with("MZ");
 }
 
-std::vector<Binary> read_binary(const Bytes& bytes) {
+std::vector<Binary> read_binary(const Bytes& bytes, Depth depth) {
   const bool fat = is_fat_macho(bytes.head(8));
   std::vector<Binary> rows;
   for (const Bytes& slice : fat ? fat_slices(bytes) : std::vector{bytes}) {
@@ -33,6 +46,7 @@ std::vector<Binary> read_binary(const Bytes& bytes) {
       row.googletest = row.kind == Binary::Kind::Program &&
                        (std::any_of(row.needed.begin(), row.needed.end(), is_googletest) ||
                         slice.find("GTEST_TOTAL_SHARDS"));
+      if (row.is_loadable() && is_host_code(row)) read_beyond_headers(row, slice, depth);
       rows.push_back(std::move(row));
     }
   }

@@ -54,6 +54,18 @@ Bytes Bytes::in_order(std::endian order) const {
   return same;
 }
 
+Bytes Bytes::in_memory() const {
+  constexpr std::uint64_t kMostHeld = std::uint64_t{64} << 20U;
+  if (!source_->reader || size_ > kMostHeld) return *this;
+  Bytes held = *this;
+  held.source_ = std::make_shared<Source>();
+  held.source_->block.resize(size_);
+  if (source_->reader(start_, held.source_->block) < size_) throw Corrupt("it cannot be read to its end");
+  held.source_->memory = held.source_->block;
+  held.start_ = 0;
+  return held;
+}
+
 std::string Bytes::read(std::uint64_t offset, std::uint64_t length) const {
   require(offset, length, "a header");
   return std::string(source_->fetch(start_ + offset, length));
@@ -72,8 +84,8 @@ std::uint64_t Bytes::number(std::uint64_t offset, unsigned width) const {
 
 std::string Bytes::c_string(std::uint64_t offset) const {
   require(offset, 1, "a name");
-  // Search paths run long, but nearly every name is short.
-  for (const std::uint64_t longest : {256, 32768}) {
+  // Search paths and the symbols of templates run long, but nearly every name is short.
+  for (const std::uint64_t longest : {256, 32768, 1048576}) {
     const std::string_view text = source_->fetch(start_ + offset, std::min(longest, size_ - offset));
     if (const auto end = text.find('\0'); end != std::string_view::npos)
       return std::string(text.substr(0, end));
@@ -95,6 +107,8 @@ std::optional<std::uint64_t> Bytes::find(std::string_view needle, std::uint64_t 
 
 void add_bounded(Strings& list, std::string item) {
   constexpr std::size_t kMostNames = 1024;
+  constexpr std::size_t kLongestName = 32768;
+  if (item.size() > kLongestName) throw Corrupt("a name has no end");
   if (list.size() >= kMostNames) throw Corrupt("it lists more than 1024 libraries, paths or versions");
   list.push_back(std::move(item));
 }

@@ -29,6 +29,8 @@ class Bytes {
   [[nodiscard]] Bytes window(std::uint64_t offset, std::uint64_t length, const char* what) const;
   void require(std::uint64_t offset, std::uint64_t length, const char* what) const;
   [[nodiscard]] Bytes in_order(std::endian order) const;
+  // The same bytes, held in memory unless they are very many. For a table that is read out of order.
+  [[nodiscard]] Bytes in_memory() const;
 
   [[nodiscard]] std::string read(std::uint64_t offset, std::uint64_t length) const;
   [[nodiscard]] std::string head(std::uint64_t at_most) const;

@@ -1,26 +1,8 @@
-#include <functional>
-
 #include "probes/binary/binary.h"
+#include "probes/binary/macho_commands.h"
 
 namespace vt {
 namespace {
-
-enum LoadCommand : std::uint32_t {
-  Segment32 = 0x1,
-  SymbolTable = 0x2,
-  LoadDylib = 0xc,
-  IdDylib = 0xd,
-  Segment64 = 0x19,
-  CodeSignature = 0x1d,
-  MinMacOS = 0x24,
-  MinIOS = 0x25,
-  BuildVersion = 0x32,
-  LazyLoadDylib = 0x20,
-  LoadWeakDylib = 0x80000018,
-  SearchPath = 0x8000001c,
-  ReexportDylib = 0x8000001f,
-  LoadUpwardDylib = 0x80000023,
-};
 
 OrOther<Arch> macho_architecture(std::uint64_t type, std::uint64_t subtype) {
   if (type == 0x01000007) return (subtype & 0xffU) == 8 ? Arch::X86_64h : Arch::X86_64;
@@ -45,44 +27,39 @@ void set_target(Binary& binary, std::uint64_t platform, const Bytes& command, st
   binary.sdk = version_text(command.number(versions + 4, 4));
 }
 
-void read_command(Binary& binary, const Bytes& file, const Bytes& command) {
-  const auto name = [&] { return command.c_string(command.number(8, 4)); };
-  switch (command.number(0, 4)) {
+void read_command(Binary& binary, const Bytes& file, LoadCommand kind, const Bytes& command) {
+  using enum LoadCommand;
+  switch (kind) {
     case Segment32: return file.require(command.number(32, 4), command.number(36, 4), "a segment");
     case Segment64: return file.require(command.number(40, 8), command.number(48, 8), "a segment");
+    case SymbolTable: return file.require(command.number(16, 4), command.number(20, 4), "its string table");
     case CodeSignature: return file.require(command.number(8, 4), command.number(12, 4), "its signature");
     case MinMacOS: return set_target(binary, 1, command, 8);
     case MinIOS: return set_target(binary, 2, command, 8);
     case BuildVersion: return set_target(binary, command.number(8, 4), command, 12);
+    case ReexportDylib: add_bounded(binary.reexported, name_in(command)); [[fallthrough]];
     case LoadDylib:
-    case ReexportDylib:
-    case LoadUpwardDylib: return add_bounded(binary.needed, name());
-    case SearchPath: return add_bounded(binary.search_paths, name());
-    case IdDylib: binary.install_name = name(); return;
+    case LoadUpwardDylib: return add_bounded(binary.needed, name_in(command));
+    case LazyLoadDylib:
+    case LoadWeakDylib: return add_bounded(binary.optional, name_in(command));
+    case SearchPath: return add_bounded(binary.search_paths, name_in(command));
+    case IdDylib: binary.install_name = name_in(command); return;
     default: return;
   }
 }
 
-void for_each_command(const Bytes& file, const std::function<void(const Bytes&)>& visit) {
+}  // namespace
+
+void for_each_command(const Bytes& file, const std::function<void(LoadCommand, const Bytes&)>& visit) {
   const Bytes commands =
       file.window(file.number(0, 1) == 0xcf ? 32 : 28, file.number(20, 4), "its load command table");
   for (std::uint64_t left = file.number(16, 4), at = 0; left > 0; --left) {
     const Bytes command = commands.window(at, commands.number(at + 4, 4), "a load command");
     if (command.size() < 8) throw Corrupt("a load command has no size");
-    visit(command);
+    visit(static_cast<LoadCommand>(command.number(0, 4)), command);
     at += command.size();
   }
 }
-
-// Where the name is in a string table. Linkers may let it share the tail of a longer one.
-std::set<std::uint64_t> offsets_of(const Bytes& names, const std::string& name) {
-  std::set<std::uint64_t> offsets;
-  for (auto at = names.find(name + '\0'); at && offsets.size() < 64; at = names.find(name + '\0', *at + 1))
-    offsets.insert(*at);
-  return offsets;
-}
-
-}  // namespace
 
 bool is_macho(std::string_view head) {
   return head.starts_with("\xcf\xfa\xed\xfe") || head.starts_with("\xce\xfa\xed\xfe");
@@ -99,51 +76,18 @@ Binary read_macho(const Bytes& file) {
                 : type == kDylib || type == kBundle ? Binary::Kind::Library
                                                     : Binary::Kind::Object;
 
-  std::optional<Bytes> symbol_names;
-  for_each_command(file, [&](const Bytes& command) {
-    if (command.number(0, 4) == SymbolTable)
-      symbol_names = file.window(command.number(16, 4), command.number(20, 4), "its string table");
-    read_command(binary, file, command);
-  });
-  binary.python_module = binary.kind == Binary::Kind::Library && symbol_names &&
-                         (symbol_names->find("_PyInit_") || symbol_names->find("_PyModExport_"));
+  for_each_command(
+      file, [&](LoadCommand kind, const Bytes& command) { read_command(binary, file, kind, command); });
+  binary.python_module = binary.kind == Binary::Kind::Library && macho_is_python_module(file);
   return binary;
 }
 
 std::string macho_uuid(const Bytes& file) {
-  constexpr std::uint64_t kUuid = 0x1b;
   std::string uuid;
-  for_each_command(file, [&](const Bytes& command) {
-    if (command.number(0, 4) == kUuid) uuid = command.read(8, 16);
+  for_each_command(file, [&](LoadCommand kind, const Bytes& command) {
+    if (kind == LoadCommand::Uuid) uuid = command.read(8, 16);
   });
   return uuid;
-}
-
-std::optional<std::string> macho_symbol_source(const Bytes& file, const std::string& symbol) {
-  constexpr std::uint64_t kEntrySize = 16;  // of nlist_64
-  Strings libraries;                        // an import names one by its place among these
-  std::optional<Bytes> table;
-  for_each_command(file, [&](const Bytes& command) {
-    const auto kind = command.number(0, 4);
-    if (kind == SymbolTable) table = command;
-    if (kind == LoadDylib || kind == LoadWeakDylib || kind == ReexportDylib || kind == LazyLoadDylib ||
-        kind == LoadUpwardDylib)
-      add_bounded(libraries, command.c_string(command.number(8, 4)));
-  });
-  if (!table || file.number(0, 1) != 0xcf) return std::nullopt;
-  const Bytes entries =
-      file.window(table->number(8, 4), table->number(12, 4) * kEntrySize, "its symbol table");
-  const auto offsets =
-      offsets_of(file.window(table->number(16, 4), table->number(20, 4), "its string table"), symbol);
-  for (std::uint64_t at = 0; !offsets.empty() && at < entries.size(); at += kEntrySize) {
-    if (!offsets.contains(entries.number(at, 4))) continue;
-    const auto type = entries.number(at + 4, 1);
-    if ((type & 0xe0U) != 0) continue;  // for a debugger
-    if ((type & 0x0eU) != 0) return "";
-    const auto ordinal = entries.number(at + 7, 1);
-    return ordinal >= 1 && ordinal <= libraries.size() ? libraries[ordinal - 1] : kAnyLoadedLibrary;
-  }
-  return std::nullopt;
 }
 
 // A Java class has the same magic number, and then a version of 45 or more.

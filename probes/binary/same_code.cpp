@@ -1,7 +1,7 @@
 #include "probes/binary/same_code.h"
 
 #include "probes/binary/binary_file.h"
-#include "probes/binary/elf_symbols.h"
+#include "probes/binary/elf_sections.h"
 
 namespace vt {
 namespace {

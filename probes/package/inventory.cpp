@@ -17,10 +17,6 @@ bool is_test_file(const Binary& binary) {
 
 }  // namespace
 
-bool is_host_code(const Binary& binary) {
-  return !binary.arch.is_one_of({Arch::Cuda, Arch::AmdGpu, Arch::Bpf, Arch::DotNet});
-}
-
 Strings files_not_for(const OrOther<Arch>& arch, const std::vector<Binary>& binaries) {
   std::map<std::string, Strings> slices;
   for (const auto& binary : binaries) {

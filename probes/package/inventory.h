@@ -6,9 +6,6 @@
 
 namespace vt {
 
-// False for GPU kernels and other code that no CPU loads.
-bool is_host_code(const Binary& binary);
-
 // "path (its architectures)" for each file that lacks `arch`, which may be universal2.
 Strings files_not_for(const OrOther<Arch>& arch, const std::vector<Binary>& binaries);
 

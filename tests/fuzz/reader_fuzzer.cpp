@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "probes/binary/binary.h"
-#include "probes/binary/elf_symbols.h"
+#include "probes/binary/elf_sections.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const std::string reader = std::getenv("VT_FUZZ_READER");
