@@ -96,14 +96,14 @@ class Verification {
 
  private:
   void take_inventory(const fs::path& path) {
-    const Package package = scan_package(path, cache_.scratch());
+    const Package package = scan_package(path, cache_.scratch(), Depth::Everything);
     describe_package(report_.torch, package);
     report_.binaries = package.binaries;
     if (!selection_.wants(Suite::Audit)) return;
-    if (package.binaries.empty() && damaged_files(package).empty()) {
+    if (package.binaries.empty() && package.headers.empty() && damaged_files(package).empty()) {
       throw Unverified(path.string() + " holds no ELF, Mach-O or PE binary and no static library");
     }
-    for (auto& result : audit(package, expectations_)) {
+    for (auto& result : audit(package, report_.torch, expectations_)) {
       if (selection_.list_only) result = {result.id, Status::Planned};
       if (selection_.selects(result.id)) report_.checks.push_back(std::move(result));
     }

@@ -3,25 +3,22 @@
 #include "harness/model/wording.h"
 #include "harness/os/machine.h"
 #include "probes/binary/binary_file.h"
+#include "probes/loader/disk_files.h"
 
 namespace vt {
 namespace {
 
-// Every file that the build needs, followed by name through the given folders and then its own.
-Strings needed_from(const Strings& folders, const Layout& layout) {
+// Every file that the build needs from its own search paths and folder, or from the given ones.
+Strings needed_from(Strings folders, const Layout& layout) {
+  for (auto& folder : folders) folder = absolute_path(folder);
+  const OpenFile open = open_on_disk();
+  DynamicLoader loader(open, {.library_path = folders, .default_folders = {layout.library_folder}});
+  for (const auto& library : {layout.front_library, layout.cpu_library}) {
+    if (const FilePointer file = open(library, {})) loader.load(file);
+  }
   Strings found;
-  std::set<std::string> seen;
-  for (std::vector<fs::path> pending{layout.front_library, layout.cpu_library}; !pending.empty();) {
-    const auto binary = readable_binary(pending.back());
-    pending.pop_back();
-    for (const auto& needed : binary ? binary->needed : Strings()) {
-      const std::string name = file_name(needed);
-      if (!seen.insert(name).second) continue;
-      const auto holder = std::find_if(folders.begin(), folders.end(),
-                                       [&](const fs::path& folder) { return is_file(folder / name); });
-      pending.push_back((holder == folders.end() ? layout.library_folder : fs::path(*holder)) / name);
-      if (is_file(pending.back())) found.push_back(pending.back());
-    }
+  for (const auto& image : loader.images()) {
+    if (image->loaded_by != nullptr) found.push_back(fs::path(image->opened_as).lexically_normal());
   }
   return found;
 }
@@ -43,7 +40,9 @@ Strings files_from_library_path(const Subject& subject, const std::optional<Runt
   if (folders.empty()) return {};
   Strings files = runtime ? runtime->loaded : needed_from(folders, subject.layout);
   std::erase_if(files, [&](const std::string& file) {
-    const auto holds_it = [&](const std::string& folder) { return file.starts_with(folder); };
+    const auto holds_it = [&](const std::string& folder) {
+      return file.starts_with(folder) || same_file(fs::path(file).parent_path(), folder);
+    };
     return std::none_of(folders.begin(), folders.end(), holds_it) ||
            same_file(file, subject.layout.library_folder / file_name(file));
   });

@@ -1,16 +1,12 @@
 #include "harness/toolchain/headers.h"
 
 #include "harness/model/version.h"
+#include "probes/package/includes.h"
 
 namespace vt {
-namespace {
-
-const Strings kOwnFolders{"ATen", "c10", "torch", "caffe2"};
-
-}  // namespace
 
 bool is_torch_header(const std::string& name) {
-  return is_one_of(name.substr(0, name.find('/')), kOwnFolders);
+  return is_one_of(name.substr(0, name.find('/')), torch_header_folders());
 }
 
 // By the path's end, since the compiler may have reached the file through links.
@@ -39,7 +35,8 @@ Strings include_flags(const Layout& layout, const fs::path& work, PlainPaths& pl
       const fs::path links = work / "libtorch-include";
       fs::remove_all(links);
       fs::create_directories(links);
-      for (const auto& name : kOwnFolders) fs::create_directory_symlink(folder / name, links / name);
+      for (const auto& name : torch_header_folders())
+        fs::create_directory_symlink(folder / name, links / name);
       flags.insert(flags.end(), {"-isystem" + plain(links).string(), "-idirafter" + plain(folder).string()});
     } else {
       flags.push_back("-isystem" + plain(folder).string());

@@ -38,6 +38,21 @@ bool is_system_library(const std::string& name, const OrOther<Format>& format) {
   return any_glob_matches(on_windows, small.ends_with(".dll") ? small.substr(0, small.size() - 4) : small);
 }
 
+std::string bare_library_name(const std::string& path) {
+  const std::string name = lower(file_name(path));
+  const std::size_t start = name.starts_with("lib") ? 3 : 0;
+  return name.substr(start, name.find('.') - start);
+}
+
+bool is_torch_library(const std::string& path) {
+  static const Strings names = split(
+      "torch torch_cpu torch_cuda* torch_hip torch_xpu* torch_python torch_global_deps torch_nvshmem c10 "
+      "c10_* "
+      "c10d_* shm caffe2*",
+      " ");
+  return any_glob_matches(names, bare_library_name(path));
+}
+
 bool is_gpu_library(const std::string& name) {
   // NVPL is NVIDIA's BLAS for Arm CPUs.
   return any_glob_matches({"libcu*", "libnv*", "libnccl*", "libamdhip*", "libhip*", "libroc*", "libsycl*"},

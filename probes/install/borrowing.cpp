@@ -36,8 +36,8 @@ class PackageFolder {
   }
 
   [[nodiscard]] BorrowedLibrary describe(const std::string& name, const std::string& file,
-                                         const std::string& user) const {
-    BorrowedLibrary library{.name = name, .file = real_path(file), .needed_by = file_name(user)};
+                                         const Binary& user) const {
+    BorrowedLibrary library{.name = name, .file = real_path(file), .needed_by = user};
     for (const fs::path& folder : {layout_.library_folder, root_ / "torch.libs"}) {
       for (const auto& entry : entries_of(folder)) {
         const std::string other = entry.filename();
@@ -80,16 +80,16 @@ Borrowing find_borrowing(const Layout& layout, const Strings& loaded) {
     if (is_file(file) && !package.holds(file)) outside.emplace(file_name(file), file);
   }
   for (const auto& file : loaded) {
-    const auto binary = package.holds(file) && !file_name(file).starts_with("verify-torch-")
-                            ? readable_binary(file)
-                            : std::nullopt;
+    auto binary = package.holds(file) && !file_name(file).starts_with("verify-torch-") ? readable_binary(file)
+                                                                                       : std::nullopt;
     if (!binary) continue;
+    binary->path = file_name(file);
     if (!any_glob_matches({"libtorch*", "libc10*", "libshm*", "libcaffe2*"}, file_name(file)))
       borrowing.bundles_others = true;
     for (const auto& needed : binary->needed) {
       const auto found = outside.find(file_name(needed));
       if (found == outside.end() || is_system_library(needed, binary->format)) continue;
-      borrowing.libraries.push_back(package.describe(found->first, found->second, file));
+      borrowing.libraries.push_back(package.describe(found->first, found->second, *binary));
       outside.erase(found);
     }
   }

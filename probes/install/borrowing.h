@@ -9,7 +9,7 @@ namespace vt {
 struct BorrowedLibrary {
   std::string name;
   std::string file;
-  std::string needed_by;
+  Binary needed_by;
   std::string own_copy;  // the package has it too, and another was loaded all the same
   std::string remnant;   // a file of the package that shows it once had it: libsleef.so.3.9.0, or a link that
                          // leads out

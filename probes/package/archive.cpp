@@ -21,6 +21,28 @@ std::string member_path(const char* raw) {
   return (path.starts_with('/') ? "/" : "") + join(parts, "/");
 }
 
+archive* new_tarball_reader() {
+  // Named one by one: the catch-all may start outside programs.
+  archive* reader = archive_read_new();
+  archive_read_support_format_tar(reader);
+  archive_read_support_filter_gzip(reader);
+  archive_read_support_filter_bzip2(reader);
+  archive_read_support_filter_xz(reader);
+  archive_read_support_filter_zstd(reader);
+  return reader;
+}
+
+// Where the files of this member belong, if it is one of a package's tarballs.
+std::optional<std::string> prefix_of_tarball(int format, const std::string& member) {
+  const int family = format & ARCHIVE_FORMAT_BASE_MASK;
+  if (family == ARCHIVE_FORMAT_AR && member.starts_with("control.tar")) return "DEBIAN/";
+  if (family == ARCHIVE_FORMAT_AR && member.starts_with("data.tar")) return "";
+  if (family == ARCHIVE_FORMAT_ZIP && !contains(member, "/") &&
+      any_glob_matches({"pkg-*.tar.zst", "info-*.tar.zst"}, member))
+    return "";
+  return std::nullopt;
+}
+
 }  // namespace
 
 ArchiveBudget::ArchiveBudget(const fs::path& outermost)
@@ -43,44 +65,63 @@ void ArchiveBudget::spend(std::uint64_t more_bytes, std::uint64_t more_entries) 
 }
 
 ArchiveReader::ArchiveReader(const fs::path& file, ArchiveBudget& budget)
-    : archive_(archive_read_new()), budget_(budget) {
-  // Named one by one: the catch-all may start outside programs. A zip is read by its central
-  // directory, as pip reads it.
-  archive_read_support_format_zip_seekable(archive_);
-  archive_read_support_format_tar(archive_);
-  archive_read_support_filter_gzip(archive_);
-  archive_read_support_filter_bzip2(archive_);
-  archive_read_support_filter_xz(archive_);
-  archive_read_support_filter_zstd(archive_);
-  if (archive_read_open_filename(archive_, file.c_str(), 65536) != ARCHIVE_OK) {
-    const std::unique_ptr<archive, int (*)(archive*)> owner(archive_, archive_read_free);
-    throw_damaged();
-  }
+    : archive_(new_tarball_reader(), archive_read_free), budget_(budget) {
+  archive_read_support_format_zip_seekable(archive_.get());  // by its central directory, as pip reads it
+  archive_read_support_format_ar(archive_.get());
+  if (archive_read_open_filename(archive_.get(), file.c_str(), 65536) != ARCHIVE_OK) throw_damaged();
 }
 
-ArchiveReader::~ArchiveReader() { archive_read_free(archive_); }
+ArchiveReader::ArchiveReader(ArchiveReader& outer, std::string prefix)
+    : archive_(new_tarball_reader(), archive_read_free), budget_(outer.budget_), prefix_(std::move(prefix)) {
+  outer.block_.resize(kBlockSize);
+  const auto next_block = [](archive* inner, void* context, const void** block) -> la_ssize_t {
+    auto& source = *static_cast<ArchiveReader*>(context);
+    *block = source.block_.data();
+    const auto count = archive_read_data(source.archive_.get(), source.block_.data(), source.block_.size());
+    if (count < 0) archive_copy_error(inner, source.archive_.get());
+    // The tarball may hold endless padding, which no member pays for.
+    const bool is_overlong = count > 0 && static_cast<std::uint64_t>(count) > source.paid_for_;
+    source.paid_for_ -= count > 0 && !is_overlong ? count : 0;
+    return count < 0 || is_overlong ? ARCHIVE_FATAL : count;
+  };
+  if (archive_read_open(archive_.get(), &outer, nullptr, next_block, nullptr) != ARCHIVE_OK) throw_damaged();
+}
+
+ArchiveReader::~ArchiveReader() = default;
 
 void ArchiveReader::throw_damaged() const {
-  const char* cause = archive_error_string(archive_);
+  const char* cause = archive_error_string(archive_.get());
   throw DamagedArchive(cause == nullptr ? "it is truncated or damaged" : trim(cause));
 }
 
 std::optional<Member> ArchiveReader::next() {
+  while (true) {
+    if (auto member = inner_ ? inner_->next_own_member() : std::nullopt) return member;
+    inner_.reset();
+    auto member = next_own_member();
+    const auto prefix =
+        member ? prefix_of_tarball(archive_format(archive_.get()), member->path) : std::nullopt;
+    if (!prefix) return member;
+    inner_.reset(new ArchiveReader(*this, *prefix));  // NOLINT(modernize-make-unique): it is private
+  }
+}
+
+std::optional<Member> ArchiveReader::next_own_member() {
   throw_if_interrupted();
   const Utf8Names locale;
   archive_entry* entry = nullptr;
-  const int status = archive_read_next_header(archive_, &entry);
+  const int status = archive_read_next_header(archive_.get(), &entry);
   if (status == ARCHIVE_EOF) return std::nullopt;
   if (status != ARCHIVE_OK && status != ARCHIVE_WARN) throw_damaged();
   paid_for_ = std::max<la_int64_t>(archive_entry_size(entry), 0);
   budget_.spend(paid_for_, 1);
 
   Member member;
-  member.path = member_path(archive_entry_pathname(entry));
+  member.path = prefix_ + member_path(archive_entry_pathname(entry));
   member.executable = (archive_entry_perm(entry) & 0111U) != 0;
   if (const char* original = archive_entry_hardlink(entry)) {
     member.type = Member::Type::HardLink;
-    member.target = member_path(original);
+    member.target = prefix_ + member_path(original);
   } else if (const char* target = archive_entry_symlink(entry)) {
     member.type = Member::Type::SymbolicLink;
     member.target = target;
@@ -92,11 +133,13 @@ std::optional<Member> ArchiveReader::next() {
   return member;
 }
 
-std::string ArchiveReader::read(std::size_t size) {
+std::string ArchiveReader::read(std::size_t size) { return (inner_ ? *inner_ : *this).read_own(size); }
+
+std::string ArchiveReader::read_own(std::size_t size) {
   std::string bytes(size, '\0');
   std::size_t filled = 0;
   while (filled < size) {
-    const auto count = archive_read_data(archive_, bytes.data() + filled, size - filled);
+    const auto count = archive_read_data(archive_.get(), bytes.data() + filled, size - filled);
     if (count < 0) throw_damaged();
     if (count == 0) break;
     filled += count;
@@ -118,8 +161,9 @@ void ArchiveReader::read_rest(const std::function<void(std::string_view)>& take_
 }
 
 bool may_be_archive(std::string_view head) {
-  return head.starts_with("PK\3\4") || head.starts_with("PK\5\6") || head.starts_with("\x1f\x8b") ||
-         head.starts_with("BZh") || head.starts_with("\3757zXZ") || head.starts_with("\x28\xb5\x2f\xfd") ||
+  return head.starts_with("!<arch>\ndebian-binary") || head.starts_with("PK\3\4") ||
+         head.starts_with("PK\5\6") || head.starts_with("\x1f\x8b") || head.starts_with("BZh") ||
+         head.starts_with("\3757zXZ") || head.starts_with("\x28\xb5\x2f\xfd") ||
          (head.size() > 262 && head.substr(257, 5) == "ustar");
 }
 

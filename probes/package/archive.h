@@ -1,8 +1,9 @@
 #pragma once
 
-// Zips (wheels, jars) and tarballs, read as streams.
+// Zips (wheels, jars), tarballs, and conda's and Debian's packages, read as streams.
 
 #include <functional>
+#include <memory>
 
 #include "harness/os/files.h"
 
@@ -41,6 +42,7 @@ struct Member {
   bool executable = false;
 };
 
+// A .conda and a .deb are read as the files of the tarballs in them, with Debian's control files in DEBIAN/.
 class ArchiveReader {
  public:
   ArchiveReader(const fs::path& file, ArchiveBudget& budget);
@@ -54,11 +56,18 @@ class ArchiveReader {
   void read_rest(const std::function<void(std::string_view)>& take_block);
 
  private:
+  // Of the tarball that is the current member of `outer`.
+  ArchiveReader(ArchiveReader& outer, std::string prefix);
   [[noreturn]] void throw_damaged() const;
+  std::optional<Member> next_own_member();
+  std::string read_own(std::size_t size);
 
-  archive* archive_;
+  std::unique_ptr<archive, int (*)(archive*)> archive_;
   ArchiveBudget& budget_;
   std::uint64_t paid_for_ = 0;
+  std::string prefix_;
+  std::vector<char> block_;  // that was last handed to `inner_`
+  std::unique_ptr<ArchiveReader> inner_;
 };
 
 bool may_be_archive(std::string_view head);

@@ -1,10 +1,12 @@
 #include "probes/package/dependencies.h"
+#include "probes/binary/system_libraries.h"
 
 namespace vt {
 namespace {
 
 // A dependency, and the libraries that it installs.
-const std::vector<std::pair<const char*, Strings>> kSupplied{
+using SupplyTable = std::vector<std::pair<const char*, Strings>>;
+const SupplyTable kSuppliedByWheels{
     {"nvidia-cuda-runtime*", {"*cudart*"}},
     {"nvidia-cuda-nvrtc*", {"*nvrtc*"}},
     {"nvidia-cuda-cupti*", {"*cupti*", "*nvperf*"}},
@@ -23,10 +25,57 @@ const std::vector<std::pair<const char*, Strings>> kSupplied{
       "*nvrtc*"}},
 };
 
-bool supplies(const std::string& dependency, const std::string& library) {
-  for (const auto& [pattern, libraries] : kSupplied) {
-    if (glob_matches(pattern, dependency) && any_glob_matches(libraries, library)) return true;
-  }
+// conda's and Debian's packages that are not named after their libraries. Those are given without "lib".
+const SupplyTable kSuppliedByOthers{
+    {"*torch*", {"torch", "torch_*", "c10", "c10_*", "shm", "caffe2*"}},
+    {"*blas*", {"blas", "cblas", "lapack", "openblas*"}},
+    {"mkl*", {"mkl_*", "iomp5*", "blas", "cblas", "lapack"}},
+    {"*openmp*", {"gomp", "omp", "iomp5*"}},
+    {"libomp*", {"iomp5*"}},
+    {"libgcc*", {"gomp", "quadmath", "atomic"}},
+    {"*abseil*", {"absl_*", "abseil*"}},
+    {"libabsl*", {"absl_*"}},
+    {"*protobuf*", {"protoc", "utf8_*"}},
+    {"*mpi*", {"mpi*", "open-pal", "open-rte"}},
+    {"onednn*", {"dnnl"}},
+    {"zeromq", {"zmq"}},
+    {"cuda-nvtx*", {"nvtoolsext*"}},
+    {"cuda-cupti*", {"nvperf*"}},
+    {"cudatoolkit", {"cu*", "nv*"}},
+    {"ffmpeg", {"av*", "sw*"}},
+    {"giflib", {"gif"}},
+    {"libcxx", {"c++", "c++abi"}},
+    {"*zlib*", {"z"}},
+    {"python*", {"python*"}},
+    {"vc*", {"vc*", "msvc*", "concrt*"}},
+};
+
+bool is_in(const SupplyTable& table, const std::string& dependency, const std::string& library) {
+  return std::any_of(table.begin(), table.end(), [&](const auto& row) {
+    return glob_matches(row.first, dependency) && any_glob_matches(row.second, library);
+  });
+}
+
+// "onnx" of onnx_proto and of onnx1t64.
+std::string leading_letters(const std::string& name) {
+  return name.substr(0, name.find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
+}
+
+// libgoogle-glog0v6 supplies libglog.so.1, and libcublas supplies libcublasLt.so.12.
+bool system_package_supplies(const std::string& dependency, const std::string& library) {
+  const std::string bare = bare_library_name(library);
+  if (is_in(kSuppliedByOthers, dependency, bare)) return true;
+  if (is_torch_library(library)) return false;
+  const Strings words = split(dependency, "-_");
+  return std::any_of(words.begin(), words.end(), [&](const std::string& word) {
+    const std::string letters = leading_letters(bare_library_name(word));
+    return !letters.empty() &&
+           (letters == leading_letters(bare) || (letters.size() > 4 && bare.starts_with(letters)));
+  });
+}
+
+bool wheel_supplies(const std::string& dependency, const std::string& library) {
+  if (is_in(kSuppliedByWheels, dependency, library)) return true;
   // nvidia-cublas-cu12 supplies libcublasLt.so.12, and tbb supplies tbb12.dll.
   const Strings words = split(dependency, "-");
   if (words.empty()) return false;
@@ -39,9 +88,22 @@ bool supplies(const std::string& dependency, const std::string& library) {
 
 }  // namespace
 
-bool is_supplied_by(const Strings& dependencies, const std::string& library) {
-  return std::any_of(dependencies.begin(), dependencies.end(),
-                     [&](const std::string& dependency) { return supplies(dependency, lower(library)); });
+std::string supplier_of(const std::string& library, const Claims& claims, const Binary& user) {
+  const auto supplies = claims.manager == Claims::Manager::Pip ? wheel_supplies : system_package_supplies;
+  for (const auto& dependency : claims.dependencies_on(os_of(user.format), user.arch)) {
+    if (supplies(dependency.name, lower(library))) return dependency.name;
+  }
+  return "";
+}
+
+bool has_known_suppliers(const std::string& library) {
+  static const Strings linked_by_pytorch = split(
+      "sleef protobuf* cpuinfo fmt uv numa onnx* gloo* tensorpipe* xnnpack pthreadpool glog gflags* dnnl "
+      "gomp omp iomp5* "
+      "blas cblas lapack openblas* mkl_* absl_* mpi* cudart* cublas* cudnn* cufft* curand* cusolver* "
+      "cusparse* nccl magma",
+      " ");
+  return is_torch_library(library) || any_glob_matches(linked_by_pytorch, bare_library_name(library));
 }
 
 }  // namespace vt

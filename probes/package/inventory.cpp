@@ -2,10 +2,11 @@
 
 #include "harness/model/version.h"
 #include "harness/model/wording.h"
+#include "probes/binary/symbol_names.h"
+#include "probes/binary/symbols.h"
+#include "probes/binary/system_libraries.h"
 
 namespace vt {
-namespace {
-
 bool is_test_file(const Binary& binary) {
   const std::string name = lower(file_name(binary.path));
   const std::string stem = name.substr(0, name.find('.'));
@@ -15,12 +16,36 @@ bool is_test_file(const Binary& binary) {
   return any_glob_matches(patterns, stem);
 }
 
-}  // namespace
+Strings system_versions_needed(const Binary& binary) {
+  Strings all;
+  for (const auto& [library, versions] : binary.symbol_versions) {
+    // A bundled runtime has a new name, and brings its own versions.
+    if (is_system_library(library, Format::Elf)) all.insert(all.end(), versions.begin(), versions.end());
+  }
+  return all;
+}
+
+std::string number_of_version(const std::string& version) {
+  // These mark a feature of the loader, and came with that glibc.
+  if (version.starts_with("GLIBC_ABI_")) return version == "GLIBC_ABI_DT_RELR" ? "2.36" : "2.42";
+  return version == "CXXABI_FLOAT128" ? "1.3.9" : version.substr(version.rfind('_') + 1);
+}
+
+bool extends_torch(const Binary& binary) {
+  if (!binary.is_loadable() || is_torch_library(binary.path)) return false;
+  const auto is_torch = [](const Import& wanted) { return is_torch_symbol(wanted.name); };
+  return std::any_of(binary.needed.begin(), binary.needed.end(), is_torch_library) ||
+         (binary.symbols &&
+          std::any_of(binary.symbols->imports().begin(), binary.symbols->imports().end(), is_torch));
+}
 
 Strings files_not_for(const OrOther<Arch>& arch, const std::vector<Binary>& binaries) {
   std::map<std::string, Strings> slices;
   for (const auto& binary : binaries) {
-    if (is_host_code(binary)) slices[binary.path].push_back(binary.arch.name());
+    // Microsoft's runtime for ARM64 has parts for programs that mix in x64 code.
+    const bool comes_with_arm64 = arch == Arch::Arm64 && binary.arch == Arch::Arm64ec &&
+                                  is_system_library(file_name(binary.path), Format::Pe);
+    if (is_host_code(binary) && !comes_with_arm64) slices[binary.path].push_back(binary.arch.name());
   }
   const Strings wanted =
       arch == Arch::Universal2 ? Strings{name_of(Arch::X86_64), name_of(Arch::Arm64)} : Strings{arch.name()};

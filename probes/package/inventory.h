@@ -14,6 +14,15 @@ std::string effective_minimum(const std::string& version, const OrOther<Arch>& a
 // "path (version)" for each slice that needs more than `target`, the most demanding first.
 Strings files_needing_newer_macos(const std::string& target, const std::vector<Binary>& binaries);
 
+// The symbol versions, such as GLIBC_2.17, that it needs from the OS's own libraries.
+Strings system_versions_needed(const Binary& binary);
+// "3.4.21" for GLIBCXX_3.4.21 and for GLIBCXX_LDBL_3.4.21.
+std::string number_of_version(const std::string& version);
+
+// Whether it is linked with libtorch, or leaves PyTorch's symbols to be looked up, and is no part of it.
+bool extends_torch(const Binary& binary);
+
+bool is_test_file(const Binary& binary);
 // "3 test programs and 1 test library (12.0 MB): a, b, ...", or "" if there are none.
 std::string describe_test_files(const std::vector<Binary>& binaries);
 

@@ -1,9 +1,9 @@
 #include "probes/package/package.h"
 
 #include "harness/model/error.h"
-#include "probes/binary/system_libraries.h"
 #include "probes/install/settings.h"
 #include "probes/package/package_scanner.h"
+#include "probes/package/prefix_scan.h"
 
 namespace vt {
 namespace {
@@ -13,67 +13,6 @@ bool is_shared_prefix(const Layout& layout) {
          layout.prefix.filename() == "usr" || layout.prefix == "/usr/local" ||
          layout.prefix == "/opt/homebrew";
 }
-
-class PrefixScan {
- public:
-  PrefixScan(Package& package, PackageScanner& scanner, const Layout& layout)
-      : package_(package), scanner_(scanner), layout_(layout) {}
-
-  void run() {
-    for (const char* pattern : {"libtorch*", "libc10*", "libshm*", "libcaffe2*"}) {
-      for (const auto& file : expand(layout_.library_folder, pattern)) add(file);
-    }
-    for (const char* pattern : {"bin/torch_shm_manager", "lib/python3*/*-packages/torch/_C*",
-                                "lib/python3*/*-packages/functorch/_C*"}) {
-      for (const auto& file : expand(layout_.prefix, pattern)) add(file);
-    }
-    // The list grows as it is walked.
-    for (std::size_t next = 0; next < package_.binaries.size(); ++next) {  // NOLINT(modernize-loop-convert)
-      const Binary binary = package_.binaries[next];
-      for (const auto& name : binary.needed) {
-        if (!is_system_library(name, binary.format)) add(resolve(name, binary));
-      }
-    }
-  }
-
- private:
-  [[nodiscard]] fs::path resolve(const std::string& name, const Binary& user) const {
-    const std::string own_folder = (package_.root / user.path).parent_path();
-    std::vector<fs::path> folders{layout_.library_folder, layout_.prefix / "lib",
-                                  layout_.prefix.parent_path() / "lib" / layout_.library_folder.filename()};
-    for (const auto& path : user.search_paths) {
-      folders.push_back(
-          path.starts_with('/')
-              ? layout_.system_root / path.substr(layout_.system_root.empty() ? 0 : 1)
-              : fs::path(replace_all(replace_all(path, "$ORIGIN", own_folder), "@loader_path", own_folder)));
-    }
-    for (const auto& folder : folders) {
-      if (is_file(folder / file_name(name)) && is_inside(folder / file_name(name)))
-        return folder / file_name(name);
-    }
-    return {};
-  }
-
-  [[nodiscard]] bool is_inside(const fs::path& file) const {
-    // A distribution keeps part of its libraries in /lib, beside /usr.
-    const fs::path top =
-        fs::canonical(layout_.prefix.filename() == "usr" ? layout_.prefix.parent_path() : layout_.prefix);
-    return !fs::canonical(file).lexically_relative(top).string().starts_with("..");
-  }
-
-  void add(const fs::path& file) {
-    if (!is_file(file)) return;
-    const fs::path real = fs::canonical(file);
-    if (real.filename() != file.filename()) package_.links[file.filename()] = real.filename();
-    if (seen_.insert(real).second)
-      scanner_.add_file(real, real.lexically_relative(fs::canonical(package_.root)));
-  }
-
-  Package& package_;
-  PackageScanner& scanner_;
-  const Layout& layout_;
-  std::set<fs::path> seen_;
-};
 
 // pip spreads a wheel over several folders of site-packages.
 std::vector<fs::path> folders_of_installed_wheel(const fs::path& site_packages) {
@@ -85,8 +24,13 @@ std::vector<fs::path> folders_of_installed_wheel(const fs::path& site_packages) 
   return folders;
 }
 
-void scan_folder(Package& package, PackageScanner& scanner, const fs::path& path) {
-  const auto layout = find_layout(path);
+bool is_keg(const fs::path& folder) {
+  return is_folder(folder / ".brew") || contains(fs::canonical(folder).string(), "/Cellar/");
+}
+
+void scan_folder(Package& package, PackageScanner& scanner, const fs::path& path, Depth depth) {
+  // An unpacked .deb has a usr/, and is no prefix that other packages share.
+  const auto layout = is_file(path / "DEBIAN/control") ? std::nullopt : find_layout(path);
   std::vector<fs::path> folders{path};
   package.root = path;
   if (layout && is_shared_prefix(*layout)) {
@@ -94,7 +38,8 @@ void scan_folder(Package& package, PackageScanner& scanner, const fs::path& path
     package.root = layout->prefix;
     for (const auto& name : settings_files())
       package.settings_texts[name] = read_if_present(layout->find_header(name));
-    return PrefixScan(package, scanner, *layout).run();
+    package.system_root = layout->system_root;
+    return scan_prefix(package, scanner, *layout);
   }
   if (layout && !layout->checkout.empty()) {
     // The sources and object files of a checkout are not what it ships.
@@ -111,20 +56,24 @@ void scan_folder(Package& package, PackageScanner& scanner, const fs::path& path
     }
   }
   for (const auto& folder : folders) scanner.add_folder(folder);
+  if (package.homebrew_receipt.empty() && is_keg(path)) package.homebrew_receipt = "{}";
+  const auto infos = expand(package.root, package.root == path ? "*.dist-info" : "torch-*.dist-info");
+  if (depth == Depth::Everything && infos.size() == 1 && !package.has_package_manager())
+    package.record = check_record_on_disk(infos[0]);
 }
 
 }  // namespace
 
-Package scan_package(const fs::path& path, const fs::path& scratch) {
+Package scan_package(const fs::path& path, const fs::path& scratch, Depth depth) {
   Package package;
   package.name = path.filename();
-  PackageScanner scanner(package, path, scratch);
+  PackageScanner scanner(package, path, scratch, depth);
   if (is_folder(path)) {
-    scan_folder(package, scanner, path);
+    scan_folder(package, scanner, path, depth);
   } else if (is_archive(path)) {
     package.kind = Package::Kind::Archive;
     try {
-      scanner.add_archive(path, "", 1);
+      scanner.add_outermost_archive(path);
     } catch (const DamagedArchive& error) {
       if (package.binaries.empty() && package.damaged.empty() && package.named_as_binaries.empty())
         throw Unverified("cannot read the archive " + path.string() + ": " + error.what());
@@ -137,6 +86,24 @@ Package scan_package(const fs::path& path, const fs::path& scratch) {
   std::stable_sort(package.binaries.begin(), package.binaries.end(),
                    [](const Binary& a, const Binary& b) { return a.path < b.path; });
   return package;
+}
+
+Package scan_files(const fs::path& root, const std::vector<fs::path>& files, Depth depth) {
+  Package package{.root = root};
+  PackageScanner scanner(package, root, {}, depth);
+  for (const auto& file : files) scanner.add_file(file, file.lexically_relative(root));
+  return package;
+}
+
+std::vector<UnreadFile> damaged_files(const Package& package) {
+  std::vector<UnreadFile> files = package.damaged;
+  for (const auto& [path, head] : package.named_as_binaries) {
+    const bool is_linker_script =
+        contains(head, "INPUT") || contains(head, "GROUP") || contains(head, "ld script");
+    if (!is_linker_script && !head.starts_with("!<thin>") && !head.starts_with("#!"))
+      files.push_back({path, head.empty() ? "it is empty" : "it is named as a binary, but is none"});
+  }
+  return files;
 }
 
 void describe_package(Build& build, const Package& package) {

@@ -2,8 +2,8 @@
 
 // Every binary of a wheel, archive, folder or single file, and what the package says of itself.
 
-#include "harness/model/facts.h"
-#include "harness/os/files.h"
+#include "probes/binary/binary.h"
+#include "probes/package/record.h"
 
 namespace vt {
 
@@ -26,17 +26,33 @@ struct Package {
   std::vector<Binary> binaries;
   std::vector<UnreadFile> damaged;
   std::vector<UnreadFile> named_as_binaries;  // and found to be none
-  Strings unsafe_paths;  // members that would land outside the folder they are unpacked in
-  StringMap links;       // a link's file name, and its target's
-  std::string wheel;     // the WHEEL file
-  std::string metadata;  // the METADATA file
+  Strings unsafe_paths;     // members that would land outside the folder they are unpacked in
+  StringMap links;          // a link's path, and its target as seen from its folder
+  std::string wheel;        // the WHEEL file
+  std::string metadata;     // the METADATA file
+  std::string conda_index;  // info/index.json
+  std::string debian_control;
+  std::string homebrew_receipt;  // "{}" for a keg that has none
+  fs::path system_root;          // as Layout's
+  // Only at Depth::Everything:
+  std::optional<RecordFindings> record;
+  std::map<std::string, Strings> headers;  // PyTorch's own, each with what it includes for certain
   StringMap settings_texts;
   std::string compiler_flags;
   std::string abi;
+
+  [[nodiscard]] bool has_package_manager() const {
+    return !(conda_index + debian_control + homebrew_receipt).empty();
+  }
 };
 
+// Each with the reason.
+std::vector<UnreadFile> damaged_files(const Package& package);
+
 // Executes nothing, and writes only in `scratch`. Throws Unverified past the limits in archive.h.
-Package scan_package(const fs::path& path, const fs::path& scratch);
+Package scan_package(const fs::path& path, const fs::path& scratch, Depth depth);
+// Only these files of a folder, which are named by their paths below it.
+Package scan_files(const fs::path& root, const std::vector<fs::path>& files, Depth depth);
 
 // What the package's files say of the build.
 void describe_package(Build& build, const Package& package);

@@ -34,7 +34,9 @@ Result shipped_tests(const Audited& audited) {
 Result misnamed_libraries(const Package& package) {
   std::set<std::string> findings;
   for (const auto& binary : package.binaries) {
-    if (binary.format == Format::MachO && binary.path.ends_with(".so") && !binary.python_module)
+    // torchvision's _C.so is loaded by that name, as a library of operators.
+    if (binary.format == Format::MachO && binary.path.ends_with(".so") && !binary.python_module &&
+        !extends_torch(binary))
       findings.insert(binary.path + " is a Mach-O file, but no Python extension");
   }
   return judged("audit/macho-so", {findings.begin(), findings.end()}, Status::Warn,
@@ -43,28 +45,24 @@ Result misnamed_libraries(const Package& package) {
 
 }  // namespace
 
-std::vector<UnreadFile> damaged_files(const Package& package) {
-  std::vector<UnreadFile> files = package.damaged;
-  for (const auto& [path, head] : package.named_as_binaries) {
-    const bool is_linker_script =
-        contains(head, "INPUT") || contains(head, "GROUP") || contains(head, "ld script");
-    if (!is_linker_script && !head.starts_with("!<thin>") && !head.starts_with("#!"))
-      files.push_back({path, head.empty() ? "it is empty" : "it is named as a binary, but is none"});
-  }
-  return files;
-}
-
 bool Audited::has(const OrOther<Format>& format) const {
   return std::any_of(package.binaries.begin(), package.binaries.end(),
                      [&](const Binary& binary) { return binary.format == format && is_host_code(binary); });
 }
 
-Results audit(const Package& package, const Expectations& expectations) {
-  const Audited audited{package, expectations, read_claims(package)};
+Result judged_by_weight(const std::string& id, Strings serious, const Strings& minor, const std::string& fix,
+                        const std::string& otherwise) {
+  const Status status = serious.empty() ? Status::Warn : Status::Fail;
+  serious.insert(serious.end(), minor.begin(), minor.end());
+  return judged(id, serious, status, fix, otherwise);
+}
+
+Results audit(const Package& package, const Build& build, const Expectations& expectations) {
+  const Audited audited{package, expectations, build, read_claims(package)};
   Results results{integrity(package)};
-  append(results, audit_platform(audited));
-  if (audited.has(Format::Elf)) append(results, audit_linux(audited));
-  append(results, audit_linkage(audited));
+  for (const auto part : {audit_contents, audit_platform, audit_c_library, audit_linux, audit_loading,
+                          audit_search_paths, audit_headers})
+    append(results, part(audited));
   if (audited.has(Format::MachO)) results.push_back(misnamed_libraries(package));
   results.push_back(shipped_tests(audited));
   return results;

@@ -46,14 +46,14 @@ Result architecture(const Audited& audited) {
   std::map<OrOther<Arch>, std::string> claimed;  // an architecture, and who claims it
   Strings findings;
   std::set<Format> formats;
-  for (const auto& tag : audited.claims.tags()) {
-    if (tag.family == "any")
-      findings.emplace_back("the tag says any platform, but the package holds native code");
+  for (const auto& tag : audited.claims.platforms()) {
+    if (tag.family == "any" && !binaries.empty())
+      findings.push_back("the " + tag.kind + " says any platform, but the package holds native code");
     if (!tag.arch.is_set()) continue;
-    claimed.emplace(tag.arch.name() == "armv7l" ? Arch::Arm : tag.arch, "the tag " + tag.text);
+    claimed.emplace(tag.arch.name() == "armv7l" ? Arch::Arm : tag.arch, tag.title());
     const Strings foreign = foreign_formats(binaries, format_of_family(tag.family));
     if (formats.insert(format_of_family(tag.family)).second && !foreign.empty())
-      findings.push_back("for another OS than the tag " + tag.text + ": " + first_few(foreign));
+      findings.push_back("for another OS than " + tag.title() + ": " + first_few(foreign));
   }
   if (const Expectation* asked = find_expectation(audited.expectations, "arch"))
     claimed.emplace(parse_arch(asked->value), "arch=" + asked->value);
@@ -97,7 +97,7 @@ Result identity(const Audited& audited) {
     return join(all, ", ");
   };
   Strings findings;
-  const WheelClaims& claims = audited.claims;
+  const Claims& claims = audited.claims;
   if (!claims.in_name.empty() && !claims.in_wheel_file.empty() &&
       platforms(claims.in_name) != platforms(claims.in_wheel_file)) {
     findings.push_back("the file's name says " + texts(claims.in_name) + ", but its WHEEL file says " +
@@ -144,23 +144,25 @@ Result minimum_macos(const Audited& audited) {
     };
     const std::string needed =
         effective_minimum(std::max_element(binaries.begin(), binaries.end(), by_minimum)->min_os, arch);
-    const PlatformTag* tag = audited.claims.oldest("macosx", arch);
+    const auto tag = audited.claims.oldest("macosx", arch);
     const std::string honest = lowest_honest_tag(needed, arch);
     std::vector<std::pair<std::string, std::string>> promises;
-    if (tag != nullptr) promises.emplace_back(tag->version, "the tag " + tag->text);
+    const bool is_wheel = audited.claims.manager == Claims::Manager::Pip;
+    if (tag)
+      promises.emplace_back(tag->version,
+                            is_wheel ? tag->title() : "the dependency on __osx " + tag->version);
     if (target != nullptr)
       promises.emplace_back(target->value,
                             "MACOSX_DEPLOYMENT_TARGET=" + target->value + " (" + target->source + ')');
     for (const auto& [version, promise] : promises) {
       const Strings newer = files_needing_newer_macos(version, binaries);
       if (newer.empty()) continue;
-      findings.push_back(
-          fmt::format("{} promises too much: the package needs macOS {}, and the lowest honest tag is {}",
-                      promise, needed, honest));
+      findings.push_back(fmt::format("{} promises too much: the package needs macOS {}", promise, needed) +
+                         (is_wheel ? ", and the lowest honest tag is " + honest : ""));
       findings.push_back(count_of(newer.size(), "file") + " need more: " + first_few(newer, 15));
     }
     const bool needlessly_high =
-        tag != nullptr && std::is_gt(compare_versions(tag->version, parse_platform_tag(honest).version));
+        tag && is_wheel && std::is_gt(compare_versions(tag->version, parse_platform_tag(honest).version));
     remarks.push_back(fmt::format("{} needs macOS {}", arch.name(), needed) +
                       (needlessly_high ? ", so the tag could be as low as " + honest : ""));
   }
@@ -172,7 +174,7 @@ Result minimum_macos(const Audited& audited) {
   return result;
 }
 
-Result tags(const WheelClaims& claims) {
+Result tags(const Claims& claims) {
   Strings findings;
   for (const auto& tag : claims.tags()) {
     const bool mac = tag.family == "macosx";
@@ -191,7 +193,7 @@ Result tags(const WheelClaims& claims) {
   return judged("audit/tag", findings, Status::Warn, "Retag it with `wheel tags --platform-tag`.");
 }
 
-Result local_version(const WheelClaims& claims) {
+Result local_version(const Claims& claims) {
   if (!contains(claims.version, "+cpu")) return {"audit/local-version"};
   return {"audit/local-version", Status::Warn,
           "the version is " + claims.version + ", but macOS wheels carry no +cpu",

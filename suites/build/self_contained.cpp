@@ -1,15 +1,14 @@
 #include "suites/build/self_contained.h"
 
 #include "probes/binary/system_libraries.h"
+#include "probes/package/claims.h"
 #include "probes/package/dependencies.h"
-#include "probes/package/wheel_tags.h"
 
 namespace vt {
 namespace {
 
 // Why the package should have had the library, or "" where nothing says so.
-std::string broken_promise(const BorrowedLibrary& library, const Borrowing& borrowing,
-                           const WheelClaims& claims) {
+std::string broken_promise(const BorrowedLibrary& library, const Borrowing& borrowing, const Claims& claims) {
   if (!library.remnant.empty()) return "all that the package has of it is " + file_name(library.remnant);
   if (borrowing.is_conda_package) return "a conda environment must hold all that its packages need";
   for (const auto& tag : claims.tags()) {
@@ -24,7 +23,7 @@ std::string broken_promise(const BorrowedLibrary& library, const Borrowing& borr
 Result judge_borrowing(const Borrowing& borrowing) {
   if (borrowing.is_part_of_system)
     return {kSelfContained, Status::Pass, "it is meant to use this machine's libraries"};
-  const WheelClaims claims = read_claims({.wheel = borrowing.wheel, .metadata = borrowing.metadata});
+  const Claims claims = read_claims({.wheel = borrowing.wheel, .metadata = borrowing.metadata});
   Strings broken;
   Strings borrowed;
   Strings displaced;
@@ -34,8 +33,9 @@ Result judge_borrowing(const Borrowing& borrowing) {
                           ", which was not checked");
       continue;
     }
-    if (is_gpu_library(library.name) || is_supplied_by(claims.dependencies, library.name)) continue;
-    const std::string finding = library.needed_by + " needs " + library.name +
+    if (is_gpu_library(library.name) || !supplier_of(library.name, claims, library.needed_by).empty())
+      continue;
+    const std::string finding = library.needed_by.path + " needs " + library.name +
                                 ", which came from outside the package: " + library.file;
     const std::string promise = broken_promise(library, borrowing, claims);
     (promise.empty() ? borrowed : broken)

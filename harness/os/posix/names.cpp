@@ -10,12 +10,16 @@
 
 namespace vt {
 
-std::string demangled(const std::string& symbol) {
+std::string demangled_in_full(const std::string& symbol) {
   const std::unique_ptr<char, void (*)(void*)> name(
       symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr,
       std::free);
+  return name ? name.get() : symbol;
+}
+
+std::string demangled(const std::string& symbol) {
   // Template arguments and parameters can run to thousands of characters.
-  std::string text = name ? name.get() : symbol;
+  std::string text = demangled_in_full(symbol);
   for (const std::string_view noise : {"(anonymous namespace)::", "void "})
     text = replace_all(text, noise, "");
   std::string outer;

@@ -1,7 +1,8 @@
-#include "probes/package/wheel_tags.h"
+#include "probes/package/claims.h"
 
 #include "harness/model/encoding.h"
 #include "harness/model/version.h"
+#include "probes/package/markers.h"
 
 namespace vt {
 namespace {
@@ -13,6 +14,15 @@ void add_tags(std::vector<PlatformTag>& tags, const std::string& dotted) {
     if (std::none_of(tags.begin(), tags.end(), [&](const PlatformTag& tag) { return tag.text == text; }))
       tags.push_back(parse_platform_tag(text));
   }
+}
+
+// name[extras] (versions) ; marker
+Dependency parse_requirement(const std::string& text) {
+  const std::string request = text.substr(0, text.find(';'));
+  const auto versions = contains(request, "@") ? std::string::npos : request.find_first_of("<>=!~");
+  return {join(split(lower(request.substr(0, request.find_first_of(" [(<>=!~@"))), "-_."), "-"),
+          versions == std::string::npos ? "" : join(split(request.substr(versions), " )"), ""),
+          between(text, ";", "\n")};
 }
 
 }  // namespace
@@ -35,18 +45,26 @@ PlatformTag parse_platform_tag(const std::string& text) {
   return {text, "", "", {}};
 }
 
-const PlatformTag* WheelClaims::oldest(const std::string& family, const OrOther<Arch>& arch) const {
-  const PlatformTag* found = nullptr;
-  for (const auto& tag : tags()) {
-    const bool covers = tag.family == family && (tag.arch == arch || tag.arch == Arch::Universal2);
-    if (covers && (found == nullptr || std::is_lt(compare_versions(tag.version, found->version))))
-      found = &tag;
+std::optional<PlatformTag> Claims::oldest(const std::string& family, const OrOther<Arch>& arch) const {
+  std::optional<PlatformTag> found;
+  for (const auto& tag : platforms()) {
+    const bool covers =
+        tag.family == family && !tag.version.empty() && (tag.arch == arch || tag.arch == Arch::Universal2);
+    if (covers && (!found || std::is_lt(compare_versions(tag.version, found->version)))) found = tag;
   }
   return found;
 }
 
-WheelClaims read_claims(const Package& package) {
-  WheelClaims claims;
+std::vector<Dependency> Claims::dependencies_on(Os os, const OrOther<Arch>& arch) const {
+  std::vector<Dependency> installed = dependencies;
+  std::erase_if(installed, [&](const Dependency& each) { return !marker_may_hold(each.marker, os, arch); });
+  return installed;
+}
+
+Claims read_claims(const Package& package) {
+  if (!package.conda_index.empty()) return read_conda_claims(package.conda_index);
+  if (!package.debian_control.empty()) return read_debian_claims(package.debian_control);
+  Claims claims;
   // name-version[-build]-python-abi-platform.whl
   const Strings fields = split(package.name, "-");
   if (package.kind == Package::Kind::Archive && package.name.ends_with(".whl") && fields.size() >= 5) {
@@ -62,10 +80,8 @@ WheelClaims read_claims(const Package& package) {
   for (const auto& line : split(metadata.substr(0, metadata.find("\n\n")), "\n")) {
     const std::string value = trim(between(line, ":", "\n"));
     if (line.starts_with("Version:") && !contains(claims.version, "+")) claims.version = value;
-    if (line.starts_with("Requires-Dist:") && !contains(between(value, ";", "\n"), "extra")) {
-      claims.dependencies.push_back(
-          replace_all(lower(value.substr(0, value.find_first_of(" [(<>=!~;@"))), "_", "-"));
-    }
+    if (line.starts_with("Name:")) claims.name = lower(value);
+    if (line.starts_with("Requires-Dist:")) claims.dependencies.push_back(parse_requirement(value));
   }
   return claims;
 }

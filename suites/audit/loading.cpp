@@ -1,0 +1,147 @@
+#include "harness/model/wording.h"
+#include "probes/binary/system_libraries.h"
+#include "probes/loader/load_package.h"
+#include "probes/package/dependencies.h"
+#include "probes/package/inventory.h"
+#include "suites/audit/audit.h"
+#include "suites/audit/missing_symbols.h"
+
+namespace vt {
+namespace {
+
+class NeededLibraries {
+ public:
+  NeededLibraries(const Audited& audited, const PackageFiles& files, const Images& images)
+      : package_(audited.package), claims_(audited.claims), files_(files) {
+    for (const auto& image : images) {
+      const Binary& user = image->binary();
+      for (const auto& [name, library] : image->libraries) {
+        suppliers_.insert(supplier_of(file_name(name), claims_, user));
+        if (library == nullptr) note_unfound(name, user);
+        // Its search finds a library by a full name only while the package stays where it is.
+        if (library != nullptr && name.starts_with('/') && package_.kind == Package::Kind::Folder &&
+            !package_.has_package_manager())
+          absent_[name].insert(user.path);
+      }
+    }
+  }
+
+  [[nodiscard]] Result result() const {
+    if (absent_.empty() && package_.kind == Package::Kind::SingleFile)
+      return {"audit/needed", Status::Skip, "a single file is no package: audit its folder"};
+    Strings serious;
+    Strings minor;
+    const Strings unexplained = unexplained_dependencies();
+    for (const auto& [library, users] : absent_) {
+      const bool is_doubtful =
+          !unexplained.empty() && !has_known_suppliers(library) && !library.starts_with('/');
+      (is_doubtful ? minor : serious)
+          .push_back(library + " is not in the package, the OS or a declared dependency" +
+                     (is_doubtful ? ", unless one of these has it: " + first_few(unexplained) : "") +
+                     "; needed by " + first_few({users.begin(), users.end()}, 2));
+    }
+    for (const auto& [finding, users] : out_of_reach_)
+      (finding.second ? serious : minor)
+          .push_back(finding.first + " is in the package, but out of the loader's reach from " +
+                     first_few({users.begin(), users.end()}, 2));
+    Strings fixes;
+    if (!absent_.empty())
+      fixes.emplace_back(
+          "Bundle it (auditwheel repair, delocate-wheel, delvewheel repair), depend on a package that has "
+          "it, or build without the part that needs it.");
+    if (!out_of_reach_.empty())
+      fixes.emplace_back(
+          "Add the library's folder to the search paths of the file that needs it, from $ORIGIN or "
+          "@loader_path. A RUNPATH serves only its own file. On Windows, put the DLL in torch/lib.");
+    Result result = judged_by_weight("audit/needed", serious, minor, join(fixes, " "));
+    result.cause = "audit/needed";
+    return result;
+  }
+
+ private:
+  void note_unfound(const std::string& name, const Binary& user) {
+    const bool by_path = name.starts_with('/') || name.starts_with("@@");
+    if (is_from_outside(name, user, by_path)) return;
+    const bool is_optional = !is_one_of(name, user.needed);
+    const std::string shipped = by_path ? "" : files_.find_by_name(file_name(name), user);
+    if (shipped.empty() && !is_optional) absent_[name].insert(user.path);
+    // A file of another architecture is a finding of its own. Java unpacks a jar's libraries and loads them
+    // in turn.
+    if (shipped.empty() || !files_.open(files_.place_of(shipped), user) ||
+        glob_matches("*.jar/*", package_.name + '/' + user.path))
+      return;
+    // Only of torch is it known what its Python code loads first.
+    const bool may_be_preloaded =
+        !package_.wheel.empty() && claims_.name != "torch" && user.kind == Binary::Kind::Library;
+    out_of_reach_[{shipped, !is_optional && !may_be_preloaded && !is_test_file(user)}].insert(user.path);
+  }
+
+  [[nodiscard]] bool is_from_outside(const std::string& name, const Binary& user, bool by_path) const {
+    if (is_system_library(name, user.format)) return true;
+    // A keg's libraries are in other kegs, where its search paths lead.
+    if (!package_.homebrew_receipt.empty() &&
+        (is_in_homebrew(name) ||
+         (!by_path && std::any_of(user.search_paths.begin(), user.search_paths.end(), is_in_homebrew))))
+      return true;
+    return !by_path && (package_.kind == Package::Kind::SingleFile ||
+                        !supplier_of(file_name(name), claims_, user).empty());
+  }
+
+  // A conda or Debian package may install a library whose name is nothing like its own.
+  [[nodiscard]] Strings unexplained_dependencies() const {
+    static const Strings hold_no_other_library{"__*",     "_*",    "libc6", "libgcc*", "libstdc*", "libcxx",
+                                               "python*", "*-abi", "*_abi", "nomkl",   "ucrt",     "vc*"};
+    Strings names;
+    if (claims_.manager == Claims::Manager::Pip) return names;
+    for (const auto& dependency : claims_.dependencies) {
+      if (!suppliers_.contains(dependency.name) &&
+          !any_glob_matches(hold_no_other_library, dependency.name) &&
+          !has_known_suppliers(dependency.name) && !is_one_of(dependency.name, names))
+        names.push_back(dependency.name);
+    }
+    return names;
+  }
+
+  const Package& package_;
+  const Claims& claims_;
+  const PackageFiles& files_;
+  std::set<std::string> suppliers_;
+  // Each with the files that need it. The flag says whether it stops them from loading.
+  std::map<std::string, std::set<std::string>> absent_;
+  std::map<std::pair<std::string, bool>, std::set<std::string>> out_of_reach_;
+};
+
+Result imported_symbols(const Audited& audited, const PackageFiles& files, const Images& images) {
+  std::map<std::string, std::vector<const Binary*>> by_platform;
+  const auto platform_of = [](const Binary& binary) { return binary.format.name() + binary.arch.name(); };
+  for (const auto& file : files.all()) by_platform[platform_of(file->binary)].push_back(&file->binary);
+  Strings serious;
+  Strings minor;
+  std::size_t resolved = 0;
+  std::set<FilePointer> seen;
+  for (const auto& image : images) {
+    if (!seen.insert(image->file).second) continue;
+    const MissingSymbols missing = find_missing_symbols(*image, by_platform[platform_of(image->binary())]);
+    resolved += missing.resolved;
+    if (!missing.empty())
+      (is_test_file(image->binary()) ? minor : serious)
+          .push_back(describe_missing_symbols(image->binary(), missing, audited.build, "the package"));
+  }
+  return judged_by_weight(
+      "audit/symbols", serious, minor,
+      "Take every file from one build, and rebuild from clean if some are left from an earlier one.",
+      count_of(resolved, "import") + " found in the package");
+}
+
+}  // namespace
+
+Results audit_loading(const Audited& audited) {
+  const PackageFiles files(audited.package);
+  const Images images = load_package(audited.package, files);
+  Results results{NeededLibraries(audited, files, images).result()};
+  if (audited.package.kind != Package::Kind::SingleFile)
+    results.push_back(imported_symbols(audited, files, images));
+  return results;
+}
+
+}  // namespace vt
