@@ -2,6 +2,7 @@
 
 #include "harness/model/wording.h"
 #include "probes/package/inventory.h"
+#include "suites/expect/cuda_architectures.h"
 #include "suites/expect/expectations.h"
 #include "suites/expect/options.h"
 
@@ -190,6 +191,10 @@ Result judge(const Expectation& expectation, const Build& build, const std::vect
             .message = named + " cannot be checked: it leaves no trace in libtorch's settings",
             .cause = "no trace"};
   }
+  if (expectation.key == kCudaArchList) {
+    if (auto result = judge_cuda_architectures(expectation, asked, build, binaries))
+      return std::move(*result);
+  }
   if (!expectation.overruled_by.empty())
     return {.id = id,
             .status = Status::Skip,
@@ -228,6 +233,7 @@ const Expectation* find_expectation(const Expectations& expectations, const std:
 bool needs_inventory(const Expectations& expectations) {
   const Expectation* arch = find_expectation(expectations, "arch");
   return find_expectation(expectations, "BUILD_TEST") != nullptr ||
+         find_expectation(expectations, kCudaArchList) != nullptr ||
          find_expectation(expectations, "MACOSX_DEPLOYMENT_TARGET") != nullptr ||
          (arch != nullptr && arch->value == "universal2");
 }

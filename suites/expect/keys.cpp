@@ -2,6 +2,7 @@
 
 #include "harness/model/error.h"
 #include "harness/model/wording.h"
+#include "suites/expect/cuda_architectures.h"
 #include "suites/expect/options.h"
 
 namespace vt {
@@ -42,7 +43,7 @@ std::string canonical_choice(const std::string& key, const std::string& value) {
 
 const Strings& known_keys() {
   static const Strings keys = [] {
-    Strings all{"DEBUG", "REL_WITH_DEB_INFO", "BUILD_TEST", "_GLIBCXX_USE_CXX11_ABI"};
+    Strings all{"DEBUG", "REL_WITH_DEB_INFO", "BUILD_TEST", "_GLIBCXX_USE_CXX11_ABI", kCudaArchList};
     for (const auto& option : switches()) all.emplace_back(option.key);
     for (const auto& option : linked_options()) all.emplace_back(option.key);
     for (const auto& [key, choices] : kChoices) all.push_back(key);
@@ -85,6 +86,8 @@ std::string normalise_value(Expectation& expectation) {
   std::string& value = expectation.value;
   value = trim(value);
   if (!expectation.doubt.empty() || is_one_of(key, traceless_options())) return "";
+  if (key == kCudaArchList)
+    return is_cuda_arch_list(value) ? "" : "a list of GPU architectures, such as 8.0;9.0+PTX";
   if (kChoices.contains(key)) {
     const std::string choice = canonical_choice(key, value);
     if (choice.empty()) return "one of " + join(kChoices.at(key), ", ") + suggestion(value, kChoices.at(key));
