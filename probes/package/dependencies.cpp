@@ -27,6 +27,7 @@ const SupplyTable kSuppliedByWheels{
 
 // conda's and Debian's packages that are not named after their libraries. Those are given without "lib".
 const SupplyTable kSuppliedByOthers{
+    {"libtorch-test", {"*_test", "backend_with_compiler"}},
     {"*torch*", {"torch", "torch_*", "c10", "c10_*", "shm", "caffe2*"}},
     {"*blas*", {"blas", "cblas", "lapack", "openblas*"}},
     {"mkl*", {"mkl_*", "iomp5*", "blas", "cblas", "lapack"}},
@@ -35,7 +36,7 @@ const SupplyTable kSuppliedByOthers{
     {"libgcc*", {"gomp", "quadmath", "atomic"}},
     {"*abseil*", {"absl_*", "abseil*"}},
     {"libabsl*", {"absl_*"}},
-    {"*protobuf*", {"protoc", "utf8_*"}},
+    {"*protobuf*", {"protoc", "utf8_*", "absl_*"}},
     {"*mpi*", {"mpi*", "open-pal", "open-rte"}},
     {"onednn*", {"dnnl"}},
     {"zeromq", {"zmq"}},

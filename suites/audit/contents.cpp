@@ -23,7 +23,7 @@ Result record_hashes(const RecordFindings& record, const Package& package) {
       "audit/record", wrong, minor,
       "It was changed after it was packed, and PyPI and strict installers refuse that. Make changes "
       "between `wheel unpack` and `wheel pack`, which writes RECORD anew.",
-      count_of(record.matching, "hash") + " match");
+      "it matches " + count_of(record.matching, "file"));
 }
 
 Result permissions(const Package& package) {
@@ -83,7 +83,7 @@ Result bundled_system(const Package& package) {
   }
   return judged(
       "audit/bundled-system", {findings.begin(), findings.end()}, Status::Fail,
-      "A process already has the machine's own, and a second one crashes it. Leave it out when you bundle "
+      "A process already has the machine's own, and a second one can crash it. Leave it out when you bundle "
       "libraries (--exclude, for auditwheel and delvewheel).");
 }
 

@@ -67,17 +67,20 @@ class NeededLibraries {
     if (shipped.empty() && !is_optional) absent_[name].insert(user.path);
     // A file of another architecture is a finding of its own. Java unpacks a jar's libraries and loads them
     // in turn.
-    if (shipped.empty() || !files_.open(files_.place_of(shipped), user) ||
-        glob_matches("*.jar/*", package_.name + '/' + user.path))
-      return;
+    const FilePointer found = shipped.empty() ? nullptr : files_.open(files_.place_of(shipped), user);
+    if (!found || glob_matches("*.jar/*", package_.name + '/' + user.path)) return;
     // Only of torch is it known what its Python code loads first.
     const bool may_be_preloaded =
         !package_.wheel.empty() && claims_.name != "torch" && user.kind == Binary::Kind::Library;
+    if (may_be_preloaded && extends_torch(found->binary)) return;  // by torch.ops.load_library
     out_of_reach_[{shipped, !is_optional && !may_be_preloaded && !is_test_file(user)}].insert(user.path);
   }
 
   [[nodiscard]] bool is_from_outside(const std::string& name, const Binary& user, bool by_path) const {
-    if (is_system_library(name, user.format)) return true;
+    // A system with musl need not have GCC's libraries.
+    const bool must_be_bundled =
+        is_one_of(name, {"libstdc++.so.6", "libgcc_s.so.1"}) && claims_.oldest("musllinux", user.arch);
+    if (is_system_library(name, user.format) && !must_be_bundled) return true;
     // A keg's libraries are in other kegs, where its search paths lead.
     if (!package_.homebrew_receipt.empty() &&
         (is_in_homebrew(name) ||

@@ -63,7 +63,8 @@ Result openmp_runtimes(const Package& package) {
   for (const auto& binary : package.binaries) {
     if (binary.kind == Binary::Kind::Library) note(file_name(binary.path), binary.path);
   }
-  for (const auto& binary : package.binaries) {
+  // In a conda environment, the runtimes' names are links to one of them.
+  for (const auto& binary : package.conda_index.empty() ? package.binaries : std::vector<Binary>()) {
     for (const auto& name : binary.needed) note(file_name(name), name + " (needed by " + binary.path + ')');
   }
   Strings places;
