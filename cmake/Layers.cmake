@@ -22,10 +22,11 @@ verify_torch_declare_layer(harness/reproducer harness/supervisor harness/report)
 verify_torch_declare_layer(suites/expect probes)
 verify_torch_declare_layer(suites/audit suites/expect)
 verify_torch_declare_layer(suites/build suites/expect harness/supervisor)
+verify_torch_declare_layer(suites/extension suites/audit harness/supervisor)
 verify_torch_declare_layer(suites/ops harness/supervisor)
 verify_torch_declare_layer(suites/ctest harness/supervisor)
 verify_torch_declare_layer(suites/bench harness/supervisor harness/report)
-verify_torch_declare_layer(harness/app harness/reproducer suites/audit suites/build suites/ops suites/ctest suites/bench)
+verify_torch_declare_layer(harness/app harness/reproducer suites/extension suites/build suites/ops suites/ctest suites/bench)
 verify_torch_declare_layer(harness/client harness/os)
 
 # The worker's side

@@ -77,6 +77,8 @@ class Parser {
     value("--tests", "DIR", request.tests_folder, "Also run the C++ tests in this folder (suite ctest)");
     repeated("--checks", "FILE", request.worker.own_checks,
              "Also run the checks in this C++ file (suite custom)");
+    repeated("--extension", "PATH", request.extensions,
+             "Also check that this library, program, wheel or folder fits");
     value("--reference", "PATH", request.reference,
           "Also compare results with this trusted libtorch's (suite ops)");
     group_ = "Benchmarks (each implies --suite bench)";

@@ -28,6 +28,7 @@ void refuse_shared_files(const Options& options) {
                 {"worker", request.worker.saved}});
   for (const auto& file : request.expect.files) files.emplace("expect-from", file);
   for (const auto& file : request.worker.own_checks) files.emplace("checks", file);
+  for (const auto& file : request.extensions) files.emplace("extension", file);
   for (const auto& file : options.saved) files.emplace("report", file);
   const auto real = [](const std::string& file) {
     std::error_code error;

@@ -11,6 +11,7 @@
 #include "harness/os/machine.h"
 #include "harness/os/run.h"
 #include "harness/reproducer/reproducers.h"
+#include "harness/toolchain/dependencies.h"
 #include "probes/host/host.h"
 #include "probes/package/archive.h"
 #include "probes/package/package.h"
@@ -19,6 +20,7 @@
 #include "suites/bench/bench.h"
 #include "suites/build/checkout.h"
 #include "suites/ctest/ctest.h"
+#include "suites/extension/extension_checks.h"
 #include "suites/ops/reference.h"
 
 namespace vt {
@@ -61,16 +63,21 @@ class Verification {
     report_.torch.origin = source.origin;
     log_debug("taking " + source.path.string() + ", from " + source.origin);
 
-    const bool audits = selection_.wants(Suite::Audit);
-    if (audits || needs_inventory(expectations_)) take_inventory(source.path);
-    if (request_.runs_the_build()) {
+    extensions_.emplace(request_, cache_);
+    take_inventory(source.path);
+    const bool has_nothing_to_run =
+        selects_only_extensions(selection_) &&
+        (!extensions_->has_something_to_load() || report_.torch.os != report_.host.os);
+    if (request_.runs_the_build() && !has_nothing_to_run) {
       try {
         run_build(source.path);
       } catch (const BrokenBuild& error) {
         report_.checks.push_back({"build/load", Status::Fail, error.what(), error.fix});
         append(report_.checks, blocked_by_load(selection_));
       } catch (const CannotRunHere& error) {
-        if (!selection_.all_that_apply || insists_on_running(request_)) throw;
+        if ((!selection_.all_that_apply && !selects_only_extensions(selection_)) ||
+            insists_on_running(request_))
+          throw;
         report_.checks.push_back({"build/load", Status::Skip, error.what()});
       }
     }
@@ -89,6 +96,10 @@ class Verification {
     }
   }
 
+  void report_extensions() {
+    if (extensions_) append(report_.checks, extensions_->results());
+  }
+
   void write_reproducers_of_failures() {
     if (request_.reproducer_folder.empty() || selection_.list_only) return;
     write_reproducers(request_.reproducer_folder, subject_ ? &*subject_ : nullptr, worker_, report_);
@@ -96,10 +107,24 @@ class Verification {
 
  private:
   void take_inventory(const fs::path& path) {
-    const Package package = scan_package(path, cache_.scratch(), Depth::Everything);
+    const bool audits = selection_.wants(Suite::Audit);
+    if (!audits && !needs_inventory(expectations_) && extensions_->empty()) return;
+    const Depth depth = audits ? Depth::Everything : extensions_->empty() ? Depth::GpuCode : Depth::Symbols;
+    const Package package = scan_package(path, cache_.scratch(), depth);
     describe_package(report_.torch, package);
-    report_.binaries = package.binaries;
-    if (!selection_.wants(Suite::Audit)) return;
+    if (audits || needs_inventory(expectations_)) report_.binaries = package.binaries;
+    if (audits) run_audit(package, path);
+    if (extensions_->empty()) return;
+    // One of libtorch's libraries names the whole build.
+    const auto layout = package.kind == Package::Kind::SingleFile ? find_layout(path) : std::nullopt;
+    const Package whole =
+        layout ? scan_package(layout->library_folder, cache_.scratch(), Depth::Symbols) : package;
+    Build build;
+    describe_package(build, whole);
+    extensions_->judge(whole, build);
+  }
+
+  void run_audit(const Package& package, const fs::path& path) {
     if (package.binaries.empty() && package.headers.empty() && damaged_files(package).empty()) {
       throw Unverified(path.string() + " holds no ELF, Mach-O or PE binary and no static library");
     }
@@ -110,9 +135,11 @@ class Verification {
   }
 
   [[nodiscard]] Subject open_subject(const fs::path& path) {
-    const BuildFiles files = find_build(path, cache_);
+    BuildFiles files = find_build(path, cache_);
+    add_headers_of_dependencies(files.layout, request_.run.sysroot);
     read_build(report_.torch, files.layout, report_.host);
     const Target target = choose_target(request_.run, report_.torch, files.layout, report_.host);
+    require_dependencies(files.layout, report_.torch, target, request_.worker.saved.empty());
     if (request_.worker.saved.empty()) require_cross_compiler(target, report_.host);
     return {installation_, cache_, files.layout, files.unpacked, report_.torch, target};
   }
@@ -134,7 +161,8 @@ class Verification {
   // Devices and most build options can only be checked once the build is loaded.
   [[nodiscard]] bool must_load() const {
     const auto is_smoke = [](Suite suite) { return traits_of(suite).in_smoke; };
-    return std::any_of(selection_.suites.begin(), selection_.suites.end(), is_smoke) ||
+    return (std::any_of(selection_.suites.begin(), selection_.suites.end(), is_smoke) &&
+            !selects_only_extensions(selection_)) ||
            !selection_.required.empty() || !expectations_.empty() ||
            (selection_.wants(Suite::CTest) && may_have_gpu());
   }
@@ -143,11 +171,11 @@ class Verification {
     const Subject opened = open_subject(path);
     if (const auto copies = selection_.list_only ? std::nullopt : compare_checkout_copies(opened.layout))
       report_.checks.push_back(*copies);
-    if (must_load() || selection_.wants(Suite::Bench) || opened.target.foreign ||
-        !request_.worker.save_as.empty())
+    if (must_load() || extensions_->has_something_to_load() || selection_.wants(Suite::Bench) ||
+        opened.target.foreign || !request_.worker.save_as.empty())
       worker_ = obtain_worker(opened, request_.worker);
     if (!request_.worker.save_as.empty()) write_atomically(request_.worker.save_as, pack(worker_.lease.path));
-    Target target = with_probed_host(opened.target, worker_);
+    Target target = with_stand_in_for_zlib(with_probed_host(opened.target, worker_), opened.layout, worker_);
     if (!request_.reference.empty() && !selection_.list_only) {
       if (!selection_.may_select_below("ops") && !selection_.selects("build/reference"))
         throw Unverified("--reference is for the suite ops, and no --filter selects any of its checks");
@@ -157,6 +185,7 @@ class Verification {
     report_.host = subject.target.host;
     log_debug("the worker is ready");
     if (must_load()) run_smoke(subject, worker_, request_, expectations_, report_);
+    extensions_->load(subject, worker_);
     if (selection_.wants(Suite::CTest)) {
       const auto features = report_.torch.runtime ? report_.torch.runtime->features : std::set<std::string>();
       run_ctest({subject, selection_, features}, request_.tests_folder, report_.checks);
@@ -175,6 +204,7 @@ class Verification {
   Report& report_;
   Cache cache_;
   Expectations expectations_;
+  std::optional<ExtensionChecks> extensions_;
   WorkerFiles worker_;
   std::optional<Subject> subject_;
 };
@@ -196,6 +226,7 @@ Report verify(const Request& request, const Installation& installation) {
   };
   noting_problems([&] { verification.emplace(request, installation, report).run(); });
   if (verification) noting_problems([&] { verification->answer_expectations(); });
+  if (verification) verification->report_extensions();
   conclude(report, request);
   if (verification) noting_problems([&] { verification->write_reproducers_of_failures(); });
   report.seconds = seconds_since(start);

@@ -18,6 +18,8 @@ std::string rerun_command(const Request& request, const std::string& torch_path,
     for (const auto& file : request.expect.files) add("expect-from", file);
     for (const auto& pair : request.expect.pairs) add("expect", pair);
   }
+  for (const auto& path : id.starts_with("build/extension/") ? request.extensions : Strings())
+    add("extension", path);
   for (const auto& name : request.selection.required) add("require", name);
   add("cpu", request.run.cpu);
   add("sysroot", request.run.sysroot);

@@ -59,6 +59,7 @@ struct Request {
   WorkerOptions worker;
   BenchOptions bench;
   std::string reference;  // another libtorch, which is trusted
+  Strings extensions;
   std::string tests_folder;
   std::string reproducer_folder;
   std::string cache_folder;

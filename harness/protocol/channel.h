@@ -14,6 +14,8 @@ inline constexpr int kCommands = 4;  // supervisor to worker: one check id a lin
 // The module keeps the operator call in progress in a buffer that the crash handler can read.
 inline constexpr std::size_t kActivitySize = 256;
 inline constexpr const char* kEntryPoint = "verify_torch_worker_main";
+inline constexpr const char* kOnlyLoadFlag = "--only-load";
+inline constexpr const char* kAllLoaded = "(all loaded)";  // announced in place of a file
 // `arguments` are the process's, and end with a null pointer.
 using EntryPoint = int (*)(char* activity, char** arguments);
 

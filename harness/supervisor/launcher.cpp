@@ -88,6 +88,18 @@ Command Launcher::command(Level forced_level, Author author) const {
   return command;
 }
 
+Command Launcher::command_to_load(const Strings& files) const {
+  Command loading = command(Level::None, Author::BuiltIn);
+  loading.argv.back() = channel::kOnlyLoadFlag;  // in place of the module
+  loading.argv.insert(loading.argv.end(), files.begin(), files.end());
+  return loading;
+}
+
+bool Launcher::is_part_of_libtorch(const std::string& opened) const {
+  return std::any_of(libraries_.begin(), libraries_.end(),
+                     [&](const std::string& library) { return printable(library) == opened; });
+}
+
 bool Launcher::adapt_to(const EventStream& events) {
   const Layout& layout = subject_.layout;
   if (misses_gpu_library(events.load_error) && !lacks_cuda_) {

@@ -14,6 +14,9 @@ class Launcher {
   Launcher(const Subject& subject, const WorkerFiles& files, fs::path timer = {});
 
   [[nodiscard]] Command command(Level forced_level, Author author) const;
+  // Of a process that loads libtorch and then these files, and runs no check.
+  [[nodiscard]] Command command_to_load(const Strings& files) const;
+  [[nodiscard]] bool is_part_of_libtorch(const std::string& opened) const;
 
   // After a failed load: changes what is loaded where this host is the cause. True if that is worth
   // another try.

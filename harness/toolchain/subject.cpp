@@ -16,21 +16,23 @@ Build Subject::loaded_build(Runtime runtime) const {
   return loaded;
 }
 
+Lease unpacked_copy(const fs::path& archive, Cache& cache) {
+  return cache.obtain("package-" + fingerprint(archive.string() + file_stamp(archive)),
+                      [&](const fs::path& folder) {
+                        log_info("unpacking " + archive.filename().string());
+                        unpack(archive, folder);
+                      });
+}
+
 BuildFiles find_build(const fs::path& path, Cache& cache) {
-  Lease unpacked;
-  if (is_archive(path)) {
-    unpacked =
-        cache.obtain("package-" + fingerprint(path.string() + file_stamp(path)), [&](const fs::path& folder) {
-          log_info("unpacking " + path.filename().string());
-          unpack(path, folder);
-        });
-  }
+  Lease unpacked = is_archive(path) ? unpacked_copy(path, cache) : Lease();
   const fs::path root = unpacked.path.empty() ? path : unpacked.path;
   auto layout = find_layout(root);
   // An archive often has one folder of any name around everything.
   if (const auto top = entries_of(root); !layout && root != path && top.size() == 1)
     layout = find_layout(top[0]);
   if (!layout) throw CannotRunHere(explain_no_libtorch(root, path));
+  if (is_file(root / "info/index.json") || is_file(root / "DEBIAN/control")) layout->lone_package = root;
   return {*layout, std::make_shared<const Lease>(std::move(unpacked))};
 }
 

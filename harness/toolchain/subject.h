@@ -11,6 +11,7 @@ struct BuildFiles {
   Layout layout;
   std::shared_ptr<const Lease> unpacked;
 };
+Lease unpacked_copy(const fs::path& archive, Cache& cache);
 // Throws CannotRunHere if there is no libtorch at `path`.
 BuildFiles find_build(const fs::path& path, Cache& cache);
 // Adds what the files say to `build`. Throws BrokenBuild if libtorch_cpu is damaged.

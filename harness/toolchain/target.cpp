@@ -10,12 +10,11 @@ namespace vt {
 namespace {
 
 // A root of the host's own architecture needs no emulator: its dynamic loader runs its libraries.
-void start_through_root(Target& target, const fs::path& root, const std::string& triple) {
+void start_through_root(Target& target, const fs::path& root, const OrOther<Arch>& arch) {
   fs::path loader;
-  for (const std::string& name :
-       {"usr/lib/" + triple, "lib/" + triple, std::string("usr/lib64"), std::string("usr/lib")}) {
-    target.root_folders.push_back(root / name);
-    if (const auto found = expand(root / name, "ld-linux*.so.*"); loader.empty() && !found.empty())
+  target.root_folders = library_folders_of_root(root, arch);
+  for (const auto& folder : target.root_folders) {
+    if (const auto found = expand(folder, "ld-linux*.so.*"); loader.empty() && !found.empty())
       loader = found[0];
   }
   const Strings words =
@@ -83,6 +82,12 @@ void Target::set_library_path(Strings folders) {
       (prefix.back().starts_with("LD_LIBRARY_PATH=") ? "LD_LIBRARY_PATH=" : "") + join(folders, ":");
 }
 
+Strings library_folders_of_root(const fs::path& root, const OrOther<Arch>& arch) {
+  if (is_folder(root / "conda-meta")) return {root / "lib"};
+  return {root / "usr/lib" / linux_triple(arch), root / "lib" / linux_triple(arch), root / "usr/lib64",
+          root / "usr/lib"};
+}
+
 Target choose_target(const RunOptions& options, const Build& build, const Layout& layout,
                      const Host& machine) {
   const bool mac = machine.os == Os::MacOS;
@@ -104,7 +109,7 @@ Target choose_target(const RunOptions& options, const Build& build, const Layout
   target.environment = target.overrides.removals;
   const fs::path sysroot = options.sysroot.empty() ? layout.system_root : absolute_path(options.sysroot);
   if (emulated) start_through_emulator(target, target.foreign ? sysroot : fs::path(), machine);
-  if (!target.foreign && !sysroot.empty()) start_through_root(target, sysroot, linux_triple(build.arch));
+  if (!target.foreign && !sysroot.empty()) start_through_root(target, sysroot, build.arch);
   return target;
 }
 

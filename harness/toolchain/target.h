@@ -37,6 +37,8 @@ struct CannotRunHere : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Of a distribution's root, or of a conda environment.
+Strings library_folders_of_root(const fs::path& root, const OrOther<Arch>& arch);
 Target choose_target(const RunOptions& options, const Build& build, const Layout& layout,
                      const Host& machine);
 // Throws CannotRunHere for a foreign Linux build if there is no compiler for it.

@@ -16,6 +16,8 @@ struct WorkerFiles {
 
   [[nodiscard]] fs::path loader() const { return lease.path / "verify-torch-loader"; }
   [[nodiscard]] fs::path probe() const { return lease.path / "verify-torch-probe"; }
+  // Only for a foreign Linux build.
+  [[nodiscard]] fs::path empty_zlib() const { return lease.path / "verify-torch-empty-zlib.so"; }
   // The user's module has the built-in checks and kernels too.
   [[nodiscard]] fs::path module(Author author) const {
     return lease.path / (author == Author::User ? "verify-torch-own-checks.so" : "verify-torch-checks.so");

@@ -74,6 +74,12 @@ bool is_torch_symbol(const std::string& name) {
   return is_one_of(outer_namespace(name), namespaces) || any_glob_matches(functions, name);
 }
 
+bool is_zlib_symbol(const std::string& name) {
+  return any_glob_matches(
+      {"inflate*", "deflate*", "compress*", "uncompress*", "crc32*", "adler32*", "gz*", "zlib*", "zError"},
+      name);
+}
+
 bool is_runtime_symbol(const std::string& name) {
   const std::string space = outer_namespace(name);
   if (space == "std" || space.starts_with("__")) return true;
@@ -87,9 +93,9 @@ bool is_runtime_symbol(const std::string& name) {
       "*printf *alloc "
       "free abort exit puts putchar getenv fopen fclose fread fwrite fflush fput* stdout stderr environ bcmp "
       "qsort "
-      "open close read write inflate* deflate* compress* uncompress* crc32* adler32* gz* zlib* zError",
+      "open close read write",
       " ");
-  return any_glob_matches(patterns, name) || is_maths_function(name);
+  return any_glob_matches(patterns, name) || is_maths_function(name) || is_zlib_symbol(name);
 }
 
 std::string abi_of_symbol(const std::string& name) {

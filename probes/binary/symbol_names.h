@@ -12,6 +12,7 @@ std::string readable_symbol(const std::string& name);
 std::string outer_namespace(const std::string& name);
 
 bool is_torch_symbol(const std::string& name);
+bool is_zlib_symbol(const std::string& name);
 // Of the C and C++ libraries, zlib or Python. A binary may use these without being linked with them.
 bool is_runtime_symbol(const std::string& name);
 // cxx11, pre-cxx11 or libc++, where it has a standard type that shows it; else "".

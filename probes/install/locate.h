@@ -19,6 +19,7 @@ struct Layout {
   fs::path prefix;        // what lib/ and include/ lie in
   fs::path checkout;      // PyTorch's source, where the build lies in it
   fs::path system_root;   // where a distribution's packages were unpacked, if not at /
+  fs::path lone_package;  // where a conda or Debian package was unpacked, without its dependencies
 
   [[nodiscard]] fs::path find_header(const std::string& name) const;
 };

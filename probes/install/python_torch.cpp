@@ -24,7 +24,7 @@ def folders():
     if os.path.isdir(path + '/lib') and os.path.isfile(sources + '/CMakeLists.txt'): yield path
 try: installed = next(folders())
 except Exception: installed = sources
-for tag, path in (('sources', sources), ('torch', installed)):
+for tag, path in (('sources', sources), ('torch', installed), ('path', '\n'.join(sys.path))):
     sys.stdout.buffer.write(os.fsencode(f'<{tag}>{path}</{tag}>'))
 )";
 
@@ -34,7 +34,8 @@ PythonTorch find_python_torch(const std::string& python, double timeout) {
   const Outcome outcome = run_to_end({{python, "-c", kFindTorch}}, timeout);
   return {between(outcome.output, "<sources>", "</sources>"), between(outcome.output, "<torch>", "</torch>"),
           outcome.output.empty() ? "it " + outcome.exit.describe() + " without an answer"
-                                 : last_lines(outcome.output, 1)};
+                                 : last_lines(outcome.output, 1),
+          split(between(outcome.output, "<path>", "</path>"), "\n")};
 }
 
 }  // namespace vt

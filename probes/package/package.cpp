@@ -88,10 +88,17 @@ Package scan_package(const fs::path& path, const fs::path& scratch, Depth depth)
   return package;
 }
 
-Package scan_files(const fs::path& root, const std::vector<fs::path>& files, Depth depth) {
-  Package package{.root = root};
-  PackageScanner scanner(package, root, {}, depth);
-  for (const auto& file : files) scanner.add_file(file, file.lexically_relative(root));
+Package scan_parts(const fs::path& root, const std::vector<fs::path>& parts, const fs::path& scratch,
+                   Depth depth) {
+  Package package{.name = root.filename(), .root = root};
+  PackageScanner scanner(package, root, scratch, depth);
+  for (const auto& part : parts) {
+    if (is_folder(part)) {
+      scanner.add_folder(part);
+    } else {
+      scanner.add_file(part, part.lexically_relative(root));
+    }
+  }
   return package;
 }
 

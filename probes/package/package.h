@@ -51,8 +51,9 @@ std::vector<UnreadFile> damaged_files(const Package& package);
 
 // Executes nothing, and writes only in `scratch`. Throws Unverified past the limits in archive.h.
 Package scan_package(const fs::path& path, const fs::path& scratch, Depth depth);
-// Only these files of a folder, which are named by their paths below it.
-Package scan_files(const fs::path& root, const std::vector<fs::path>& files, Depth depth);
+// Only these files and folders, which are named by their paths below `root`.
+Package scan_parts(const fs::path& root, const std::vector<fs::path>& parts, const fs::path& scratch,
+                   Depth depth);
 
 // What the package's files say of the build.
 void describe_package(Build& build, const Package& package);

@@ -242,6 +242,12 @@ std::vector<OutsideChecks> cxx_consumer_checks(const Subject& subject, const Bui
       {{"build/cmake-config"}, [&] { return Results{check_cmake_config(subject, loaded, selection)}; }},
       {{"build/headers"}, [&] { return Results{check_headers(subject)}; }}};
   std::erase_if(tasks, [&](const OutsideChecks& task) { return !selection.selects(task.ids[0]); });
+  for (auto& task : tasks) {
+    if (!subject.layout.lone_package.empty())
+      task.run = [id = task.ids[0]] {
+        return Results{{id, Status::Skip, "the package must be installed for this"}};
+      };
+  }
   return tasks;
 }
 

@@ -1,5 +1,5 @@
 // The worker's process: `loader LIBRARY... MODULE [--FLAG...]` loads each by its full path and runs the
-// module.
+// module. `loader LIBRARY... --only-load EXTENSION...` loads them all, and runs nothing.
 //
 // It uses no C++ runtime, so a libtorch that brings its own libstdc++ gets it. Its signal handlers
 // are in place before any static initialiser of the build runs.
@@ -202,6 +202,16 @@ int refuse() {
   return 1;
 }
 
+int only_load(char** libraries, char** flag, char** end) {
+  for (char** file = libraries; file != end; ++file) {
+    if (file == flag) continue;
+    announce(*file);
+    if (dlopen(*file, (file < flag ? RTLD_LAZY : RTLD_NOW) | RTLD_GLOBAL) == nullptr) return refuse();
+  }
+  announce(vt::channel::kAllLoaded);
+  return 0;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -219,6 +229,8 @@ int main(int argc, char** argv) {
     FixedEvent("started").send();
   }
 
+  if (flags != end && std::strcmp(*flags, vt::channel::kOnlyLoadFlag) == 0)
+    return only_load(argv + 1, flags, end);
   void* module = nullptr;
   for (char** file = argv + 1; file != flags; ++file) {
     const bool is_module = file + 1 == flags;

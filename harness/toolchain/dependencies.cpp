@@ -1,0 +1,111 @@
+#include "harness/toolchain/dependencies.h"
+
+#include "harness/model/wording.h"
+#include "harness/os/machine.h"
+#include "probes/binary/binary_file.h"
+#include "probes/binary/symbol_names.h"
+#include "probes/binary/system_libraries.h"
+#include "probes/loader/disk_files.h"
+#include "probes/package/dependencies.h"
+
+namespace vt {
+namespace {
+
+Images images_of(const Layout& layout, Strings default_folders) {
+  const OpenFile open = open_on_disk();
+  default_folders.insert(default_folders.begin(), layout.library_folder);
+  DynamicLoader loader(open, {.default_folders = default_folders});
+  if (const FilePointer file = open(layout.cpu_library, {})) loader.load(file);
+  return loader.images();
+}
+
+Strings folders_outside(const Target& target) {
+  Strings folders = split(environment_variable(target.library_path_variable()), ":");
+  const Strings more = target.options.sysroot.empty()
+                           ? default_folders_of_this_machine()
+                           : library_folders_of_root(absolute_path(target.options.sysroot), target.host.arch);
+  folders.insert(folders.end(), more.begin(), more.end());
+  return folders;
+}
+
+std::string minor_version(const std::string& version) {
+  Strings numbers = split(version.substr(0, version.find_first_not_of("0123456789.")), ".");
+  numbers.resize(2);
+  return join(numbers, ".");
+}
+
+bool uses_zlib(const Image& image) {
+  for (const auto& slice : read_binary(BinaryFile(image.file->place).bytes(), Depth::Symbols)) {
+    const auto is_zlib = [](const Import& wanted) { return is_zlib_symbol(wanted.name); };
+    if (slice.symbols &&
+        std::any_of(slice.symbols->imports().begin(), slice.symbols->imports().end(), is_zlib))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void add_headers_of_dependencies(Layout& layout, const std::string& sysroot) {
+  if (layout.lone_package.empty()) return;
+  const fs::path root = sysroot.empty() ? "/" : absolute_path(sysroot);
+  if (layout.include_folders.empty()) {
+    if (is_folder(root / "usr/include/ATen")) layout.include_folders = {root / "usr/include"};
+  } else if (!sysroot.empty() && is_folder(root / "include") && !is_file(root / "include/stdlib.h")) {
+    layout.include_folders.push_back(root / "include");
+  }
+}
+
+void require_dependencies(const Layout& layout, const Build& build, const Target& target,
+                          bool needs_headers) {
+  if (layout.lone_package.empty()) return;
+  const Claims claims =
+      read_claims({.conda_index = read_if_present(layout.lone_package / "info/index.json"),
+                   .debian_control = read_if_present(layout.lone_package / "DEBIAN/control")});
+  std::map<std::string, Strings>
+      missing;  // a library that no dependency has is the package's fault, and fails to load
+  for (const auto& image : images_of(layout, folders_outside(target))) {
+    for (const auto& name : image->binary().needed) {
+      if (image->libraries.at(name) != nullptr || is_system_library(name, image->binary().format)) continue;
+      const std::string supplier = supplier_of(file_name(name), claims, image->binary());
+      if (!supplier.empty() && !is_one_of(name, missing[supplier])) missing[supplier].push_back(name);
+    }
+  }
+  const bool is_conda = claims.manager == Claims::Manager::Conda;
+  if (needs_headers && !is_conda &&
+      (layout.include_folders.empty() || minor_version(build.version) != minor_version(claims.version)))
+    missing["libtorch-dev " + claims.version] = {"its headers"};
+  if (missing.empty()) return;
+  Strings wants;
+  for (const auto& [supplier, files] : missing) wants.push_back(supplier + " (" + first_few(files, 1) + ')');
+  std::set<std::string> declared;
+  for (const auto& dependency : claims.dependencies) {
+    if (!dependency.name.starts_with("__")) declared.insert(dependency.name);
+  }
+  throw CannotRunHere(fmt::format(
+      "the package {} comes without its dependencies, and {} lacks {}. Give {} with --sysroot; it declares "
+      "{}. --suite audit checks it without them",
+      claims.name, target.options.sysroot.empty() ? "this machine" : "--sysroot " + target.options.sysroot,
+      join(wants, ", "), is_conda ? "a conda environment that has them" : "a root that has them",
+      join({declared.begin(), declared.end()}, ", ")));
+}
+
+Target with_stand_in_for_zlib(Target target, const Layout& layout, const WorkerFiles& worker) try {
+  const std::string zlib = "libz.so.1";
+  if (!target.foreign || !target.host.emulated || !target.options.sysroot.empty() ||
+      !layout.system_root.empty() || !is_file(worker.empty_zlib()))
+    return target;
+  bool is_missed = false;
+  for (const auto& image : images_of(layout, default_folders_of_this_machine())) {
+    if (!image->libraries.contains(zlib) || image->libraries.at(zlib) != nullptr) continue;
+    if (uses_zlib(*image)) return target;
+    is_missed = true;
+  }
+  if (is_missed)
+    target.prefix.insert(target.prefix.end(), {"-E", "LD_PRELOAD=" + worker.empty_zlib().string()});
+  return target;
+} catch (const Corrupt&) {
+  return target;  // loading it will show the damage
+}
+
+}  // namespace vt

@@ -1,0 +1,101 @@
+#include "suites/extension/extension_checks.h"
+
+#include "harness/model/error.h"
+#include "suites/extension/trial_load.h"
+
+namespace vt {
+namespace {
+
+// A pin is a request to the installer, and does not stop a library from loading.
+bool cannot_link(const Fit& fit) {
+  return std::any_of(fit.results.begin(), fit.results.end(), [](const Result& result) {
+    return result.status == Status::Fail && !result.id.ends_with("/pin");
+  });
+}
+
+}  // namespace
+
+ExtensionChecks::ExtensionChecks(const Request& request, Cache& cache) : request_(request) {
+  const bool looks_in_python =
+      !request.build.python.empty() && request.selection.may_select_below(kExtensionChecks);
+  if (request.extensions.empty() && !looks_in_python) return;
+  for (auto& extension : read_extensions(request.extensions, cache.scratch()))
+    extensions_.push_back({std::move(extension)});
+  if (!looks_in_python) return;
+  for (auto& extension : find_installed_extensions(request.build.python, cache.scratch())) {
+    const auto has_its_name = [&](const Checked& other) { return other.extension.name == extension.name; };
+    if (std::none_of(extensions_.begin(), extensions_.end(), has_its_name))
+      extensions_.push_back({std::move(extension)});
+  }
+}
+
+void ExtensionChecks::judge(const Package& libtorch, const Build& build) {
+  for (auto& checked : extensions_) {
+    try {
+      checked.fit = judge_fit(checked.extension, libtorch, build);
+    } catch (const Unverified&) {
+      if (!checked.extension.is_unasked) throw;  // else libtorch's own checks say what is wrong with it
+    }
+  }
+}
+
+bool ExtensionChecks::is_selected(const std::string& id) const {
+  const Strings& filters = request_.selection.filters;
+  return filters.empty() || std::any_of(filters.begin(), filters.end(),
+                                        [&](const std::string& filter) { return id_matches(filter, id); });
+}
+
+bool ExtensionChecks::may_load(const Checked& checked) const {
+  return !request_.selection.list_only && !checked.fit.libraries.empty() && !cannot_link(checked.fit) &&
+         is_selected(checked.extension.id("load"));
+}
+
+bool ExtensionChecks::has_something_to_load() const {
+  return std::any_of(extensions_.begin(), extensions_.end(),
+                     [&](const Checked& checked) { return may_load(checked); });
+}
+
+void ExtensionChecks::load(const Subject& subject, const WorkerFiles& worker) {
+  for (auto& checked : extensions_) {
+    if (may_load(checked))
+      checked.load =
+          try_loading(checked.extension, checked.fit.libraries, subject, worker, request_.build.python);
+  }
+}
+
+Result ExtensionChecks::load_result(const Checked& checked) const {
+  const char* why = cannot_link(checked.fit)     ? "not tried, since it does not fit"
+                    : !request_.runs_the_build() ? "not tried: an audit runs nothing"
+                                                 : "not tried, since libtorch was not run here";
+  return checked.load.value_or(Result{checked.extension.id("load"), Status::Skip, why});
+}
+
+Results ExtensionChecks::results() const {
+  Results all;
+  for (const auto& checked : extensions_) {
+    Results results = checked.fit.results;
+    if (!checked.fit.libraries.empty() && is_selected(checked.extension.id("load")))
+      results.push_back(load_result(checked));
+    for (auto& result : results) {
+      if (request_.selection.list_only) result = {result.id, Status::Planned};
+      result.incidental = !is_selected(result.id);
+      if (checked.extension.is_unasked) {
+        if (result.status == Status::Fail || result.status == Status::Blocked) result.status = Status::Warn;
+        result.advisory = true;
+        if (result.incidental) continue;
+      }
+      all.push_back(std::move(result));
+    }
+  }
+  return all;
+}
+
+bool selects_only_extensions(const Selection& selection) {
+  const auto is_for_extensions = [](const std::string& filter) {
+    return filter.starts_with(kExtensionChecks);
+  };
+  return !selection.filters.empty() &&
+         std::all_of(selection.filters.begin(), selection.filters.end(), is_for_extensions);
+}
+
+}  // namespace vt

@@ -1,0 +1,38 @@
+#pragma once
+
+// The checks build/extension/* of one run.
+
+#include "harness/toolchain/worker_build.h"
+#include "suites/extension/fit.h"
+
+namespace vt {
+
+class ExtensionChecks {
+ public:
+  // Reads the extensions that were named, and those installed for --python.
+  ExtensionChecks(const Request& request, Cache& cache);
+
+  [[nodiscard]] bool empty() const { return extensions_.empty(); }
+  void judge(const Package& libtorch, const Build& build);
+  [[nodiscard]] bool has_something_to_load() const;
+  void load(const Subject& subject, const WorkerFiles& worker);
+  [[nodiscard]] Results results() const;
+
+ private:
+  struct Checked {
+    Extension extension;
+    Fit fit{};
+    std::optional<Result> load{};
+  };
+  [[nodiscard]] bool is_selected(const std::string& id) const;
+  [[nodiscard]] bool may_load(const Checked& checked) const;
+  [[nodiscard]] Result load_result(const Checked& checked) const;
+
+  const Request& request_;
+  std::vector<Checked> extensions_;
+};
+
+// Whether the filters choose nothing else, so that libtorch's own checks need not be able to run.
+bool selects_only_extensions(const Selection& selection);
+
+}  // namespace vt

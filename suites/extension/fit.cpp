@@ -1,0 +1,231 @@
+#include "suites/extension/fit.h"
+
+#include "harness/model/error.h"
+#include "harness/model/wording.h"
+#include "probes/binary/symbol_names.h"
+#include "probes/binary/system_libraries.h"
+#include "probes/loader/load_package.h"
+#include "probes/package/inventory.h"
+#include "suites/audit/audit.h"
+#include "suites/audit/missing_symbols.h"
+#include "suites/extension/promises.h"
+
+namespace vt {
+namespace {
+
+const std::string kRebuild = "Rebuild it against this libtorch, or take the libtorch that it was built for.";
+
+std::string platform_title(const Binary& binary) {
+  return binary.arch.name() + ' ' + os_title(os_of(binary.format));
+}
+
+// Those that use libtorch, or else all: a package may carry a helper for another platform.
+std::vector<Binary> files_that_matter(const Package& package) {
+  std::vector<Binary> files = package.binaries;
+  std::erase_if(files, [](const Binary& binary) { return !binary.is_loadable() || !is_host_code(binary); });
+  if (std::any_of(files.begin(), files.end(), extends_torch))
+    std::erase_if(files, std::not_fn(extends_torch));
+  return files;
+}
+
+const Binary& cpu_library_for(const std::vector<Binary>& files, const Package& libtorch) {
+  const Binary* found = nullptr;
+  for (const auto& binary : libtorch.binaries) {
+    if (binary.kind != Binary::Kind::Library || bare_library_name(binary.path) != "torch_cpu") continue;
+    if (found == nullptr || (!files.empty() && can_load(files[0], binary))) found = &binary;
+  }
+  if (found == nullptr)
+    throw Unverified("--extension needs a shared libtorch to compare with, and " + libtorch.name +
+                     " has no libtorch_cpu that can be read");
+  return *found;
+}
+
+Result architecture_fit(const Extension& extension, const std::vector<Binary>& files,
+                        const Binary& cpu_library) {
+  StringMap misfits;
+  for (const auto& file : files) misfits.emplace(file.path, platform_title(file));
+  for (const auto& file : files) {
+    if (can_load(file, cpu_library)) misfits.erase(file.path);
+  }
+  if (misfits.empty()) return {extension.id("architecture"), Status::Pass, platform_title(cpu_library)};
+  Strings paths;
+  for (const auto& [path, platform] : misfits) {
+    if (platform == misfits.begin()->second) paths.push_back(path);
+  }
+  return {extension.id("architecture"), Status::Fail,
+          fmt::format("{} {} for {}, but this libtorch is for {}", first_few(paths),
+                      paths.size() == 1 ? "is" : "are", misfits.begin()->second, platform_title(cpu_library)),
+          "Build both for the same architecture and OS."};
+}
+
+bool uses_python(const Image* image) {
+  const auto is_python = [](const Import& wanted) {
+    return wanted.name.starts_with("Py") || wanted.name.starts_with("_Py");
+  };
+  const Binary& binary = image->binary();
+  return std::any_of(binary.needed.begin(), binary.needed.end(),
+                     [](const auto& name) { return bare_library_name(name) == "torch_python"; }) ||
+         (binary.symbols &&
+          std::any_of(binary.symbols->imports().begin(), binary.symbols->imports().end(), is_python));
+}
+
+template <typename Pointers>
+void add_binaries(std::vector<const Binary*>& binaries, const Pointers& images) {
+  for (const auto& image : images) binaries.push_back(&image->binary());
+}
+
+class LinkedFit {
+ public:
+  LinkedFit(const Extension& extension, const Package& libtorch, const Build& build,
+            const Binary& cpu_library)
+      : extension_(extension),
+        build_(build),
+        own_files_(extension.package),
+        torch_files_(libtorch),
+        loaded_(load_extension(own_files_, torch_files_, cpu_library)) {
+    std::set<FilePointer> seen;
+    for (const auto& image : loaded_.own) {
+      if (extends_torch(image->binary()) && seen.insert(image->file).second) users_.push_back(image.get());
+    }
+  }
+
+  [[nodiscard]] Result libraries() const {
+    std::map<std::string, Strings> absent;
+    for (const Image* image : users_) {
+      for (const auto& name : image->binary().needed) {
+        if (image->libraries.at(name) == nullptr && is_torch_library(name))
+          absent[name].push_back(image->binary().path);
+      }
+    }
+    Strings serious;
+    Strings minor;
+    for (const auto& [name, users] : absent) {
+      const std::string finding =
+          "this libtorch lacks " + name + ", which is needed by " + first_few(users, 2) + ": ";
+      if (bare_library_name(name) == "torch_python" && !has_library_like(name)) {
+        minor.push_back(finding + "it comes with the Python package, so its symbols were not checked");
+      } else {
+        serious.push_back(finding + (has_library_like(name) ? "its own has another name or path"
+                                                            : "that part is left out of this build"));
+      }
+    }
+    return judged_by_weight(extension_.id("needed"), serious, minor,
+                            serious.empty() ? "Name the torch package with --torch or --python." : kRebuild);
+  }
+
+  [[nodiscard]] Result abi() const {
+    Strings serious;
+    Strings minor;
+    for (const Image* image : users_) {
+      const Binary& binary = image->binary();
+      std::vector<Import> from_torch = binary.symbols->imports();
+      std::erase_if(from_torch, [](const Import& wanted) {
+        return !is_torch_library(wanted.library) && !is_torch_symbol(wanted.name);
+      });
+      // Through the stable C interface, no C++ type crosses.
+      if (std::none_of(from_torch.begin(), from_torch.end(),
+                       [](const Import& wanted) { return wanted.name.starts_with("_Z"); }))
+        continue;
+      const std::string crossing = abi_of_imports(from_torch, binary.format);
+      const std::string abi =
+          crossing.empty() ? abi_of_imports(binary.symbols->imports(), binary.format) : crossing;
+      if (!abi.empty() && !build_.abi.empty() && abi != build_.abi)
+        (crossing.empty() ? minor : serious)
+            .push_back(binary.path + " was built with " + abi_title(abi) + ", but this libtorch with " +
+                       abi_title(build_.abi));
+    }
+    return judged_by_weight(
+        extension_.id("abi"), serious, minor,
+        "Rebuild it with libtorch's setting, which find_package(Torch) and torch.utils.cpp_extension supply.",
+        abi_title(build_.abi));
+  }
+
+  [[nodiscard]] Result symbols() const {
+    if (users_.empty())
+      return {extension_.id("symbols"), Status::Warn,
+              "none of its files is linked with libtorch or uses its symbols",
+              "See that it is the file that you meant."};
+    std::vector<const Binary*> all;
+    add_binaries(all, loaded_.of_libtorch);
+    add_binaries(all, loaded_.own);
+    Strings serious;
+    Strings minor;
+    std::size_t resolved = 0;
+    for (const Image* image : users_) {
+      const MissingSymbols missing = find_missing_symbols(*image, all);
+      resolved += missing.resolved;
+      if (!missing.empty()) {
+        serious.push_back(describe_missing_symbols(image->binary(), missing, build_, "this libtorch"));
+      } else if (const std::string name = symbol_of_unlinked_library(*image); !name.empty()) {
+        minor.push_back(image->binary().path + " uses " + readable_symbol(name) +
+                        ", but is not linked with the library that has it, and Python does not make torch's "
+                        "libraries global");
+      }
+    }
+    return judged_by_weight(extension_.id("symbols"), serious, minor,
+                            serious.empty()
+                                ? "Link it with each of torch's libraries that it uses, libtorch_python too."
+                                : kRebuild,
+                            count_of(resolved, "import") + " found");
+  }
+
+  [[nodiscard]] std::vector<LibraryToLoad> libraries_to_load() const {
+    std::vector<LibraryToLoad> all;
+    for (const Image* image : users_) {
+      if (image->binary().kind != Binary::Kind::Library) continue;
+      std::vector<const Image*> needed = image->closure();
+      LibraryToLoad& next = all.emplace_back(
+          LibraryToLoad{.needs_python = std::any_of(needed.begin(), needed.end(), uses_python)});
+      // Its package's code would load its other libraries of operators first.
+      for (auto other = needed.rbegin(); other != needed.rend(); ++other) {
+        const auto is_same_file = [&](const Image* user) { return user->file == (*other)->file; };
+        if (std::any_of(users_.begin(), users_.end(), is_same_file))
+          next.paths.push_back((*other)->binary().path);
+      }
+    }
+    return all;
+  }
+
+ private:
+  [[nodiscard]] bool has_library_like(const std::string& name) const {
+    return std::any_of(loaded_.of_libtorch.begin(), loaded_.of_libtorch.end(), [&](const auto& image) {
+      return bare_library_name(image->binary().path) == bare_library_name(name);
+    });
+  }
+
+  static std::string symbol_of_unlinked_library(const Image& image) {
+    if (image.binary().format != Format::Elf || !uses_python(&image)) return "";
+    std::vector<const Binary*> linked;
+    add_binaries(linked, image.closure());
+    const std::vector<Import> missing = find_missing_symbols(image, linked).imports;
+    return missing.empty() ? "" : missing[0].name;
+  }
+
+  const Extension& extension_;
+  const Build& build_;
+  PackageFiles own_files_;
+  PackageFiles torch_files_;
+  LoadedExtension loaded_;
+  std::vector<const Image*> users_;  // of libtorch
+};
+
+}  // namespace
+
+Fit judge_fit(const Extension& extension, const Package& libtorch, const Build& build) {
+  Strings damage;
+  for (const auto& [path, why] : damaged_files(extension.package)) damage.push_back(join({path, why}, ": "));
+  if (!damage.empty())
+    return {{judged(extension.id("integrity"), damage, Status::Fail, "Build or download it again.")}};
+  const std::vector<Binary> files = files_that_matter(extension.package);
+  const Binary& cpu_library = cpu_library_for(files, libtorch);
+  Fit fit{{architecture_fit(extension, files, cpu_library)}};
+  if (fit.results[0].status == Status::Fail) return fit;
+  const LinkedFit linked(extension, libtorch, build, cpu_library);
+  append(fit.results, {judge_minimum_os(extension, libtorch, cpu_library), linked.libraries(),
+                       linked.symbols(), linked.abi()});
+  if (const auto pin = judge_pin(extension, libtorch, build, cpu_library)) fit.results.push_back(*pin);
+  fit.libraries = linked.libraries_to_load();
+  return fit;
+}
+
+}  // namespace vt

@@ -1,0 +1,15 @@
+#pragma once
+
+// An extension and a libtorch against what each says of itself.
+
+#include "suites/extension/extension.h"
+
+namespace vt {
+
+// `cpu_library` is the slice of libtorch_cpu that the extension would be loaded with.
+Result judge_minimum_os(const Extension& extension, const Package& libtorch, const Binary& cpu_library);
+// Nothing if the extension has no metadata.
+std::optional<Result> judge_pin(const Extension& extension, const Package& libtorch, const Build& build,
+                                const Binary& cpu_library);
+
+}  // namespace vt
