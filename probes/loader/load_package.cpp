@@ -109,6 +109,9 @@ void load_one_architecture(const Package& package, const Files& files, OpenFile 
   const bool is_only_for_python =
       !package.wheel.empty() || std::any_of(files.begin(), files.end(), is_core_module);
   for (const auto& file : is_only_for_python && !is_in_prefix ? Files() : linked_by_programs(files)) {
+    // It asks for each by the name that the library gives itself, which is often a link.
+    const std::string name = file_name(file->binary.install_name);
+    if (!name.empty() && !open(join({parent_of(file), name}, "/"), file->binary)) continue;
     // The program finds a library named @rpath/... through an LC_RPATH, which that library then inherits.
     if (format == Format::MachO) process.host_in({parent_of(file)});
     process.load(file);

@@ -6,12 +6,13 @@ import tarfile
 import zipfile
 
 import pytest
-from binaries import elf, fat, macho, pe, static, wheel
+from binaries import as_arm64ec, elf, fat, library, macho, pe, record_row, static, wheel
 
 from harness import CASES, verify
 
 LINUX, ARM_LINUX = "manylinux_2_17_x86_64", "manylinux_2_28_aarch64"
 MAC, INTEL_MAC = "macosx_11_0_arm64", "macosx_10_13_x86_64"
+MUSL = "musllinux_1_2_x86_64"
 EXTENSION = "torch/_C.cpython-312-{}-linux-gnu.so"
 
 
@@ -23,6 +24,21 @@ def package(tag, content, name=None, **options):
 
 def pick(bad, wrong, right):
     return wrong if bad else right
+
+
+def hybrid():
+    return library("windows", "a.dll", '@char room[256]@ = "CONFIGURATION";')
+
+
+def headers(name, condition):
+    text = f"""/* #include <c10/commented.h> */
+#include <ATen/hip/HIPConfig.h>
+#include <vector>
+#{condition}
+  # include "torch/csrc/profiler/unwind/unwind.h" // why
+#endif
+"""
+    return {"torch/lib/libc10.so": elf(), f"torch/include/{name}": text}
 
 
 # The check, its status, words of its message, and the package for bad = True and False.
@@ -41,12 +57,12 @@ ROWS = {
     "GLIBC": ("manylinux", "fail", "GLIBC_2.28", lambda bad: package(LINUX, elf(versions={"libc.so.6": pick(bad, "GLIBC_2.28", "GLIBC_2.2.5")}))),
     "GLIBCXX": ("manylinux", "fail", "GLIBCXX_3.4.20", lambda bad: package(LINUX, elf(versions={"libstdc++.so.6": pick(bad, "GLIBCXX_3.4.20", "GLIBCXX_3.4.9")}))),
     "CXXABI": ("manylinux", "fail", "CXXABI_1.3.8", lambda bad: package(LINUX, elf(versions={"libstdc++.so.6": pick(bad, "CXXABI_1.3.8", "CXXABI_1.3.7")}))),
-    "outside library": ("needed", "fail", "libgomp.so.1", lambda bad: package(LINUX, {"a.so": elf(needs=["libgomp.so.1"]), pick(bad, "b.so", "libgomp.so.1"): elf()})),
+    "outside library": ("needed", "fail", "libgomp.so.1", lambda bad: package(LINUX, {"a.so": elf(needs=["libgomp.so.1"], rpath="$ORIGIN"), pick(bad, "b.so", "libgomp.so.1"): library("linux", "libgomp.so.1", 'extern "C" void f0() {}')})),
     "executable stack": ("executable-stack", "fail", "libc10.so", lambda bad: package(LINUX, elf(flags=["-z", pick(bad, "execstack", "noexecstack")]))),
     "4K pages": ("page-size", "fail", "libc10.so", lambda bad: package(ARM_LINUX, elf("arm64", flags=["-z", f"max-page-size={pick(bad, 4096, 65536)}"]))),
-    "uv.dll": ("needed", "fail", "uv.dll", lambda bad: package("win_arm64", {"torch_cpu.dll": pe("arm64", ["uv.dll", "KERNEL32.dll"]), pick(bad, "x.dll", "UV.DLL"): pe("arm64")})),
+    "uv.dll": ("needed", "fail", "uv.dll", lambda bad: package("win_amd64", {"torch_cpu.dll": pe(needs=["uv.dll", "KERNEL32.dll"]), pick(bad, "x.dll", "UV.DLL"): library("windows", "uv.dll", 'extern "C" @void f0@() {}')})),
     "libomp140": ("needed", "fail", "libomp140", lambda bad: package("win_arm64", pe("arm64", [pick(bad, "libomp140.aarch64.dll", "VCOMP140.DLL")]))),
-    "Homebrew's libomp": ("needed", "fail", "/opt/homebrew", lambda bad: package(MAC, {"a.dylib": macho(needs=[pick(bad, "/opt/homebrew/opt/libomp/lib", "@rpath") + "/libomp.dylib"]), "libomp.dylib": macho()})),
+    "Homebrew's libomp": ("needed", "fail", "/opt/homebrew", lambda bad: package(MAC, {"a.dylib": macho(needs=[pick(bad, "/opt/homebrew/opt/libomp/lib", "@rpath") + "/libomp.dylib"], rpath="@loader_path"), "libomp.dylib": macho()})),
     "undeclared dependency": ("needed", "fail", "libcublas", lambda bad: package(LINUX, elf(needs=["libcublas.so.12"]), requires=[pick(bad, "nvidia-cudnn-cu12", "nvidia-cublas-cu12 (==12.1)")])),
     "$ORIGIN in Mach-O": ("search-path-syntax", "fail", "$ORIGIN", lambda bad: package(MAC, macho(rpath=pick(bad, "$ORIGIN", "@loader_path")))),
     "@loader_path in ELF": ("search-path-syntax", "fail", "@loader_path", lambda bad: package(LINUX, elf(rpath=pick(bad, "@loader_path", "$ORIGIN")))),
@@ -60,6 +76,25 @@ ROWS = {
     "truncated Mach-O": ("integrity", "fail", "libc10.dylib: truncated", lambda bad: package(MAC, macho()[: pick(bad, 2000, None)])),
     "truncated PE": ("integrity", "fail", "libc10.dll: truncated", lambda bad: package("win_amd64", pe()[: pick(bad, 1100, None)])),
     "truncated archive": ("integrity", "fail", "libx.a: truncated", lambda bad: package(LINUX, static("x86_64-linux-gnu")[: pick(bad, -30, None)], "libx.a")),
+    "GLIBC_PRIVATE": ("manylinux", "fail", "GLIBC_PRIVATE", lambda bad: package(LINUX, elf(versions={"libc.so.6": pick(bad, "GLIBC_PRIVATE", "GLIBC_2.17")}))),
+    "ppc64le": ("manylinux", "fail", "GLIBCXX_3.4.21", lambda bad: package("manylinux_2_17_ppc64le", elf("ppc64le", versions={"libstdc++.so.6": pick(bad, "GLIBCXX_LDBL_3.4.21", "GLIBCXX_LDBL_3.4.10")}))),
+    "riscv64": ("manylinux", "fail", "CXXABI_1.3.13", lambda bad: package("manylinux_2_31_riscv64", elf("riscv64", versions={"libstdc++.so.6": pick(bad, "CXXABI_1.3.13", "CXXABI_1.3.12")}))),
+    "musl as manylinux": ("manylinux", "fail", "musl", lambda bad: package(LINUX, elf(needs=[pick(bad, "libc.musl-x86_64.so.1", "libc.so.6")]))),
+    "glibc as musllinux": ("musllinux", "fail", "glibc", lambda bad: package(MUSL, elf(needs=[pick(bad, "libc.so.6", "libc.musl-x86_64.so.1")]))),
+    "libstdc++ on musl": ("needed", "fail", "libstdc++", lambda bad: package(pick(bad, MUSL, LINUX), elf(needs=["libstdc++.so.6"]))),
+    "marker for Windows": ("needed", "fail", "libmkl_rt", lambda bad: package(LINUX, elf(needs=["libmkl_rt.so.2"]), requires=[f'mkl; platform_system == "{pick(bad, "Windows", "Linux")}"'])),
+    "ARM64EC as x64": ("architecture", "fail", "arm64ec only", lambda bad: package("win_amd64", pick(bad, as_arm64ec, bytes)(hybrid()))),
+    "ARM64EC in an ARM64 wheel": ("architecture", "fail", "arm64ec only", lambda bad: package("win_arm64", {"a.dll": pe("arm64"), pick(bad, "b.dll", "vcruntime140_1.dll"): as_arm64ec(hybrid())})),
+    "program without its mode": ("permissions", "fail", "torch_shm_manager", lambda bad: package(MAC, macho(program=True), "torch/bin/torch_shm_manager", mode=pick(bad, 0o644, 0o755))),
+    "page changed after signing": ("signature", "fail", "1 of its", lambda bad: package(MAC, macho(rpath="@loader_path/aa").replace(b"/aa", pick(bad, b"/bb", b"/aa")))),
+    "signed slice changed": ("signature", "fail", "1 of its", lambda bad: package("macosx_11_0_universal2", fat(macho("x86_64"), macho(rpath="@loader_path/aa").replace(b"/aa", pick(bad, b"/bb", b"/aa"))))),
+    "not signed": ("signature", "fail", "no code signature", lambda bad: package(MAC, library("macos", "a", flags=pick(bad, ["-no_adhoc_codesign"], [])))),
+    "bundled loader": ("bundled-system", "fail", "dynamic loader", lambda bad: package(LINUX, elf(), pick(bad, "torch.libs/ld-linux-x86-64.5cbc5e90.so.2", "torch.libs/libldap.so.2"))),
+    "bundled libc": ("bundled-system", "fail", "C library", lambda bad: package(LINUX, elf(), pick(bad, "libc-5cbc5e90.so.6", "libc10.so"))),
+    "bundled Python": ("bundled-system", "fail", "Python", lambda bad: package("win_amd64", pe(), pick(bad, "python312.dll", "torch_python.dll"))),
+    "operators named .so": ("macho-so", "warn", "_C.so", lambda bad: package(MAC, macho(needs=pick(bad, [], ["@rpath/libc10.dylib"])), "torchvision/_C.so", requires=["torch"])),
+    "header that a public one needs": ("headers", "fail", "unwind.h is not shipped", lambda bad: package(LINUX, headers("torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp", pick(bad, "ifdef USE_C10D_NCCL", "ifdef FBCODE")))),
+    "header that only another needs": ("headers", "warn", "unwind.h is not shipped", lambda bad: package(LINUX, headers("torch/csrc/other.h", pick(bad, "ifndef OTHER_H", "if 0")))),
     "zeroed library": ("integrity", "fail", "libc10.so", lambda bad: package(LINUX, bytes(999) if bad else elf())),
 }  # fmt: skip
 
@@ -90,6 +125,29 @@ def test_right_libraries_beside_test_programs_that_need_macos_15(tmp_path):
     assert "macosx_15_0_x86_64" in run.out and "30 test programs" in run.out and run.out.count("\nFAIL ") == 2
     assert "torch/test/case_0 and 29 more" in run.out
     assert audit(wheel(tmp_path, "macosx_10_15_x86_64", files), "-v").out.count("15.0    14.0") == 30
+
+
+@pytest.mark.parametrize("algorithm", ["sha256", "sha512", "sha3_256"])
+def test_files_against_record(tmp_path, algorithm):
+    files = {"torch/lib/libc10.so": elf(), "torch/a, b.py": b"x = 1\n" * 99999, "torch/version.py": b""}
+
+    def recorded(changes):
+        path = wheel(tmp_path, LINUX, files)
+        with zipfile.ZipFile(path) as archive:
+            rows = "".join(record_row(name, archive.read(name), algorithm) for name in archive.namelist())
+        rows += "torch-2.6.0.dist-info/RECORD,,\n"
+        changed = {name: content for name, content in {**files, **changes}.items() if content is not None}
+        return wheel(tmp_path, LINUX, {**changed, "torch-2.6.0.dist-info/RECORD": rows.replace("\n", "\r\n")})
+
+    assert "5 files" in audit(recorded({})).check("audit/record")["message"]
+    assert audit(recorded({"torch/new.py": b""})).ids("warn") == ["audit/record"]
+    for name, content in [*((name, content + b"\0") for name, content in files.items()), ("torch/version.py", None)]:
+        run = audit(recorded({name: content}))
+        assert run.ids("fail") == ["audit/record"] and name in run.out, run
+    zipfile.ZipFile(recorded({"torch/version.py": b"#"})).extractall(tmp_path / "unpacked")
+    assert audit(tmp_path / "unpacked").ids("fail") == ["audit/record"]
+    (tmp_path / "unpacked/torch-2.6.0.dist-info/INSTALLER").write_text("pip\n")
+    assert audit(tmp_path / "unpacked").ids("warn") == ["audit/record"]
 
 
 def test_a_needlessly_high_tag_is_only_mentioned(tmp_path):

@@ -1,6 +1,7 @@
 """Code for platforms that cannot run here is at least compiled and linked."""
 
 import json
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -30,6 +31,9 @@ def test_all_of_the_supervisor_compiles_for_macos(arch, tmp_path):
     headers = "archive.h archive_entry.h cpuinfo.h benchmark CLI nlohmann spdlog fmt boost xxhash.h"
     for name in f"{headers} utf8cpp/utf8.h utf8cpp/utf8 pugixml.hpp pugiconfig.hpp".split():
         (tmp_path / name.split("/")[-1]).symlink_to(f"/usr/include/{name}")
+    # Debian keeps the headers that OpenSSL's build generates apart from the others.
+    for folder in ("/usr/include/openssl", "/usr/include/x86_64-linux-gnu/openssl"):
+        shutil.copytree(folder, tmp_path / "openssl", dirs_exist_ok=True)
     units = [
         entry["file"]
         for entry in json.loads((BUILD / "compile_commands.json").read_text())

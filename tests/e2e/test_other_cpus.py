@@ -71,9 +71,8 @@ def test_an_unguarded_avx2_instruction(copy, where):
 
 
 def test_a_published_arm64_wheel():
-    run = verify(
-        "--torch", published(ARM_WHEEL), "--sysroot", published("debian-arm64"), "--cpu", "neoverse-n1"
-    )
+    """With no --sysroot, so it has only what the cross compiler brings."""
+    run = verify("--torch", published(ARM_WHEEL), "--cpu", "neoverse-n1")
     assert run.code == 0 and len(run.ids("pass", "vec/neon/*")) > 300, run
     # A real fault: this wheel has SVE instructions in a function that every level calls.
     assert "apply_grad_input" in run.check("ops/neon/upsample_nearest3d")["message"]
