@@ -37,6 +37,11 @@ void read_windows_command(const Script& script, const Line& line, const Word& ex
   Strings words = split(replace_all(expanded.text, "\\", "/"), " \t\n\"");
   const std::string program = words.empty() ? "" : lower(words[0]);
   if (program == "call" || program == "&") words.erase(words.begin());
+  if (program == "endlocal")
+    script.reader.state.cast_doubt({"*"}, "endlocal may undo it, at " + script.place(line.number));
+  if (is_one_of(program, {"remove-item", "rm", "del", "ri"}) && contains(lower(line.text), "env:"))
+    script.reader.state.cast_doubt(split(upper(line.text), " \t\"':\\,"),
+                                   "it is removed at " + script.place(line.number));
   const Step step = step_of(words);
   const Assignments own =
       step == Step::Other ? Assignments()
@@ -149,6 +154,8 @@ void read_makefile(const Script& script) {
     const Scope scope = scope_within(script, depth > 0);
     for (std::size_t i = 1; first.ends_with("include") && i < words.size(); ++i)
       script.reader.follow(literal_word(words[i]).text, words[i], script.file, number, scope);
+    if (first == "unexport")
+      script.reader.state.cast_doubt(words, "it is no longer exported after " + script.place(number));
     std::erase_if(words, [](const std::string& word) {
       return is_one_of(word, {"export", "override", ":"});
     });

@@ -45,7 +45,11 @@ void ScriptReader::follow(const std::string& path, const std::string& as_written
       break;
     }
   }
-  const std::string entry = fmt::format("{} ({}:{})", as_written, file.string(), line);
+  note_unread(as_written, fmt::format("{}:{}", file.string(), line));
+}
+
+void ScriptReader::note_unread(const std::string& what, const std::string& place) {
+  const std::string entry = what + " (" + place + ')';
   if (!is_one_of(entry, unread_files_)) unread_files_.push_back(entry);
 }
 

@@ -16,6 +16,7 @@ class ScriptReader {
   // Reads the file that line `line` of `file` takes in, or notes that it could not.
   void follow(const std::string& path, const std::string& as_written, const fs::path& file, int line,
               Scope scope);
+  void note_unread(const std::string& what, const std::string& place);
   [[nodiscard]] ScriptFacts facts() const { return {state.settings(), unread_files_}; }
 
   ScriptState state;

@@ -1,10 +1,14 @@
 #include "probes/script/script_state.h"
 
+#include <utility>
+
 #include "probes/script/cmake_definitions.h"
 #include "probes/script/mentions.h"
 
 namespace vt {
 namespace {
+
+constexpr const char* kNotForEveryBuild = "it is not set for every command that may be the build";
 
 bool is_same_value(const std::string& left, const std::string& right) {
   return lower(left) == lower(right) || (parse_bool(left) && parse_bool(left) == parse_bool(right));
@@ -92,7 +96,10 @@ void ScriptState::run(Step step, const Assignments& own, const Scope& scope) {
   }
   if (scope.is_deferred || step == Step::Other || step < likeliest_) return;
   for (auto& [name, key] : keys_) {
-    if (step > likeliest_) key.at_builds.clear();
+    for (const auto& earlier :
+         step > likeliest_ ? std::exchange(key.at_builds, {}) : decltype(key.at_builds)()) {
+      if (earlier && !earlier->value.empty()) key.at_unlikelier_build = earlier;
+    }
     const auto found = given.find(&key);
     const bool is_own =
         found != given.end() && (found->second.doubt.empty() || !repeats(found->second, key.current));
@@ -109,10 +116,13 @@ void ScriptState::run(Step step, const Assignments& own, const Scope& scope) {
 
 void ScriptState::start_stage(const std::string& source) {
   run(Step::MayBuild, {}, {});
+  cast_doubt({"*"}, "it is set in one stage of the image, and another starts at " + source);
+}
+
+void ScriptState::cast_doubt(const Strings& patterns, const std::string& doubt) {
   for (const auto& name : named_keys_) {
-    Key& key = keys_.at(name);
-    if (key.current)
-      key.current->doubt = "it is set in one stage of the image, and another starts at " + source;
+    std::optional<Assignment>& current = keys_.at(name).current;
+    if (current && any_glob_matches(patterns, current->name)) current->doubt = doubt;
   }
 }
 
@@ -132,7 +142,7 @@ void ScriptState::note_mentions(const Passage& passage, const Assignments& under
       const std::string doubt = scope.doubt.empty() ? "it is not set by a plain assignment" : scope.doubt;
       assign(seen, {doubt, scope.is_deferred});
     } else if (!key->first_mention) {
-      key->first_mention = doubted(seen, "the file names it, but does not set it");
+      key->first_mention = doubted(seen, "the file names it, but not in a plain assignment");
     }
   }
 }
@@ -152,6 +162,7 @@ std::optional<Assignment> ScriptState::resolve(const Key& key) const {
   for (const auto& other : key.elsewhere) {
     if (values.empty() || !repeats(other, values[0])) values.push_back(other);
   }
+  if (values.empty() && key.at_unlikelier_build) return doubted(*key.at_unlikelier_build, kNotForEveryBuild);
   if (values.empty()) return key.current ? key.current : key.first_mention;
   for (const auto& value : values) {
     if (!value.doubt.empty()) return value;
@@ -160,8 +171,7 @@ std::optional<Assignment> ScriptState::resolve(const Key& key) const {
     if (!repeats(value, values[0]))
       return doubted(value, "it is set two ways, here and at " + values[0].source);
   }
-  return doubted(values.back(),
-                 is_missing_from_a_build ? "a command that seems to build runs without it" : "");
+  return doubted(values.back(), is_missing_from_a_build ? kNotForEveryBuild : "");
 }
 
 Assignments ScriptState::settings() const {

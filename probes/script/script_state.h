@@ -34,6 +34,8 @@ class ScriptState {
   void assign(const Assignment& assignment, const Scope& scope);
   // A command, and the values that are given to it alone.
   void run(Step step, const Assignments& own, const Scope& scope);
+  // From here on, the values that the script gave to variables with such names may be gone.
+  void cast_doubt(const Strings& patterns, const std::string& doubt);
   // A later stage of a Docker image, which may or may not start from the one before it.
   void start_stage(const std::string& source);
   // Call it for every passage but comments, with the assignments that were read from it.
@@ -48,6 +50,7 @@ class ScriptState {
     // What the likeliest builds so far saw. Nothing stands for one that had no value.
     std::vector<std::optional<Assignment>> at_builds;
     Assignments elsewhere;  // in functions, and for single commands
+    std::optional<Assignment> at_unlikelier_build;
     std::optional<Assignment> first_mention;
   };
 

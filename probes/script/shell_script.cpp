@@ -207,7 +207,40 @@ class ShellReader {
       rest_.doubt = "the script may end before this line";
   }
 
+  // Options that are set or taken away without being named in an assignment.
+  void read_indirect_changes(const std::vector<Word>& words) {
+    for (std::size_t i = 1; i < words.size(); ++i) {
+      const std::string& lead = words[i - 1].text;
+      const Word& word = words[i];
+      const std::string place = script_.place(word.line);
+      const std::string name = word.as_written.substr(0, word.as_written.find('='));
+      const bool sets = is_one_of(words[0].text, {"export", "declare", "env", "eval"}) ||
+                        is_one_of(lead, {"export", "env"});
+      if (lead == "env" && is_one_of(word.text, {"-i", "-", "--ignore-environment"}))
+        state_.cast_doubt({"*"}, "env -i leaves it out, at " + place);
+      if (words[0].text == "export" && words[1].text == "-n")
+        state_.cast_doubt({word.text}, "it is no longer exported after " + place);
+      const bool has_computed_name = sets && any_glob_matches({"USE_*$*", "USE_*{*", "\"USE_*$*"}, name);
+      if (has_computed_name) state_.cast_doubt({"USE_*"}, "a computed name may set it again, at " + place);
+      if (has_computed_name || lead == "--env-file" || word.text.starts_with("--env-file=") ||
+          (sets && any_glob_matches({"$(*", "\"$(*", "`*"}, word.as_written) &&
+           any_glob_matches({"*cat *", "*grep *", "*sed *", "*<*"}, word.as_written)))
+        script_.reader.note_unread(word.as_written, place);
+    }
+  }
+
+  // Each RUN of a Dockerfile is a shell of its own.
+  void start_instruction(const std::string& word) {
+    if (kind_ != ShellKind::Dockerfile ||
+        !is_one_of(word, {"RUN", "ENV", "ARG", "FROM", "CMD", "ENTRYPOINT"}))
+      return;
+    state_.cast_doubt(std::exchange(set_in_run_, {}), "it is set in a RUN, and ends with it");
+    is_in_run_ = word == "RUN";
+  }
+
   void read_command(const ShellCommand& command) {
+    if (!command.words.empty()) start_instruction(command.words[0].text);
+    read_indirect_changes(command.words);
     Invocation invocation = read_start(command.words);
     if (command.end == CommandEnd::FunctionName && !invocation.words.empty())
       next_function_ = invocation.program();
@@ -221,8 +254,11 @@ class ShellReader {
     if (step != Step::Other || !runs) {
       for (auto& each : definitions_in(invocation.words)) invocation.assignments.push_back(std::move(each));
     }
-    for (const auto& assignment : runs ? Assignments() : invocation.assignments)
+    for (const auto& assignment : runs ? Assignments() : invocation.assignments) {
       state_.assign(assignment, scope());
+      for (const auto& each : is_in_run_ ? with_cmake_definitions(assignment) : Assignments())
+        set_in_run_.push_back(each.name);
+    }
     read_builtin(invocation);
     const bool prints = is_one_of(program, {"echo", "printf", "cat"}) && !command.is_redirected;
     for (const auto& [text, line] : command.passages)
@@ -275,6 +311,8 @@ class ShellReader {
   bool was_group_ = false;
   std::string next_function_;
   bool has_stage_ = false;
+  bool is_in_run_ = false;
+  Strings set_in_run_;
 };
 
 }  // namespace

@@ -205,7 +205,9 @@ Result judge(const Expectation& expectation, const Build& build, const std::vect
             .status = Status::Warn,
             .message = expectation.key + " (" + expectation.source +
                        ") cannot be checked: " + expectation.doubt + what_build_has(expectation.key, build),
-            .fix = "Use --expect-env in the job that builds, or give the value with --expect."};
+            .fix = expectation.source.ends_with("the environment")
+                       ? "Correct the variable, or give the value with --expect."
+                       : "Use --expect-env in the job that builds, or give the value with --expect."};
   }
   const Answer found = answer(expectation, build, binaries);
   if (expectation.is_from_cache) return judge_cached(expectation, asked, found);

@@ -56,6 +56,15 @@ void mark_overruled(Expectations& all) {
   const Expectation* system = find_expectation(all, "USE_SYSTEM_LIBS");
   if (system != nullptr && parse_bool(system->value) == true) overrule(system, "USE_SYSTEM_*", "0");
   if (debug != nullptr && debug->value == "1") overrule(debug, "REL_WITH_DEB_INFO", "1");
+  const auto when_off = [&](const char* key, const Strings& dependants) {
+    const Expectation* option = find_expectation(all, key);
+    for (const auto& dependant : option != nullptr && option->value == "0" ? dependants : Strings())
+      overrule(option, dependant, "1");
+  };
+  const Expectation* rocm = find_expectation(all, "USE_ROCM");
+  when_off("USE_CUDA", {"USE_CUDNN", "USE_CUSPARSELT"});
+  if (rocm == nullptr || rocm->value == "0") when_off("USE_CUDA", {"USE_NCCL", "USE_SYSTEM_NCCL"});
+  when_off("USE_DISTRIBUTED", {"USE_GLOO", "USE_MPI", "USE_NCCL", "USE_TENSORPIPE"});
   if (type == nullptr) return;
   overrule(type, "DEBUG", type->value == "Debug" ? "0" : "1");
   overrule(type, "REL_WITH_DEB_INFO", type->value == "RelWithDebInfo" ? "0" : "1");
@@ -97,7 +106,11 @@ class Gatherer {
     for (const auto& setting : facts.settings) {
       // Scripts use these two names for purposes of their own.
       const bool is_common_name = setting.name == "DEBUG" || setting.name == "BUILD_TYPE";
-      add({setting.name, setting.value, setting.source, setting.doubt}, is_common_name);
+      const std::string outside =
+          outside_.empty() || setting.doubt.empty() ? "" : environment_variable(setting.name);
+      add({setting.name, setting.value, setting.source,
+           setting.doubt + (outside.empty() ? "" : ", and may override the environment's " + outside)},
+          is_common_name);
     }
     unread_files_.insert(unread_files_.end(), facts.unread_files.begin(), facts.unread_files.end());
     return !facts.settings.empty() || !facts.unread_files.empty();

@@ -106,10 +106,29 @@ TEST(Expectations, EveryOtherMentionIsADoubt) {
            "if [ -n \"$USE_MKL\" ]; then echo on; fi",
            "[ -d /opt/intel ] || return\nexport USE_MKL=1",
            "exit\nexport USE_MKL=1",
+           "export USE_MKL=1\nexport -n USE_MKL\npip install .",
+           "export USE_MKL=1\nenv -i PATH=$PATH python setup.py install",
+           "export USE_MKL=1\nfor f in MKL MPI; do export USE_$f=0; done\npip install .",
+           "export USE_MKL=1\n./build.sh\nunset USE_MKL\npip install .",
            "CMAKE_ARGS=-DUSE_MKL=ON\nif x; then CMAKE_ARGS=-DA=1; fi",
            "if x; then F='-DUSE_MKL=ON -DA=1'; fi\ncmake $F ..",
        })
     EXPECT_EQ(read_as("build.sh", script), "USE_MKL=?") << script;
+}
+
+TEST(Expectations, AValueEndsWithItsShell) {
+  expect_readings("Dockerfile",
+                  {{"FROM a\nRUN export USE_MKL=0 && make\nRUN pip install .", "USE_MKL=?"},
+                   {"FROM a\nRUN export USE_MKL=0 && pip install .\nRUN python test.py", "USE_MKL=0"}});
+  expect_readings("a.bat", {{"setlocal\nset USE_MKL=1\nendlocal\npip install .", "USE_MKL=?"},
+                            {"setlocal\nset USE_MKL=1\npip install .\nendlocal", "USE_MKL=1"}});
+  expect_readings("a.ps1", {{"$env:USE_MKL = 1\nRemove-Item Env:\\USE_MKL\npip install .", "USE_MKL=?"}});
+  expect_readings("Makefile", {{"export USE_MKL=1\nunexport USE_MKL", "USE_MKL=?"}});
+}
+
+TEST(Expectations, AnOptionOfAPartThatIsOffHasNoEffect) {
+  const auto found = expectations_in("USE_CUDA=0 USE_CUDNN=1", "a.sh");
+  EXPECT_EQ(found.at(1).overruled_by, "USE_CUDA=0");
 }
 
 TEST(Expectations, ADoubtNamesItsLine) {
