@@ -87,7 +87,7 @@ class Verification {
   void answer_expectations() {
     for (auto& result : judge_expectations(expectations_, report_.torch, report_.binaries)) {
       if (selection_.list_only) result = {result.id, Status::Planned};
-      result.incidental = !selection_.selects(result.id);
+      result.incidental = !selection_.selects(result.id) && !selection_.has_filter_for(result.id);
       // The audit reports the same files, so these share its cause.
       if (result.id.ends_with("/BUILD_TEST")) result.cause = "audit/tests";
       if (result.id.ends_with("/arch")) result.cause = "audit/architecture";

@@ -6,9 +6,13 @@ bool id_matches(const std::string& pattern, const std::string& id) {
   return glob_matches(pattern, id) || glob_matches(pattern + "/*", id);
 }
 
+bool Selection::has_filter_for(const std::string& id) const {
+  return std::any_of(filters.begin(), filters.end(),
+                     [&](const std::string& filter) { return id_matches(filter, id); });
+}
+
 bool Selection::selects(const std::string& id) const {
-  const auto matches = [&](const std::string& filter) { return id_matches(filter, id); };
-  return wants(suite_of(id)) && (filters.empty() || std::any_of(filters.begin(), filters.end(), matches));
+  return wants(suite_of(id)) && (filters.empty() || has_filter_for(id));
 }
 
 bool Selection::may_select_below(const std::string& id) const {

@@ -17,6 +17,7 @@ struct Selection {
 
   [[nodiscard]] bool wants(const OrOther<Suite>& suite) const { return suites.contains(suite.value()); }
   [[nodiscard]] bool selects(const std::string& id) const;
+  [[nodiscard]] bool has_filter_for(const std::string& id) const;
   // Whether some id that starts with this one could be selected.
   [[nodiscard]] bool may_select_below(const std::string& id) const;
   [[nodiscard]] bool insists_on(const std::string& name) const { return is_one_of(name, required); }

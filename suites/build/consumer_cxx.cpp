@@ -96,7 +96,7 @@ std::string first_cmake_error(const std::string& output) {
                      "Install it, and have the package depend on it."}};
   }
   throw NotPassed{{"", Status::Fail, "find_package(Torch) fails: " + error,
-                   "Install again from a finished build, with all of share/cmake and lib."}};
+                   "Install again from a finished build, with all of share/cmake, include and lib."}};
 }
 
 // The scripts that CMake read, apart from its own and those that it made.
@@ -121,8 +121,11 @@ Strings configure_consumer(const Subject& subject, const fs::path& work, bool us
     return cmake_configure_command(subject.target, plain(subject.installation.sources() / "cmake/consumer"),
                                    plain(work));
   });
+  // A user of Python puts its folder first, and so gets the Caffe2 config that lies there.
+  const std::string first =
+      config_folder == layout.cmake_folder ? "" : plain(config_folder.parent_path()).string() + ';';
   command.insert(command.end(), {"-DTorch_DIR=" + plain(config_folder).string(),
-                                 "-DCMAKE_PREFIX_PATH=" + plain(layout.prefix).string()});
+                                 "-DCMAKE_PREFIX_PATH=" + first + plain(layout.prefix).string()});
   fs::create_directories(work / kCMakeFileApi / "query");
   write_atomically(work / kCMakeFileApi / "query/cmakeFiles-v1", "");
   require_spare_processes();

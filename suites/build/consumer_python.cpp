@@ -58,6 +58,7 @@ struct PythonRun {
           "The Python package does not fit this interpreter or its libraries. Rebuild with this Python, and "
           "look for a second OpenMP runtime or BLAS that numpy brings.";
     }
+    if (contains(outcome.output, "torch_shm_manager")) result.fix = remedy_for_python("shared-memory");
     result.cause = "python";
     return result;
   }

@@ -40,9 +40,7 @@ void ExtensionChecks::judge(const Package& libtorch, const Build& build) {
 }
 
 bool ExtensionChecks::is_selected(const std::string& id) const {
-  const Strings& filters = request_.selection.filters;
-  return filters.empty() || std::any_of(filters.begin(), filters.end(),
-                                        [&](const std::string& filter) { return id_matches(filter, id); });
+  return request_.selection.filters.empty() || request_.selection.has_filter_for(id);
 }
 
 bool ExtensionChecks::may_load(const Checked& checked) const {
