@@ -35,13 +35,10 @@ std::string minor_version(const std::string& version) {
 }
 
 bool uses_zlib(const Image& image) {
-  for (const auto& slice : read_binary(BinaryFile(image.file->place).bytes(), Depth::Symbols)) {
-    const auto is_zlib = [](const Import& wanted) { return is_zlib_symbol(wanted.name); };
-    if (slice.symbols &&
-        std::any_of(slice.symbols->imports().begin(), slice.symbols->imports().end(), is_zlib))
-      return true;
-  }
-  return false;
+  const auto binary = readable_binary(image.file->place, image.binary().arch, Depth::Symbols);
+  const auto is_zlib = [](const Import& wanted) { return is_zlib_symbol(wanted.name); };
+  return !binary || !binary->symbols ||
+         std::any_of(binary->symbols->imports().begin(), binary->symbols->imports().end(), is_zlib);
 }
 
 }  // namespace
@@ -90,7 +87,7 @@ void require_dependencies(const Layout& layout, const Build& build, const Target
       join({declared.begin(), declared.end()}, ", ")));
 }
 
-Target with_stand_in_for_zlib(Target target, const Layout& layout, const WorkerFiles& worker) try {
+Target with_stand_in_for_zlib(Target target, const Layout& layout, const WorkerFiles& worker) {
   const std::string zlib = "libz.so.1";
   if (!target.foreign || !target.host.emulated || !target.options.sysroot.empty() ||
       !layout.system_root.empty() || !is_file(worker.empty_zlib()))
@@ -104,8 +101,6 @@ Target with_stand_in_for_zlib(Target target, const Layout& layout, const WorkerF
   if (is_missed)
     target.prefix.insert(target.prefix.end(), {"-E", "LD_PRELOAD=" + worker.empty_zlib().string()});
   return target;
-} catch (const Corrupt&) {
-  return target;  // loading it will show the damage
 }
 
 }  // namespace vt

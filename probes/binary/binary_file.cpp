@@ -10,8 +10,9 @@ BinaryFile::BinaryFile(const fs::path& path)
 
 std::vector<Binary> read_binary_file(const fs::path& path) { return read_binary(BinaryFile(path).bytes()); }
 
-std::optional<Binary> readable_binary(const fs::path& path, const OrOther<Arch>& preferred_arch) try {
-  const auto slices = is_file(path) ? read_binary_file(path) : std::vector<Binary>();
+std::optional<Binary> readable_binary(const fs::path& path, const OrOther<Arch>& preferred_arch,
+                                      Depth depth) try {
+  const auto slices = is_file(path) ? read_binary(BinaryFile(path).bytes(), depth) : std::vector<Binary>();
   for (const auto& slice : slices) {
     if (slice.arch == preferred_arch) return slice;
   }

@@ -23,6 +23,7 @@ class BinaryFile {
 // A row for each architecture slice, and none for a file that is no binary. Throws Corrupt.
 std::vector<Binary> read_binary_file(const fs::path& path);
 // The slice for this architecture, or else the first. Nothing if the file is missing, damaged or no binary.
-std::optional<Binary> readable_binary(const fs::path& path, const OrOther<Arch>& preferred_arch = {});
+std::optional<Binary> readable_binary(const fs::path& path, const OrOther<Arch>& preferred_arch = {},
+                                      Depth depth = Depth::Headers);
 
 }  // namespace vt

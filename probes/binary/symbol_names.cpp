@@ -81,6 +81,7 @@ bool is_zlib_symbol(const std::string& name) {
 }
 
 bool is_runtime_symbol(const std::string& name) {
+  if (name.starts_with("__kmpc_")) return false;  // LLVM's OpenMP runtime, which GCC's does not stand in for
   const std::string space = outer_namespace(name);
   if (space == "std" || space.starts_with("__")) return true;
   // The global new and delete, tables of built-in types, and vector maths.

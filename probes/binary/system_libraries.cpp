@@ -24,7 +24,11 @@ bool is_system_library(const std::string& name, const OrOther<Format>& format) {
       "dnsapi imm32 uxtheme dwmapi opengl32 d3d9 d3dcompiler_47 d3d11 d3d12 dxgi dxcore mf mfplat "
       "mfreadwrite avicap32 "
       "avifil32 msvfw32 "
-      "normaliz wldap32 mscoree msvcrt ucrtbase vcruntime140 vcruntime140_1 vcruntime140_threads msvcp140 "
+      "normaliz wldap32 webservices mpr odbc32 msimg32 ntdsapi aclui activeds dsound lz32 wtsapi32 "
+      "winspool.drv propsys "
+      "oledlg urlmon usp10 dwrite d2d1 hid tdh wevtapi xmllite cabinet msi credui authz sfc loadperf "
+      "rasapi32 glu32 mfcore mscoree msvcrt ucrtbase vcruntime140 vcruntime140_1 vcruntime140_threads "
+      "msvcp140 "
       "msvcp140_? "
       "msvcp140_atomic_wait msvcp140_codecvt_ids concrt140 vcomp140 python3 python3?? python3? python3??t "
       "nvcuda nvml",

@@ -5,17 +5,17 @@
 
 namespace vt {
 
-OpenFile open_on_disk() {
+OpenFile open_on_disk(Depth depth) {
   const auto known = std::make_shared<std::map<std::pair<fs::path, std::string>, FilePointer>>();
-  return [known](const std::string& path, const Binary& user) -> FilePointer {
+  return [known, depth](const std::string& path, const Binary& user) -> FilePointer {
     if (!is_file(path)) return nullptr;
     const fs::path real = fs::canonical(path);
-    const Binary slice =
-        readable_binary(real, user.format.is_set() ? user.arch : own_arch()).value_or(Binary());
-    if (!can_load(user, slice)) return nullptr;
-    return known
-        ->try_emplace({real, slice.arch.name()}, std::make_shared<LoadableFile>(LoadableFile{slice, real}))
-        .first->second;
+    const OrOther<Arch> arch = user.format.is_set() ? user.arch : own_arch();
+    FilePointer& file = (*known)[{real, arch.name()}];
+    if (!file)
+      file = std::make_shared<LoadableFile>(
+          LoadableFile{readable_binary(real, arch, depth).value_or(Binary()), real});
+    return can_load(user, file->binary) ? file : nullptr;
   };
 }
 

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "probes/binary/binary.h"
 #include "probes/loader/dynamic_loader.h"
 
 namespace vt {
 
-// Reads the headers of this machine's files, each once.
-OpenFile open_on_disk();
+// Reads this machine's files.
+OpenFile open_on_disk(Depth depth = Depth::Headers);
 // Where this machine's loader looks when no search path has a library.
 Strings default_folders_of_this_machine();
 

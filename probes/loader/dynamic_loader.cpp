@@ -17,13 +17,21 @@ std::string lookup_name(const std::string& name, const Binary& user) {
 
 }  // namespace
 
+bool go_together(const Binary& left, const Binary& right) {
+  const auto is_x64 = [](const Binary& binary) {
+    return binary.arch.is_one_of({Arch::X86_64, Arch::X86_64h, Arch::Arm64ec});
+  };
+  return !left.format.is_set() || !right.format.is_set() ||
+         (left.format == right.format && (left.arch == right.arch || (is_x64(left) && is_x64(right))));
+}
+
 bool can_load(const Binary& user, const Binary& library) {
   if (!user.format.is_set() || !library.format.is_set()) return true;
-  const auto both_among = [&](std::initializer_list<Arch> kin) {
-    return user.arch.is_one_of(kin) && library.arch.is_one_of(kin);
-  };
-  return library.is_loadable() && user.format == library.format &&
-         (user.arch == library.arch || both_among({Arch::X86_64, Arch::X86_64h, Arch::Arm64ec}));
+  // A Mach-O bundle has no install name. Windows lets a program be imported from.
+  const bool is_linkable =
+      library.format == Format::Pe || (library.kind == Binary::Kind::Library &&
+                                       (library.format == Format::Elf || !library.install_name.empty()));
+  return library.is_loadable() && is_linkable && go_together(user, library);
 }
 
 std::vector<const Image*> Image::closure() const {
@@ -51,7 +59,7 @@ void DynamicLoader::load(const FilePointer& file) {
 }
 
 const Image* DynamicLoader::add(const FilePointer& file, const std::string& path, const Image* user) {
-  const auto [known, is_new] = by_file_.try_emplace(file.get());
+  const auto [known, is_new] = by_place_.try_emplace(file->place);
   if (!is_new) return known->second;
   known->second = images_.emplace_back(std::make_shared<Image>(Image{file, path, user})).get();
   const Binary& binary = file->binary;
@@ -84,7 +92,11 @@ std::string DynamicLoader::expanded(const std::string& path, const Image& owner)
     return replace_all(replace_all(path, "${ORIGIN}", "$ORIGIN"), "$ORIGIN", origin);
   }
   const Image& first = *images_.front();
-  // A library that names @executable_path is meant to lie beside its program.
+  // A library that names @executable_path is meant to lie beside its program, which Python never does.
+  const auto is_module = [](const auto& image) { return image->binary().python_module; };
+  if (contains(path, "@executable_path") && first.binary().kind != Binary::Kind::Program &&
+      std::any_of(images_.begin(), images_.end(), is_module))
+    return "(Python's folder)";
   const Image& program = first.binary().kind == Binary::Kind::Program ? first : owner;
   return replace_all(replace_all(path, "@loader_path", folder_of(owner.file->place)), "@executable_path",
                      folder_of(program.file->place));

@@ -15,7 +15,9 @@ struct LoadableFile {
 using FilePointer = std::shared_ptr<const LoadableFile>;
 // The slice at a full path that this user can load, or null.
 using OpenFile = std::function<FilePointer(const std::string& path, const Binary& user)>;
-// A user of no format can load anything.
+// Whether both can be in one process. A binary of no format goes with any.
+bool go_together(const Binary& left, const Binary& right);
+// The same, and it is a library that can be linked with.
 bool can_load(const Binary& user, const Binary& library);
 
 // A file in a process.
@@ -63,7 +65,7 @@ class DynamicLoader {
   Surroundings surroundings_;
   Images images_;
   std::map<std::string, const Image*> by_name_;  // a loader looks here first
-  std::map<const LoadableFile*, const Image*> by_file_;
+  std::map<std::string, const Image*> by_place_;
 };
 
 }  // namespace vt

@@ -82,11 +82,11 @@ void load_the_rest(const Files& files, const DynamicLoader& for_libraries, const
   }
 }
 
-// A build that is meant for this machine may use its libraries, whose own needs are not its concern.
+// A build that is meant for this machine may use its libraries.
 OpenFile with_this_machine(const OpenFile& in_package) {
-  return [in_package, on_disk = open_on_disk()](const std::string& path, const Binary& user) -> FilePointer {
-    if (FilePointer file = in_package(path, user)) return file;
-    return on_disk(path, user) ? std::make_shared<const LoadableFile>(LoadableFile{{}, path}) : nullptr;
+  return [in_package, on_disk = open_on_disk(Depth::Symbols)](const std::string& path, const Binary& user) {
+    const FilePointer file = in_package(path, user);
+    return file ? file : on_disk(path, user);
   };
 }
 
@@ -123,7 +123,7 @@ void load_one_architecture(const Package& package, const Files& files, OpenFile 
 }
 
 Files loadable_with(const Binary& user, Files files) {
-  std::erase_if(files, [&](const FilePointer& file) { return !can_load(user, file->binary); });
+  std::erase_if(files, [&](const FilePointer& file) { return !go_together(user, file->binary); });
   return files;
 }
 

@@ -7,7 +7,7 @@
 
 namespace vt {
 
-// A file comes once for each process that it is first loaded in.
+// A file comes once for each process that it is first loaded in. One of this machine's has no path.
 Images load_package(const Package& package, const PackageFiles& files);
 
 struct LoadedExtension {

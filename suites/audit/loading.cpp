@@ -15,13 +15,10 @@ class NeededLibraries {
       : package_(audited.package), claims_(audited.claims), files_(files) {
     for (const auto& image : images) {
       const Binary& user = image->binary();
-      for (const auto& [name, library] : image->libraries) {
+      for (const auto& [name, library] :
+           user.path.empty() ? decltype(image->libraries)() : image->libraries) {
         suppliers_.insert(supplier_of(file_name(name), claims_, user));
-        if (library == nullptr) note_unfound(name, user);
-        // Its search finds a library by a full name only while the package stays where it is.
-        if (library != nullptr && name.starts_with('/') && package_.kind == Package::Kind::Folder &&
-            !package_.has_package_manager())
-          absent_[name].insert(user.path);
+        if (library == nullptr || !is_where_it_says(name, user)) note_unfound(name, user);
       }
     }
   }
@@ -45,29 +42,44 @@ class NeededLibraries {
           .push_back(finding.first + " is in the package, but out of the loader's reach from " +
                      first_few({users.begin(), users.end()}, 2));
     Strings fixes;
-    if (!absent_.empty())
+    const auto is_torch_for_others = [](const auto& entry) {
+      return is_torch_library(entry.first) && !is_torch_library(*entry.second.begin());
+    };
+    if (std::any_of(absent_.begin(), absent_.end(), is_torch_for_others))
+      fixes.emplace_back(
+          "An extension must depend on torch, and never bundle it; --extension compares the two.");
+    if (!std::all_of(absent_.begin(), absent_.end(), is_torch_for_others))
       fixes.emplace_back(
           "Bundle it (auditwheel repair, delocate-wheel, delvewheel repair), depend on a package that has "
           "it, or build without the part that needs it.");
     if (!out_of_reach_.empty())
       fixes.emplace_back(
           "Add the library's folder to the search paths of the file that needs it, from $ORIGIN or "
-          "@loader_path. A RUNPATH serves only its own file. On Windows, put the DLL in torch/lib.");
+          "@loader_path. A RUNPATH serves only its own file. On Windows, put the DLL beside that file.");
     Result result = judged_by_weight("audit/needed", serious, minor, join(fixes, " "));
     result.cause = "audit/needed";
     return result;
   }
 
  private:
+  // A library may have been found only because it was loaded before, or while a folder stays where it is.
+  [[nodiscard]] bool is_where_it_says(const std::string& name, const Binary& user) const {
+    if (!name.starts_with('/') || package_.kind == Package::Kind::LocalBuild) return true;
+    return (package_.kind != Package::Kind::Folder || package_.has_package_manager()) &&
+           files_.open(name, user);
+  }
+
   void note_unfound(const std::string& name, const Binary& user) {
     const bool by_path = name.starts_with('/') || name.starts_with("@@");
     if (is_from_outside(name, user, by_path)) return;
     const bool is_optional = !is_one_of(name, user.needed);
     const std::string shipped = by_path ? "" : files_.find_by_name(file_name(name), user);
-    if (shipped.empty() && !is_optional) absent_[name].insert(user.path);
-    // A file of another architecture is a finding of its own. Java unpacks a jar's libraries and loads them
-    // in turn.
     const FilePointer found = shipped.empty() ? nullptr : files_.open(files_.place_of(shipped), user);
+    // A file of another architecture is a finding of its own.
+    const FilePointer other = shipped.empty() || found ? nullptr : files_.open(files_.place_of(shipped), {});
+    if (!found && !is_optional && (!other || go_together(user, other->binary)))
+      absent_[name].insert(user.path);
+    // Java unpacks a jar's libraries and loads them in turn.
     if (!found || glob_matches("*.jar/*", package_.name + '/' + user.path)) return;
     // Only of torch is it known what its Python code loads first.
     const bool may_be_preloaded =
@@ -81,8 +93,11 @@ class NeededLibraries {
     const bool must_be_bundled =
         is_one_of(name, {"libstdc++.so.6", "libgcc_s.so.1"}) && claims_.oldest("musllinux", user.arch);
     if (is_system_library(name, user.format) && !must_be_bundled) return true;
-    // A keg's libraries are in other kegs, where its search paths lead.
-    if (!package_.homebrew_receipt.empty() &&
+    if (is_one_of(name, {"@rpath/libc++.1.dylib", "@rpath/libc++abi.dylib", "@rpath/libz.1.dylib"}) &&
+        (is_one_of("/usr/lib", user.search_paths) || is_one_of("/usr/lib/", user.search_paths)))
+      return true;
+    // A keg's libraries are in other kegs, where its search paths lead. PyTorch's are all in one.
+    if (!package_.homebrew_receipt.empty() && !(is_torch_library(name) && is_torch_library(user.path)) &&
         (is_in_homebrew(name) ||
          (!by_path && std::any_of(user.search_paths.begin(), user.search_paths.end(), is_in_homebrew))))
       return true;
@@ -118,12 +133,15 @@ Result imported_symbols(const Audited& audited, const PackageFiles& files, const
   std::map<std::string, std::vector<const Binary*>> by_platform;
   const auto platform_of = [](const Binary& binary) { return binary.format.name() + binary.arch.name(); };
   for (const auto& file : files.all()) by_platform[platform_of(file->binary)].push_back(&file->binary);
+  for (const auto& image : images) {
+    if (image->binary().path.empty()) by_platform[platform_of(image->binary())].push_back(&image->binary());
+  }
   Strings serious;
   Strings minor;
   std::size_t resolved = 0;
   std::set<FilePointer> seen;
   for (const auto& image : images) {
-    if (!seen.insert(image->file).second) continue;
+    if (image->binary().path.empty() || !seen.insert(image->file).second) continue;
     const MissingSymbols missing = find_missing_symbols(*image, by_platform[platform_of(image->binary())]);
     resolved += missing.resolved;
     if (!missing.empty())

@@ -148,11 +148,11 @@ std::string likely_cause(const Binary& user, const std::vector<Import>& imports,
   for (const auto& wanted : imports) {
     const bool is_torch = is_torch_symbol(wanted.name) || is_torch_library(wanted.library);
     const std::string option = is_torch ? option_left_out(wanted.name, build) : "";
-    causes.insert(
-        !option.empty() ? "a feature is left out of this libtorch (" + option + ')'
-        : is_torch      ? "it was built for another version of torch" +
-                         (build.version.empty() ? "" : " than " + build.version)
-                   : "it was linked with another version or variant of a library than the one that is here");
+    causes.insert(!option.empty() ? "a feature is left out of this libtorch (" + option + ')'
+                  : is_torch      ? "it was built for another version of torch" +
+                                   (build.version.empty() ? "" : " than " + build.version)
+                             : "a source file or library was left out of its link, or it was linked with "
+                               "another version of a library");
   }
   return causes.empty() ? "that library is older than the one that it was linked with"
                         : join({causes.begin(), causes.end()}, "; ");

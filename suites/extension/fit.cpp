@@ -32,7 +32,7 @@ const Binary& cpu_library_for(const std::vector<Binary>& files, const Package& l
   const Binary* found = nullptr;
   for (const auto& binary : libtorch.binaries) {
     if (binary.kind != Binary::Kind::Library || bare_library_name(binary.path) != "torch_cpu") continue;
-    if (found == nullptr || (!files.empty() && can_load(files[0], binary))) found = &binary;
+    if (found == nullptr || (!files.empty() && go_together(files[0], binary))) found = &binary;
   }
   if (found == nullptr)
     throw Unverified("--extension needs a shared libtorch to compare with, and " + libtorch.name +
@@ -45,7 +45,7 @@ Result architecture_fit(const Extension& extension, const std::vector<Binary>& f
   StringMap misfits;
   for (const auto& file : files) misfits.emplace(file.path, platform_title(file));
   for (const auto& file : files) {
-    if (can_load(file, cpu_library)) misfits.erase(file.path);
+    if (go_together(file, cpu_library)) misfits.erase(file.path);
   }
   if (misfits.empty()) return {extension.id("architecture"), Status::Pass, platform_title(cpu_library)};
   Strings paths;

@@ -71,8 +71,8 @@ Result judge_trial(const Trial& trial, const std::string& library, const Subject
     Result result = explain_death(*trial.death, {}, "while " + library + " was loaded", subject.target);
     if (result.status == Status::Fail)
       result.fix =
-          "Its start-up code failed, which is where operators are registered. Rebuild it against this "
-          "libtorch.";
+          "The code that runs as it is loaded or unloaded failed; operators are registered there. Rebuild it "
+          "against this libtorch.";
     return result;
   }
   const std::string symbol = between(trial.refusal, "undefined symbol: ", ",");
