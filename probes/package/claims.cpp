@@ -16,6 +16,15 @@ void add_tags(std::vector<PlatformTag>& tags, const std::string& dotted) {
   }
 }
 
+// Of a tag such as cp312-none-win_amd64.
+std::string python_of_tag(const Strings& fields) {
+  if (fields.size() < 3) return "";
+  const std::string& python = fields[fields.size() - 3];
+  const bool is_for_one = glob_matches("cp3*", python) && is_number(python.substr(2)) &&
+                          !contains(fields[fields.size() - 2], "abi3");
+  return is_for_one ? "3." + python.substr(3) : "";
+}
+
 // name[extras] (versions) ; marker
 Dependency parse_requirement(const std::string& text) {
   const std::string request = text.substr(0, text.find(';'));
@@ -26,6 +35,15 @@ Dependency parse_requirement(const std::string& text) {
 }
 
 }  // namespace
+
+std::string python_version_in(const std::string& file_name) {
+  const std::string name = lower(file_name);
+  const std::string rest = glob_matches("python3*.dll", name) ? name.substr(7)
+                           : name.ends_with(".pyd")           ? between(name, ".cp3", "-")
+                                                              : between(name, ".cpython-3", "-");
+  const std::string minor = rest.substr(0, rest.find_first_not_of("0123456789"));
+  return minor.empty() ? "" : "3." + minor;
+}
 
 PlatformTag parse_platform_tag(const std::string& text) {
   static const StringMap legacy{{"manylinux1", "2.5"}, {"manylinux2010", "2.12"}, {"manylinux2014", "2.17"}};
@@ -57,7 +75,8 @@ std::optional<PlatformTag> Claims::oldest(const std::string& family, const OrOth
 
 std::vector<Dependency> Claims::dependencies_on(Os os, const OrOther<Arch>& arch) const {
   std::vector<Dependency> installed = dependencies;
-  std::erase_if(installed, [&](const Dependency& each) { return !marker_may_hold(each.marker, os, arch); });
+  std::erase_if(installed,
+                [&](const Dependency& each) { return !marker_may_hold(each.marker, os, arch, python); });
   return installed;
 }
 
@@ -69,13 +88,18 @@ Claims read_claims(const Package& package) {
   const Strings fields = split(package.name, "-");
   if (package.kind == Package::Kind::Archive && package.name.ends_with(".whl") && fields.size() >= 5) {
     claims.version = replace_all(fields[1], "%2B", "+");
+    claims.python = python_of_tag(fields);
     // A browser saves a second download as "name (1).whl".
     const std::string platforms = fields.back().substr(0, fields.back().size() - 4);
     add_tags(claims.in_name, platforms.substr(0, platforms.find_first_of(" (")));
   }
+  std::set<std::string> pythons;
   for (const auto& line : split(with_plain_newlines(package.wheel), "\n")) {
-    if (line.starts_with("Tag:")) add_tags(claims.in_wheel_file, trim(line.substr(line.rfind('-') + 1)));
+    if (!line.starts_with("Tag:")) continue;
+    add_tags(claims.in_wheel_file, trim(line.substr(line.rfind('-') + 1)));
+    pythons.insert(python_of_tag(split(line, " -")));
   }
+  if (claims.in_name.empty() && pythons.size() == 1) claims.python = *pythons.begin();
   const std::string metadata = with_plain_newlines(package.metadata);
   for (const auto& line : split(metadata.substr(0, metadata.find("\n\n")), "\n")) {
     const std::string value = trim(between(line, ":", "\n"));

@@ -32,6 +32,7 @@ struct Claims {
   std::optional<PlatformTag> of_manager;  // conda's or Debian's
   std::string name;
   std::string version;
+  std::string python;  // "3.12", for a wheel that is for one version alone
   std::vector<Dependency> dependencies;
 
   // pip goes by the name, and an installed wheel has only its WHEEL file.
@@ -46,6 +47,9 @@ struct Claims {
   // Those that are installed there, without the extras.
   [[nodiscard]] std::vector<Dependency> dependencies_on(Os os, const OrOther<Arch>& arch) const;
 };
+
+// "3.12" for _C.cpython-312-darwin.so, _C.cp312-win_amd64.pyd and python312.dll; else "".
+std::string python_version_in(const std::string& file_name);
 
 // Throws Unverified if a conda package's index is no JSON.
 Claims read_claims(const Package& package);

@@ -51,6 +51,8 @@ const SupplyTable kSuppliedByOthers{
     {"vc*", {"vc*", "msvc*", "concrt*"}},
 };
 
+const Strings kNumberedByDebian{"protobuf", "fmt", "sleef", "dnnl", "cpuinfo", "onnx", "gloo", "torch"};
+
 bool is_in(const SupplyTable& table, const std::string& dependency, const std::string& library) {
   return std::any_of(table.begin(), table.end(), [&](const auto& row) {
     return glob_matches(row.first, dependency) && any_glob_matches(row.second, library);
@@ -65,6 +67,15 @@ std::string leading_letters(const std::string& name) {
 // libgoogle-glog0v6 supplies libglog.so.1, and libcublas supplies libcublasLt.so.12.
 bool system_package_supplies(const std::string& dependency, const std::string& library) {
   const std::string bare = bare_library_name(library);
+  // Debian puts the soname's number in the name: libprotobuf23 does not have libprotobuf.so.32.
+  const std::string number = dependency.starts_with("lib" + bare) ? dependency.substr(3 + bare.size()) : "";
+  const auto major = [](const std::string& text) {
+    return text.substr(0, text.find_first_not_of("0123456789"));
+  };
+  const std::string wanted = major(between(library, ".so.", "/"));
+  if (!major(number).empty() && !wanted.empty() && !major(number).starts_with(wanted) &&
+      is_one_of(bare, kNumberedByDebian))
+    return false;
   if (is_in(kSuppliedByOthers, dependency, bare)) return true;
   if (is_torch_library(library)) return false;
   const Strings words = split(dependency, "-_");

@@ -39,7 +39,8 @@ std::string include_folder_of(const std::string& path) {
   const auto slash = path.find('/', folder.size());
   const bool is_torch = slash != std::string::npos &&
                         is_one_of(path.substr(folder.size(), slash - folder.size()), torch_header_folders());
-  return is_torch ? folder : "";
+  // A checkout has the C++ frontend's sources there.
+  return is_torch && !folder.ends_with("csrc/api/include/") ? folder : "";
 }
 
 Strings certain_includes(std::string_view header) {

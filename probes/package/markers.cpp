@@ -1,4 +1,5 @@
 #include "probes/package/markers.h"
+#include "probes/package/version_range.h"
 
 namespace vt {
 namespace {
@@ -76,12 +77,14 @@ class MarkerReader {
       const bool holds = any_of(depth + 1);
       return take() != ")" || holds;
     }
+    const bool is_version = next_ < tokens_.size() && tokens_[next_] == "python_version";
     const auto left = operand();
     const bool is_negated = take_if("not");
     const std::string comparison = take();
     const auto right = operand();
     if (!left || !right) return true;
     if (comparison == "in") return contains(*right, *left) != is_negated;
+    if (is_version) return is_in_range(*left, comparison + *right);
     return comparison.starts_with("==") ? *left == *right : comparison != "!=" || *left != *right;
   }
 
@@ -99,8 +102,10 @@ class MarkerReader {
 
 }  // namespace
 
-bool marker_may_hold(const std::string& marker, Os os, const OrOther<Arch>& arch) {
-  return marker.empty() || MarkerReader(marker_tokens(marker), marker_variables(os, arch)).may_hold();
+bool marker_may_hold(const std::string& marker, Os os, const OrOther<Arch>& arch, const std::string& python) {
+  StringMap variables = marker_variables(os, arch);
+  if (!python.empty()) variables["python_version"] = python;
+  return marker.empty() || MarkerReader(marker_tokens(marker), variables).may_hold();
 }
 
 }  // namespace vt

@@ -32,6 +32,7 @@ struct Package {
   std::string metadata;     // the METADATA file
   std::string conda_index;  // info/index.json
   std::string debian_control;
+  std::string torch_internals;   // torch/_utils_internal.py, which marks PyTorch's Python package
   std::string homebrew_receipt;  // "{}" for a keg that has none
   fs::path system_root;          // as Layout's
   // Only at Depth::Everything:

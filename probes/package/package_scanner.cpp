@@ -36,6 +36,7 @@ std::string* PackageScanner::text_slot(const std::string& name) {
     if (name.ends_with(".dist-info/METADATA")) return is_wanted(package_.metadata);
   }
   if (name == "info/index.json") return is_wanted(package_.conda_index);
+  if (name == "torch/_utils_internal.py") return is_wanted(package_.torch_internals);
   if (name == "DEBIAN/control") return is_wanted(package_.debian_control);
   const std::string path = '/' + name;
   if (path.ends_with("/INSTALL_RECEIPT.json")) return is_wanted(package_.homebrew_receipt);
@@ -152,6 +153,8 @@ void PackageScanner::add_archive(const fs::path& file, const std::string& prefix
     if (member->type == Member::Type::File) add_member(reader, {name, nesting, is_executable});
     if (member->target.empty()) continue;
     if (record_ && nesting == 1) record_->meet(name);
+    if (nesting == 1 && package_.name.ends_with(".whl") && has_library_name(name))
+      package_.damaged.push_back({name, "it is a symbolic link, which pip installs as a file of text"});
     package_.links[name] =
         member->type == Member::Type::SymbolicLink
             ? member->target

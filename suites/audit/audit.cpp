@@ -61,7 +61,7 @@ Results audit(const Package& package, const Build& build, const Expectations& ex
   const Audited audited{package, expectations, build, read_claims(package)};
   Results results{integrity(package)};
   for (const auto part : {audit_contents, audit_platform, audit_c_library, audit_linux, audit_loading,
-                          audit_search_paths, audit_headers})
+                          audit_search_paths, audit_python_package, audit_headers})
     append(results, part(audited));
   if (audited.has(Format::MachO)) results.push_back(misnamed_libraries(package));
   results.push_back(shipped_tests(audited));

@@ -26,6 +26,7 @@ Results audit_c_library(const Audited& audited);     // manylinux, musllinux
 Results audit_loading(const Audited& audited);       // needed libraries, symbols
 Results audit_search_paths(const Audited& audited);  // and OpenMP runtimes
 Results audit_contents(const Audited& audited);      // RECORD, permissions, signatures, parts of the system
+Results audit_python_package(const Audited& audited);
 Results audit_headers(const Audited& audited);
 
 // Fails with `serious` findings, and else warns with `minor` ones.

@@ -1,6 +1,7 @@
 #include "harness/os/machine.h"
 #include "harness/os/run.h"
 #include "harness/supervisor/death.h"
+#include "harness/supervisor/load_errors.h"
 #include "suites/build/consumer.h"
 
 namespace vt {
@@ -58,6 +59,7 @@ struct PythonRun {
           "The Python package does not fit this interpreter or its libraries. Rebuild with this Python, and "
           "look for a second OpenMP runtime or BLAS that numpy brings.";
     }
+    if (misses_library(outcome.output)) result.fix = remedy_in_the_build(outcome.output);
     if (contains(outcome.output, "torch_shm_manager")) result.fix = remedy_for_python("shared-memory");
     result.cause = "python";
     return result;

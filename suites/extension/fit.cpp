@@ -224,6 +224,7 @@ Fit judge_fit(const Extension& extension, const Package& libtorch, const Build& 
   append(fit.results, {judge_minimum_os(extension, libtorch, cpu_library), linked.libraries(),
                        linked.symbols(), linked.abi()});
   if (const auto pin = judge_pin(extension, libtorch, build, cpu_library)) fit.results.push_back(*pin);
+  if (const auto python = judge_python_version(extension, libtorch)) fit.results.push_back(*python);
   fit.libraries = linked.libraries_to_load();
   return fit;
 }

@@ -37,7 +37,26 @@ std::string oldest_system_for(const Package& libtorch, const Binary& cpu_library
   return oldest;
 }
 
+// By its tag, or else by the names of its modules.
+std::string only_python_of(const Package& package) {
+  std::set<std::string> versions{read_claims(package).python};
+  for (const auto& binary : versions.contains("") ? package.binaries : std::vector<Binary>())
+    versions.insert(python_version_in(file_name(binary.path)));
+  versions.erase("");
+  return versions.size() == 1 ? *versions.begin() : "";
+}
+
 }  // namespace
+
+std::optional<Result> judge_python_version(const Extension& extension, const Package& libtorch) {
+  const std::string own = only_python_of(extension.package);
+  const std::string theirs = only_python_of(libtorch);
+  if (own.empty() || theirs.empty()) return std::nullopt;
+  return judged(
+      extension.id("python-version"),
+      own == theirs ? Strings() : Strings{"it is for Python " + own + ", but this torch for " + theirs},
+      Status::Fail, "Build both with one Python.", own);
+}
 
 Result judge_minimum_os(const Extension& extension, const Package& libtorch, const Binary& cpu_library) {
   const std::string system =

@@ -4,6 +4,7 @@ import io
 import struct
 import tarfile
 import zipfile
+from pathlib import Path
 
 import pytest
 from binaries import as_arm64ec, elf, fat, library, macho, pe, record_row, static, wheel
@@ -95,6 +96,9 @@ ROWS = {
     "operators named .so": ("macho-so", "warn", "_C.so", lambda bad: package(MAC, macho(needs=pick(bad, [], ["@rpath/libc10.dylib"])), "torchvision/_C.so", requires=["torch"])),
     "header that a public one needs": ("headers", "fail", "unwind.h is not shipped", lambda bad: package(LINUX, headers("torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp", pick(bad, "ifdef USE_C10D_NCCL", "ifdef FBCODE")))),
     "header that only another needs": ("headers", "warn", "unwind.h is not shipped", lambda bad: package(LINUX, headers("torch/csrc/other.h", pick(bad, "ifndef OTHER_H", "if 0")))),
+    "module for another Python": ("python-version", "fail", "(3.11)", lambda bad: package(MAC, macho(symbol="PyInit__C"), f"torch/_C.cpython-{pick(bad, 311, 312)}-darwin.so")),
+    "DLL of another Python": ("python-version", "fail", "(3.11)", lambda bad: package("win_amd64", pe(needs=[f"python{pick(bad, 311, 312)}.dll"]))),
+    "program in a library's place": ("needed", "fail", "libb.so", lambda bad: package("linux_x86_64", {"a.so": library("linux", "a.so", against={"libb.so": ""}, flags=["-rpath", "$ORIGIN"]), "libb.so": pick(bad, Path("/bin/true").read_bytes(), elf())})),
     "zeroed library": ("integrity", "fail", "libc10.so", lambda bad: package(LINUX, bytes(999) if bad else elf())),
 }  # fmt: skip
 
@@ -148,6 +152,25 @@ def test_files_against_record(tmp_path, algorithm):
     assert audit(tmp_path / "unpacked").ids("fail") == ["audit/record"]
     (tmp_path / "unpacked/torch-2.6.0.dist-info/INSTALLER").write_text("pip\n")
     assert audit(tmp_path / "unpacked").ids("warn") == ["audit/record"]
+
+
+def test_what_import_and_pip_need(tmp_path):
+    names = ["_C.so", "lib/libtorch_global_deps.so", "bin/torch_shm_manager", "lib/libtorch_cpu.so"]
+    files = {f"torch/{name}": elf() for name in names}
+    files.update({"torch/_utils_internal.py": "USE_GLOBAL_DEPS = True", "torch-2.6.0.dist-info/RECORD": ""})
+    assert audit(wheel(tmp_path, LINUX, files)).code == 0
+    for lost in [*list(files)[:3], "torch-2.6.0.dist-info/RECORD"]:
+        run = audit(wheel(tmp_path, LINUX, {name: files[name] for name in files if name != lost}))
+        assert run.ids("fail") == ["audit/import"], run
+
+
+def test_a_library_that_is_a_link_in_a_wheel(tmp_path):
+    path = wheel(tmp_path, LINUX, {"liba.so.1.0": elf()})
+    with zipfile.ZipFile(path, "a") as archive:
+        link = zipfile.ZipInfo("liba.so.1")
+        link.external_attr = 0o120777 << 16
+        archive.writestr(link, "liba.so.1.0")
+    assert "symbolic link" in audit(path).check("audit/integrity")["message"]
 
 
 def test_a_needlessly_high_tag_is_only_mentioned(tmp_path):

@@ -169,3 +169,13 @@ def test_what_others_may_supply_is_unknown(tmp_path, declaration, also_needs, co
     }
     run = audit(tmp_path, "linux", files, requires=["mkl"])
     assert run.ids("fail") == ["audit/symbols"] * code, run
+
+
+def test_a_checkout_against_the_openmp_runtime_of_this_machine(tmp_path):
+    """As when CMake links what clang compiled with GCC's runtime."""
+    (tmp_path / "aten/src/ATen").mkdir(parents=True)
+    (tmp_path / "build/lib").mkdir(parents=True)
+    for function, failures in (("GOMP_parallel", []), ("__kmpc_fork_call", ["audit/symbols"])):
+        source = f'extern "C" void {function}(); void use() {{ {function}(); }}'
+        (tmp_path / "build/lib/libtorch_cpu.so").write_bytes(library("linux", "libtorch_cpu.so", source, {"libgomp.so.1": ""}))
+        assert verify("--suite", "audit", "--torch", tmp_path).ids("fail") == failures

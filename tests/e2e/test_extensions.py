@@ -70,6 +70,13 @@ def test_the_pin_of_a_wheel(libtorch, tmp_path, pin, code):
     assert statuses(run) == ({"pin": "fail"} if code else {}), run
 
 
+def test_a_module_for_another_python(libtorch, tmp_path):
+    for version, expected in ((312, {}), (311, {"python-version": "fail"})):
+        path = tmp_path / f"ops.cpython-{version}-x86_64-linux-gnu.so"
+        path.write_bytes(ops(NEW_STRING + USE))
+        assert statuses(verify("--torch", libtorch, "--extension", path, "--suite", "audit")) == expected
+
+
 def test_symbols_left_to_dynamic_lookup(tmp_path):
     torch = {"torch/lib/libtorch_cpu.dylib": library("macos", "@rpath/libtorch_cpu.dylib", "namespace at { void f() {} }")}
     libtorch = wheel(tmp_path, "macosx_11_0_arm64", torch)

@@ -50,6 +50,8 @@ def test_a_debian_package_with_its_dependencies_and_links(tmp_path):
     assert run.code == 0 and len(run.report["binaries"]) == 2, run
     assert audit(deb(tmp_path / "lacks", files, "libc6")).ids("fail") == ["audit/needed"]
     assert audit(deb(tmp_path / "arm", files, depends, "arm64")).ids("fail") == ["audit/architecture"]
+    other = {"a.so": elf(needs=["libprotobuf.so.32"])}
+    assert audit(deb(tmp_path / "old", other, "libprotobuf23")).ids("fail") == ["audit/needed"]
     del files[f"{MULTIARCH}/libc10.so.2.6"]
     assert "libc10.so.2.6 is not in the package" in audit(deb(tmp_path / "link", files, depends)).out
 
@@ -60,6 +62,11 @@ def test_a_keg_may_link_other_kegs(tmp_path):
         (tmp_path / folder / "lib").mkdir(parents=True)
         (tmp_path / folder / "lib/libtorch_cpu.dylib").write_bytes(content)
         assert verify("--suite", "audit", "--strict", "--torch", tmp_path / folder).code == code
+    for name in ("/private/tmp/build/libc10.dylib", "/opt/homebrew/opt/pytorch/lib/libshm.dylib"):
+        lib = tmp_path / "Cellar/pytorch/2.6.0/lib"
+        (lib / "libtorch_cpu.dylib").write_bytes(macho(needs=[name]))
+        (lib / "libc10.dylib").write_bytes(library("macos", "/private/tmp/build/libc10.dylib"))
+        assert audit(lib.parent).ids("fail") == ["audit/needed"]
     bottle = {
         "pytorch/2.6.0/INSTALL_RECEIPT.json": "{}",
         "pytorch/2.6.0/lib/libtorch_cpu.dylib": macho(needs=["@@HOMEBREW_PREFIX@@/opt/sleef/lib/libsleef.dylib"]),

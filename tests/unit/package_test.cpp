@@ -45,6 +45,11 @@ TEST(Markers, EachSystemSpellsItsMachine) {
   EXPECT_FALSE(marker_may_hold("platform_machine == 'arm64'", Os::Linux, Arch::Arm64));
 }
 
+TEST(Markers, PythonsVersionIsComparedByNumbers) {
+  EXPECT_FALSE(marker_may_hold("python_version < '3.9'", Os::Linux, Arch::Arm64, "3.12"));
+  EXPECT_TRUE(marker_may_hold("python_version >= '3.9'", Os::Linux, Arch::Arm64, "3.12"));
+}
+
 TEST(Markers, OneThatCannotBeReadMayHold) {
   for (const char* marker : {"(os_name == 'nt'", "os_name == 'nt')", "os_name ==", "'"})
     EXPECT_TRUE(marker_may_hold(marker, Os::Linux, Arch::Arm64)) << marker;
