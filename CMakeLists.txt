@@ -66,7 +66,7 @@ endfunction()
 verify_torch_layer(harness/model verify_torch_utfcpp verify_torch_xxhash OpenSSL::Crypto)
 target_link_libraries(verify_torch_model PUBLIC spdlog::spdlog) # for the fmt that it brings
 verify_torch_layer(harness/os Threads::Threads)
-verify_torch_layer(probes LibArchive::LibArchive nlohmann_json::nlohmann_json)
+verify_torch_layer(probes LibArchive::LibArchive nlohmann_json::nlohmann_json Threads::Threads)
 verify_torch_layer(harness/report nlohmann_json::nlohmann_json pugixml::pugixml)
 verify_torch_layer(harness/toolchain)
 verify_torch_layer(harness/supervisor nlohmann_json::nlohmann_json)

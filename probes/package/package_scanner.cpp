@@ -1,5 +1,7 @@
 #include "probes/package/package_scanner.h"
 
+#include <future>
+
 #include "harness/model/error.h"
 #include "harness/os/interrupt.h"
 #include "harness/os/process.h"
@@ -137,8 +139,15 @@ void PackageScanner::add_member(ArchiveReader& reader, const Found& found) try {
   const fs::path spool = scratch_ / ("member-" + std::to_string(found.nesting));
   fs::remove(spool);  // a truncated file would be flushed to disk when it is closed
   const File file(spool, File::Access::Replace);
-  read_whole([&](std::string_view block) { file.write(block); });
+  file.write(head);
+  reader.read_rest([&](std::string_view block) { file.write(block); });
+  // Reading a binary's symbols and signature takes about as long as hashing it.
+  auto hashed = std::async([&] {
+    if (digest) add_whole_file(*digest, spool);
+  });
   add_content(BinaryFile(spool).bytes(), spool, found);
+  hashed.get();
+  if (digest) record_->compare(name, *digest);
 } catch (const DamagedArchive& error) {
   package_.damaged.push_back({found.name, error.what()});
 }

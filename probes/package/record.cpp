@@ -86,20 +86,25 @@ Strings Record::paths() const {
   return all;
 }
 
+void add_whole_file(Digest& digest, const fs::path& path) {
+  const File file(path, File::Access::Read);
+  std::string block(std::size_t{64} * 1024, '\0');
+  while (const std::size_t size = file.read(block)) digest.add({block.data(), size});
+}
+
 std::optional<RecordFindings> check_record_on_disk(const fs::path& dist_info) {
   // conda and distributions change the files after RECORD is written.
   const std::string installer = trim(read_if_present(dist_info / "INSTALLER"));
   if (!is_file(dist_info / "RECORD") || !is_one_of(installer, {"", "pip", "uv"})) return std::nullopt;
   Record record(read_file(dist_info / "RECORD", kLargestRecord));
-  std::string block(std::size_t{256} * 1024, '\0');
+
   for (const auto& path : record.paths()) {
     throw_if_interrupted();
     // A script is installed outside the folder, and is not followed there.
     if (!escapes(path) && !is_file(dist_info.parent_path() / path)) continue;
     auto digest = record.meet(path);
     if (!digest || escapes(path)) continue;
-    const File file(dist_info.parent_path() / path, File::Access::Read);
-    while (const std::size_t size = file.read(block)) digest->add({block.data(), size});
+    add_whole_file(*digest, dist_info.parent_path() / path);
     record.compare(path, *digest);
   }
   RecordFindings findings = record.findings();

@@ -38,6 +38,8 @@ class Record {
   RecordFindings findings_;
 };
 
+void add_whole_file(Digest& digest, const fs::path& path);
+
 // Of an unpacked or installed wheel. Nothing if it has no RECORD that still describes it.
 std::optional<RecordFindings> check_record_on_disk(const fs::path& dist_info);
 

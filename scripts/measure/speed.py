@@ -14,11 +14,13 @@ import sys
 import time
 import zipfile
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from common import HEALTHY, PROGRAM, published, work_folder
 
 LINUX_WHEEL = "wheel:torch==2.10.0:manylinux_2_28_aarch64"
+OTHER_WHEELS = ["wheel:torch==2.16.0:macosx_14_0_arm64", "wheel:torch==2.16.0:win_amd64"]
 Command = Sequence[object]
 
 
@@ -69,7 +71,10 @@ def measure_smoke(folder: Path) -> None:
 def measure_audit(folder: Path) -> None:
     wheel = published(LINUX_WHEEL)
     audit = [PROGRAM, "--suite", "audit", "--torch"]
-    compare("audit, to unzip -t", lambda: timed([*audit, wheel]), ["unzip", "-tq", wheel], 3)
+    for each in map(published, [LINUX_WHEEL, *OTHER_WHEELS]):
+        ours = partial(timed, [*audit, each])
+        compare(f"audit of {each.name}, to unzip -t", ours, ["unzip", "-tq", each], 3)
+        print(f"memory: {peak_megabytes([*audit, each]):.1f} MB")
     compare("audit, to auditwheel show", lambda: timed([*audit, wheel]), ["auditwheel", "show", wheel], 1)
     large = Path(shutil.copy(wheel, folder))
     with zipfile.ZipFile(large, "a") as archive:
