@@ -118,7 +118,9 @@ def _link(folder, system, source, name, inputs, flags, output):
         source = re.sub(rf"\{mark}([^{mark}]*)\{mark}", words + r"\1", source)
     (folder / "a.cpp").write_text(source)
     pic = ["-fPIC"] if system == "linux" else []
-    _run(folder, "clang", "-target", TARGETS[system], "-w", "-fno-exceptions", *pic, "-c", "a.cpp", "-o", "a.o")
+    _run(
+        folder, "clang", "-target", TARGETS[system], "-w", "-fno-exceptions", *pic, "-c", "a.cpp", "-o", "a.o"
+    )
     linker = {
         "linux": [llvm("ld.lld"), "-shared", "-soname", name, "-o", output],
         "macos": [llvm("ld64.lld"), "-arch", "arm64", "-platform_version", "macos", "11.0", "14.0", "-dylib",
@@ -247,10 +249,16 @@ if __name__ == "__main__":
             b"??0Error@c10@@QEAA@XZ",
         ],
         "package": [
-            make(Path(sys.argv[1], "made"), {"lib/a.so": elf(needs=["b.so"]), "lib/b.so": Path("a.so")}).read_bytes()
+            make(
+                Path(sys.argv[1], "made"), {"lib/a.so": elf(needs=["b.so"]), "lib/b.so": Path("a.so")}
+            ).read_bytes()
             for make in (conda, deb)
         ]
-        + [tarball({"a/include/ATen/ATen.h": "#include <c10/a.h>", "a.so": elf(), "b.dll": pe(), "c": Path("..")})],
+        + [
+            tarball(
+                {"a/include/ATen/ATen.h": "#include <c10/a.h>", "a.so": elf(), "b.dll": pe(), "c": Path("..")}
+            )
+        ],
     }
     for reader, contents in samples.items():
         for number, sample in enumerate(contents):

@@ -145,7 +145,10 @@ def test_files_against_record(tmp_path, algorithm):
 
     assert "5 files" in audit(recorded({})).check("audit/record")["message"]
     assert audit(recorded({"torch/new.py": b""})).ids("warn") == ["audit/record"]
-    for name, content in [*((name, content + b"\0") for name, content in files.items()), ("torch/version.py", None)]:
+    for name, content in [
+        *((name, content + b"\0") for name, content in files.items()),
+        ("torch/version.py", None),
+    ]:
         run = audit(recorded({name: content}))
         assert run.ids("fail") == ["audit/record"] and name in run.out, run
     zipfile.ZipFile(recorded({"torch/version.py": b"#"})).extractall(tmp_path / "unpacked")

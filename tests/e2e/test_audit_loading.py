@@ -29,7 +29,9 @@ def calls(name, parameters="", arguments=""):
 
 def needing(system, name, other, flags=()):
     source = calls(other) + defines(name)
-    return library(system, NAMES[system].format(name), source, {NAMES[system].format(other): defines(other)}, flags)
+    return library(
+        system, NAMES[system].format(name), source, {NAMES[system].format(other): defines(other)}, flags
+    )
 
 
 def leaf(system, name, source=None):
@@ -47,16 +49,23 @@ def test_the_audit_agrees_with_the_real_loader(tmp_path, seed):
     places = {"top": "pkg", "a": draw.choice("xy"), "b": draw.choice("xy"), "d": draw.choice("xy")}
     files = {path("linux", "d", places["d"]): leaf("linux", "d")}
     for name, other in (("top", "a"), ("a", "b"), ("b", "d")):
-        folders = draw.choice([[], ["x"], ["y"], ["x", "y"], ["x", "y"]] if name != "top" else [["x", "y"], [places["a"]]])
+        folders = draw.choice(
+            [[], ["x"], ["y"], ["x", "y"], ["x", "y"]] if name != "top" else [["x", "y"], [places["a"]]]
+        )
         flags = [word for folder in folders for word in ("-rpath", f"$ORIGIN/../{folder}")]
-        files[path("linux", name, places[name])] = needing("linux", name, other, flags + draw.choice([[], [RPATH]]))
+        files[path("linux", name, places[name])] = needing(
+            "linux", name, other, flags + draw.choice([[], [RPATH]])
+        )
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(content)
     for folder in "xy":
         (tmp_path / folder).mkdir(exist_ok=True)
     real = subprocess.run(
-        [sys.executable, "-c", "import ctypes; ctypes.CDLL('./pkg/libtop.so')"], cwd=tmp_path, capture_output=True, timeout=60
+        [sys.executable, "-c", "import ctypes; ctypes.CDLL('./pkg/libtop.so')"],
+        cwd=tmp_path,
+        capture_output=True,
+        timeout=60,
     )
     run = audit(tmp_path, "linux", files)
     assert run.ids("fail") == (["audit/needed"] if real.returncode else []), (run, real.stderr)
@@ -64,7 +73,11 @@ def test_the_audit_agrees_with_the_real_loader(tmp_path, seed):
 
 
 def test_rpath_is_inherited_on_macos_and_runpath_is_not(tmp_path):
-    for system, flags, code in (("macos", BESIDE["macos"], 0), ("linux", BESIDE["linux"], 1), ("macos", [], 1)):
+    for system, flags, code in (
+        ("macos", BESIDE["macos"], 0),
+        ("linux", BESIDE["linux"], 1),
+        ("macos", [], 1),
+    ):
         files = {
             path(system, "a"): needing(system, "a", "b", flags),
             path(system, "b"): needing(system, "b", "d"),
@@ -75,7 +88,9 @@ def test_rpath_is_inherited_on_macos_and_runpath_is_not(tmp_path):
 
 def test_what_torch_has_loaded_needs_no_search_path(tmp_path):
     files = {
-        "torch/_C.cpython-312-x86_64-linux-gnu.so": needing("linux", "module", "c10", ["-rpath", "$ORIGIN/lib"]),
+        "torch/_C.cpython-312-x86_64-linux-gnu.so": needing(
+            "linux", "module", "c10", ["-rpath", "$ORIGIN/lib"]
+        ),
         "torch/lib/libc10.so": leaf("linux", "c10"),
         "torch/lib/libother.so": leaf("linux", "other"),
         "functorch/_C.so": needing("linux", "functorch", "c10"),
@@ -85,7 +100,9 @@ def test_what_torch_has_loaded_needs_no_search_path(tmp_path):
     assert run.code == 1 and "torch/lib/libother.so is in the package, but out of" in run.out, run
 
 
-@pytest.mark.parametrize("folder, code", [("torch/lib", 0), ("torch.libs", 0), ("torch", 0), ("torch/bin", 1)])
+@pytest.mark.parametrize(
+    "folder, code", [("torch/lib", 0), ("torch.libs", 0), ("torch", 0), ("torch/bin", 1)]
+)
 def test_the_folders_for_dlls(tmp_path, folder, code):
     files = {"torch/_C.pyd": needing("windows", "module", "uv"), f"{folder}/UV.dll": leaf("windows", "uv")}
     assert audit(tmp_path, "windows", files).code == code
@@ -93,7 +110,9 @@ def test_the_folders_for_dlls(tmp_path, folder, code):
 
 def test_a_delay_loaded_dll_may_be_absent_but_not_incomplete(tmp_path):
     source = calls("b") + 'extern "C" void __delayLoadHelper2() {}'
-    files = {"torch/lib/a.dll": library("windows", "a.dll", source, {"b.dll": defines("b")}, ["/delayload:b.dll"])}
+    files = {
+        "torch/lib/a.dll": library("windows", "a.dll", source, {"b.dll": defines("b")}, ["/delayload:b.dll"])
+    }
     assert audit(tmp_path, "windows", files).code == 0
     run = audit(tmp_path, "windows", {**files, "torch/lib/b.dll": leaf("windows", "b", defines("other"))})
     assert run.ids("fail") == ["audit/symbols"], run
@@ -104,7 +123,10 @@ def test_a_symbol_whose_parameters_changed(tmp_path, system):
     c10 = NAMES[system].format("c10")
     user = library(system, "user", calls("check", "int", "1"), {c10: defines("check", "int")}, BESIDE[system])
     for parameters, failures in (("int", []), ("long long", ["audit/symbols"])):
-        files = {path(system, "torch_cpu"): user, path(system, "c10"): leaf(system, "c10", defines("check", parameters))}
+        files = {
+            path(system, "torch_cpu"): user,
+            path(system, "c10"): leaf(system, "c10", defines("check", parameters)),
+        }
         run = audit(tmp_path, system, files)
         assert run.ids("fail") == failures, run
     assert "c10::check" in run.out and "another version of torch" in run.out
@@ -115,7 +137,11 @@ def test_a_symbol_that_moved_to_another_library(tmp_path, system, code):
     files = {
         path(system, "a"): needing(system, "a", "b", BESIDE[system]),
         path(system, "b"): library(
-            system, NAMES[system].format("b"), calls("d"), {NAMES[system].format("d"): defines("d")}, BESIDE[system]
+            system,
+            NAMES[system].format("b"),
+            calls("d"),
+            {NAMES[system].format("d"): defines("d")},
+            BESIDE[system],
         ),
         path(system, "d"): leaf(system, "d", defines("b") + defines("d")),
     }
@@ -125,11 +151,19 @@ def test_a_symbol_that_moved_to_another_library(tmp_path, system, code):
 def test_a_library_that_reexports_another(tmp_path):
     files = {
         "liba.dylib": needing("macos", "a", "b", BESIDE["macos"]),
-        "libb.dylib": library("macos", "@rpath/libb.dylib", "", {"@rpath/libd.dylib": defines("b")}, ["-reexport_library", "0.lib"]),
+        "libb.dylib": library(
+            "macos",
+            "@rpath/libb.dylib",
+            "",
+            {"@rpath/libd.dylib": defines("b")},
+            ["-reexport_library", "0.lib"],
+        ),
         "libd.dylib": leaf("macos", "d", defines("b")),
     }
     assert audit(tmp_path, "macos", files).code == 0
-    assert audit(tmp_path, "macos", {**files, "libd.dylib": leaf("macos", "d")}).ids("fail") == ["audit/symbols"]
+    assert audit(tmp_path, "macos", {**files, "libd.dylib": leaf("macos", "d")}).ids("fail") == [
+        "audit/symbols"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -143,7 +177,9 @@ def test_a_library_that_reexports_another(tmp_path):
 )
 def test_symbol_versions(tmp_path, script, words):
     files = {
-        "liba.so": library("linux", "liba.so", calls("b"), {"libb.so": defines("b")}, BESIDE["linux"], "V2 { global: *; };"),
+        "liba.so": library(
+            "linux", "liba.so", calls("b"), {"libb.so": defines("b")}, BESIDE["linux"], "V2 { global: *; };"
+        ),
         "libb.so": library("linux", "libb.so", defines("b"), versions=script, flags=["--hash-style=sysv"]),
     }
     run = audit(tmp_path, "linux", files)
@@ -177,5 +213,7 @@ def test_a_checkout_against_the_openmp_runtime_of_this_machine(tmp_path):
     (tmp_path / "build/lib").mkdir(parents=True)
     for function, failures in (("GOMP_parallel", []), ("__kmpc_fork_call", ["audit/symbols"])):
         source = f'extern "C" void {function}(); void use() {{ {function}(); }}'
-        (tmp_path / "build/lib/libtorch_cpu.so").write_bytes(library("linux", "libtorch_cpu.so", source, {"libgomp.so.1": ""}))
+        (tmp_path / "build/lib/libtorch_cpu.so").write_bytes(
+            library("linux", "libtorch_cpu.so", source, {"libgomp.so.1": ""})
+        )
         assert verify("--suite", "audit", "--torch", tmp_path).ids("fail") == failures

@@ -17,9 +17,21 @@ def cuda_wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cuda")
     nvcc = shutil.which("nvcc") or published("tool-cuda-nvcc") / "bin/nvcc"
     usual = ["-gencode=arch=compute_75,code=sm_75", "-gencode=arch=compute_80,code=[sm_80,compute_80]"]
-    (folder / "a.cu").write_text("static __global__ void kernel(float* x) { *x = 1; } static auto* kept = kernel;")
+    (folder / "a.cu").write_text(
+        "static __global__ void kernel(float* x) { *x = 1; } static auto* kept = kernel;"
+    )
     for name, flags in (("usual", usual), ("special", [*usual, "-gencode=arch=compute_90a,code=sm_90a"])):
-        command = [nvcc, "-ccbin=g++", "-Xcompiler=-fPIC", "-Xfatbin=-compress-all", *flags, "-c", "a.cu", "-o", name]
+        command = [
+            nvcc,
+            "-ccbin=g++",
+            "-Xcompiler=-fPIC",
+            "-Xfatbin=-compress-all",
+            *flags,
+            "-c",
+            "a.cu",
+            "-o",
+            name,
+        ]
         subprocess.run(command, cwd=folder, check=True, timeout=300)
     subprocess.run(["g++", "-shared", *["usual"] * 4, "special", "-o", "cuda"], cwd=folder, check=True)
     files = {"torch/lib/libtorch_cpu.so": elf(), "torch/lib/libtorch_cuda.so": (folder / "cuda").read_bytes()}

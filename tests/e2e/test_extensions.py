@@ -20,7 +20,9 @@ C10 = NEW_STRING + FAIL + "void c10::fail(std::text*) {}"
 
 
 def statuses(run):
-    return {c["id"].split("/")[-1]: c["status"] for c in run.report["checks"] if c["status"] in ("fail", "warn")}
+    return {
+        c["id"].split("/")[-1]: c["status"] for c in run.report["checks"] if c["status"] in ("fail", "warn")
+    }
 
 
 @pytest.fixture
@@ -33,7 +35,9 @@ def libtorch(tmp_path):
 
 
 def ops(source, *libraries, defining="", **options):
-    return library("linux", "ops.so", source, {"libc10.so": "", **dict.fromkeys(libraries, defining)}, **options)
+    return library(
+        "linux", "ops.so", source, {"libc10.so": "", **dict.fromkeys(libraries, defining)}, **options
+    )
 
 
 ROWS = {
@@ -62,7 +66,9 @@ def test_a_library_against_a_wheel(libtorch, tmp_path, row):
         assert verify(*shlex.split(run.check(failure)["rerun"])[1:]).check(failure)["status"] == "fail"
 
 
-@pytest.mark.parametrize("pin, code", [("==2.6.0", 0), (" (>=2.5,<2.7)", 0), ("==2.5.*", 1), ('==2.5; os_name=="nt"', 0)])
+@pytest.mark.parametrize(
+    "pin, code", [("==2.6.0", 0), (" (>=2.5,<2.7)", 0), ("==2.5.*", 1), ('==2.5; os_name=="nt"', 0)]
+)
 def test_the_pin_of_a_wheel(libtorch, tmp_path, pin, code):
     files = {"ops/_C.so": ops(NEW_STRING + USE)}
     path = wheel(tmp_path, "linux_x86_64", files, name="ops", requires=["torch" + pin, "torchvision==0.1"])
@@ -78,11 +84,17 @@ def test_a_module_for_another_python(libtorch, tmp_path):
 
 
 def test_symbols_left_to_dynamic_lookup(tmp_path):
-    torch = {"torch/lib/libtorch_cpu.dylib": library("macos", "@rpath/libtorch_cpu.dylib", "namespace at { void f() {} }")}
+    torch = {
+        "torch/lib/libtorch_cpu.dylib": library(
+            "macos", "@rpath/libtorch_cpu.dylib", "namespace at { void f() {} }"
+        )
+    }
     libtorch = wheel(tmp_path, "macosx_11_0_arm64", torch)
     for name, code in (("f", 0), ("g", 1)):
         source = f'namespace at {{ void {name}(); }} extern "C" void of_host(); void use() {{ at::{name}(); of_host(); }}'
-        (tmp_path / "ops.so").write_bytes(library("macos", "ops.so", source, flags=["-undefined", "dynamic_lookup"]))
+        (tmp_path / "ops.so").write_bytes(
+            library("macos", "ops.so", source, flags=["-undefined", "dynamic_lookup"])
+        )
         run = verify("--torch", libtorch, "--extension", tmp_path / "ops.so", *ONLY)
         assert run.code == code and ("at::g()" in run.out) == code, run
 
@@ -130,7 +142,9 @@ def test_an_audit_loads_nothing(healthy, tmp_path):
     run = verify("--torch", healthy, "--extension", path, "--suite", "audit")
     assert run.code == 0 and run.ids("skip") == ["build/extension/ops.so/load"], run
     assert not (tmp_path / "ran").is_symlink()
-    assert verify("--torch", healthy, "--extension", path, *ONLY).code == 0 and (tmp_path / "ran").is_symlink()
+    assert (
+        verify("--torch", healthy, "--extension", path, *ONLY).code == 0 and (tmp_path / "ran").is_symlink()
+    )
 
 
 def test_installed_packages_are_checked_unasked_as_warnings(healthy, tmp_path):
@@ -145,7 +159,8 @@ def test_installed_packages_are_checked_unasked_as_warnings(healthy, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "body, status", [("", "pass"), ("__builtin_trap()", "fail"), ('if (getenv("NEVER_SET")) __of_nobody()', "fail")]
+    "body, status",
+    [("", "pass"), ("__builtin_trap()", "fail"), ('if (getenv("NEVER_SET")) __of_nobody()', "fail")],
 )
 def test_a_library_that_uses_python_is_loaded_in_python(healthy, tmp_path, body, status):
     uses = 'extern void version() asm("Py_GetVersion"); version(); '

@@ -69,7 +69,9 @@ def test_a_keg_may_link_other_kegs(tmp_path):
         assert audit(lib.parent).ids("fail") == ["audit/needed"]
     bottle = {
         "pytorch/2.6.0/INSTALL_RECEIPT.json": "{}",
-        "pytorch/2.6.0/lib/libtorch_cpu.dylib": macho(needs=["@@HOMEBREW_PREFIX@@/opt/sleef/lib/libsleef.dylib"]),
+        "pytorch/2.6.0/lib/libtorch_cpu.dylib": macho(
+            needs=["@@HOMEBREW_PREFIX@@/opt/sleef/lib/libsleef.dylib"]
+        ),
     }
     (tmp_path / "bottle.tar.gz").write_bytes(tarball(bottle, "w:gz"))
     assert audit(tmp_path / "bottle.tar.gz").code == 0
@@ -107,7 +109,10 @@ def test_a_conda_package_that_unpacks_without_end(tmp_path):
 
 @pytest.mark.parametrize(
     "package, root, dependency",
-    [("file-conda:libtorch=2.13.0=cpu_generic*", "conda-2.13.0-generic", "sleef"), ("file-deb:libtorch1.13", DEBIAN, "libgloo0")],
+    [
+        ("file-conda:libtorch=2.13.0=cpu_generic*", "conda-2.13.0-generic", "sleef"),
+        ("file-deb:libtorch1.13", DEBIAN, "libgloo0"),
+    ],
 )
 def test_published_packages_pass_and_run_on_their_dependencies(package, root, dependency):
     run = verify("--suite", "audit", "--strict", "--torch", published(package))
