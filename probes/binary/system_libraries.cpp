@@ -26,7 +26,7 @@ bool is_system_library(const std::string& name, const OrOther<Format>& format) {
       "avifil32 msvfw32 "
       "normaliz wldap32 webservices mpr odbc32 msimg32 ntdsapi aclui activeds dsound lz32 wtsapi32 "
       "winspool.drv propsys "
-      "oledlg urlmon usp10 dwrite d2d1 hid tdh wevtapi xmllite cabinet msi credui authz sfc loadperf "
+      "oledlg oleacc urlmon usp10 dwrite d2d1 hid tdh wevtapi xmllite cabinet msi credui authz sfc loadperf "
       "rasapi32 glu32 mfcore mscoree msvcrt ucrtbase vcruntime140 vcruntime140_1 vcruntime140_threads "
       "msvcp140 "
       "msvcp140_? "

@@ -154,8 +154,7 @@ std::optional<Source> source_of_checkout() {
   const fs::path start = fs::current_path(error);
   for (fs::path folder = start; folder.has_relative_path(); folder = folder.parent_path()) {
     if (!is_folder(folder / "aten/src/ATen")) continue;
-    if (const auto editable = find_layout(folder) ? std::nullopt : source_of_usual_python(folder))
-      return editable;
+    if (auto editable = find_layout(folder) ? std::nullopt : source_of_usual_python(folder)) return editable;
     return Source{folder, folder == start ? "the checkout in the current folder"
                                           : "the checkout around the current folder"};
   }

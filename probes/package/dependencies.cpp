@@ -102,10 +102,14 @@ bool wheel_supplies(const std::string& dependency, const std::string& library) {
 
 std::string supplier_of(const std::string& library, const Claims& claims, const Binary& user) {
   const auto supplies = claims.manager == Claims::Manager::Pip ? wheel_supplies : system_package_supplies;
+  std::string found;
   for (const auto& dependency : claims.dependencies_on(os_of(user.format), user.arch)) {
-    if (supplies(dependency.name, lower(library))) return dependency.name;
+    // Of several that may have it, one that is named after it is the likeliest.
+    if (supplies(dependency.name, lower(library)) &&
+        (found.empty() || contains(dependency.name, bare_library_name(library))))
+      found = dependency.name;
   }
-  return "";
+  return found;
 }
 
 bool has_known_suppliers(const std::string& library) {

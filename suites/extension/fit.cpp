@@ -177,10 +177,11 @@ class LinkedFit {
       LibraryToLoad& next = all.emplace_back(
           LibraryToLoad{.needs_python = std::any_of(needed.begin(), needed.end(), uses_python)});
       // Its package's code would load its other libraries of operators first.
-      for (auto other = needed.rbegin(); other != needed.rend(); ++other) {
-        const auto is_same_file = [&](const Image* user) { return user->file == (*other)->file; };
+      std::reverse(needed.begin(), needed.end());
+      for (const Image* other : needed) {
+        const auto is_same_file = [&](const Image* user) { return user->file == other->file; };
         if (std::any_of(users_.begin(), users_.end(), is_same_file))
-          next.paths.push_back((*other)->binary().path);
+          next.paths.push_back(other->binary().path);
       }
     }
     return all;

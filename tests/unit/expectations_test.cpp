@@ -176,7 +176,7 @@ TEST(Expectations, NoMentionOutsideACommentIsDropped) {
       return text;
     };
     const std::string text = noise() + " USE_MKL=1 " + noise();
-    const std::string name = names[seed % names.size()];
+    const std::string& name = names[seed % names.size()];
     std::string reading = "USE_MKL";
     complaint_of([&] { reading = read_as(name, text); });
     ASSERT_THAT(reading, HasSubstr("USE_MKL")) << name << '\n' << text;
