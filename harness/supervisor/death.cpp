@@ -42,13 +42,6 @@ std::string remedy_for(const Death& death, const Target& target) {
            " uses an instruction that this CPU lacks, without asking first. Rebuild it " + flags +
            " (USE_NATIVE_ARCH=0; DYNAMIC_ARCH=1 for OpenBLAS)." + how_to_see_instruction(death, target);
   }
-  if (death.exit.ending == Ending::Exited && contains(death.output, "undefined symbol: ")) {
-    return contains(death.output, "undefined symbol: __kmpc_")
-               ? "It was compiled for LLVM's OpenMP runtime, but is linked with GCC's. Set "
-                 "OpenMP_libomp_LIBRARY to libomp, and link again."
-               : "It is not linked with the library that has this function, or loads another version of it. "
-                 "--suite audit lists such symbols.";
-  }
   if (death.exit.ending == Ending::Exited)
     return "A library ends the process that uses it, as BLAS does on a bad argument and MKL on a missing "
            "part. Its output may say why.";

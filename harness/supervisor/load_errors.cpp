@@ -38,6 +38,9 @@ std::string remedy_in_the_build(const std::string& error) {
   if (any_glob_matches({"*missing code signature*", "*code signature invalid*", "*unsigned library*"}, error))
     return "Sign each library again after it is stripped or its search paths are changed: codesign --force "
            "--sign - FILE.";
+  if (contains(error, "undefined symbol: __kmpc_"))
+    return "It was compiled for LLVM's OpenMP runtime, but is linked with GCC's. Set OpenMP_libomp_LIBRARY "
+           "to libomp, and link again.";
   if (misses_library(error)) {
     return "Ship that library beside libtorch, with $ORIGIN (@loader_path on macOS) on the search path, or "
            "depend on its package.";

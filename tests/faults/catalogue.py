@@ -91,6 +91,12 @@ FAULTS = [
     ),
     code("undefined-symbol", "build/load", "undefined symbol", "extern int absent; int* p = &absent;"),
     code(
+        "undefined-function",
+        "build/load",
+        "undefined symbol",
+        "void absent(); void never_called() { absent(); }",
+    ),
+    code(
         "illegal-instruction-in-gemm",
         "blas/gemm/float64",
         "libfault.so",

@@ -206,7 +206,7 @@ int only_load(char** libraries, char** flag, char** end) {
   for (char** file = libraries; file != end; ++file) {
     if (file == flag) continue;
     announce(*file);
-    if (dlopen(*file, (file < flag ? RTLD_LAZY : RTLD_NOW) | RTLD_GLOBAL) == nullptr) return refuse();
+    if (dlopen(*file, RTLD_NOW | RTLD_GLOBAL) == nullptr) return refuse();
   }
   announce(vt::channel::kAllLoaded);
   return 0;
@@ -235,7 +235,8 @@ int main(int argc, char** argv) {
   for (char** file = argv + 1; file != flags; ++file) {
     const bool is_module = file + 1 == flags;
     announce(*file);
-    module = dlopen(*file, is_module ? RTLD_NOW | RTLD_LOCAL : RTLD_LAZY | RTLD_GLOBAL);
+    // Every symbol is bound at once, as Python does it, so a missing one shows even if no check calls it.
+    module = dlopen(*file, RTLD_NOW | (is_module ? RTLD_LOCAL : RTLD_GLOBAL));
     if (module == nullptr) return refuse();
   }
   void* entry = dlsym(module, vt::channel::kEntryPoint);
