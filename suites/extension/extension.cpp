@@ -78,6 +78,8 @@ std::vector<Extension> find_installed_extensions(const std::string& python, cons
       std::vector<fs::path> parts = libraries_of_distribution(info, name);
       if (std::none_of(parts.begin(), parts.end(), is_linked_with_torch)) continue;
       parts.push_back(info / "METADATA");
+      // Another package's file that may not be read is no reason to give no verdict on torch.
+      std::erase_if(parts, [](const fs::path& file) { return !File::try_open(file, File::Access::Read); });
       extensions.push_back(
           {name, info, scan_parts(info.parent_path(), parts, scratch, Depth::Symbols), true});
     }
