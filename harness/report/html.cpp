@@ -1,6 +1,7 @@
 #include <sstream>
 
 #include "harness/model/wording.h"
+#include "harness/os/interrupt.h"
 #include "harness/report/plots.h"
 
 namespace vt {
@@ -131,6 +132,7 @@ void add_history(Node page, const std::vector<Report>& history) {
       add_element(page, "h2", trends[i].host);
       grid = add_element(page, "div", "", "trends");
     }
+    throw_if_interrupted();
     const Node cell = add_element(grid, "div");
     add_element(cell, "h3", trends[i].kernel);
     add_trend_plot(cell, trends[i]);

@@ -1,6 +1,7 @@
 #include "harness/report/saved.h"
 
 #include "harness/model/encoding.h"
+#include "harness/os/interrupt.h"
 #include "harness/os/log.h"
 #include "harness/report/saved_json.h"
 
@@ -41,6 +42,7 @@ History parse_history(const std::string& text, const fs::path& file) {
   History history;
   int number = 0;
   for (std::size_t at = 0, end = 0; at < text.size(); at = end + 1) {
+    throw_if_interrupted();
     ++number;
     end = std::min(text.find('\n', at), text.size());
     const std::string line = trim(text.substr(at, end - at));

@@ -1,9 +1,11 @@
 #include "harness/report/trend.h"
 
 #include "harness/model/wording.h"
-#include "harness/os/run.h"
+#include "harness/os/interrupt.h"
 
 #include <cmath>
+#include <queue>
+#include <span>
 
 namespace vt {
 namespace {
@@ -16,20 +18,40 @@ double median_of(const Values& values, std::size_t begin, std::size_t end) {
                  values.begin() + static_cast<std::ptrdiff_t>(end)});
 }
 
-double misfit(const Values& values, std::size_t begin, std::size_t end) {
-  const double level = median_of(values, begin, end);
-  double total = 0;
-  for (std::size_t i = begin; i < end; ++i) total += std::fabs(values[i] - level);
-  return total;
+// For each n, how far the first n values lie from their median, in all. That is the sum of their upper half
+// less that of their lower, and two heaps keep the halves.
+template <typename Iterator>
+Values misfits_of_beginnings(Iterator begin, Iterator end) {
+  std::priority_queue<double> lower;  // it has the middle value, where there is one
+  std::priority_queue<double, Values, std::greater<>> upper;
+  double difference = 0;
+  Values misfits{0};
+  for (; begin != end; ++begin) {
+    lower.push(*begin);
+    upper.push(lower.top());
+    difference += 2 * lower.top() - *begin;
+    lower.pop();
+    if (upper.size() > lower.size()) {
+      lower.push(upper.top());
+      difference -= 2 * upper.top();
+      upper.pop();
+    }
+    misfits.push_back(difference + (lower.size() > upper.size() ? lower.top() : 0));
+  }
+  return misfits;
 }
 
 // Binary segmentation on medians. A level needs two runs, so that one noisy run is no step.
 void segment(const Values& values, std::size_t begin, std::size_t end, double noise,
              std::vector<std::size_t>& cuts) {
+  throw_if_interrupted();
+  const auto part = std::span(values).subspan(begin, end - begin);
+  const Values from_left = misfits_of_beginnings(part.begin(), part.end());
+  const Values from_right = misfits_of_beginnings(part.rbegin(), part.rend());
   std::size_t best = 0;
   double least = INFINITY;
   for (std::size_t cut = begin + 2; cut + 2 <= end; ++cut) {
-    const double total = misfit(values, begin, cut) + misfit(values, cut, end);
+    const double total = from_left[cut - begin] + from_right[end - cut];
     if (total < least) best = cut;
     least = std::min(least, total);
   }

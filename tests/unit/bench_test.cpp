@@ -131,5 +131,17 @@ TEST(Trend, MarksTheFirstRunOfAStepAndNoSpike) {
   }
 }
 
+TEST(Trend, EachStepOfALongHistoryIsFoundWhereItIs) {
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::vector<double> seconds;
+  for (const double level : {1.0, 1.3, 0.8, 2.0}) {
+    for (int run = 0; run < 1251; ++run)
+      seconds.push_back(level * std::normal_distribution(1.0, 0.015)(random));
+  }
+  std::vector<std::size_t> places;
+  for (const auto& step : find_steps(seconds)) places.push_back(step.first_point);
+  EXPECT_THAT(places, ElementsAre(1251, 2502, 3753));
+}
+
 }  // namespace
 }  // namespace vt
