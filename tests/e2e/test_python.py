@@ -106,6 +106,23 @@ def test_a_cmake_prefix_that_works_only_with_links_resolved():
     assert run.ids("fail") == ["build/python/cmake-prefix"] and "does not resolve the link" in run.out, run
 
 
+def test_an_empty_cmake_config(environment):
+    replace(environment / "share/cmake/Torch/TorchConfig.cmake", b"")
+    check = check_of(environment, "cmake-prefix")
+    assert check["status"] == "fail" and "TORCH_LIBRARIES" in check["message"]
+
+
+def test_the_cmake_prefix_gets_no_help_from_the_config_outside_it(environment):
+    share = package_of(environment) / "share"
+    link = share if share.is_symlink() else share / "cmake"
+    original = link.resolve()
+    link.unlink()
+    shutil.copytree(original, link, symlinks=True)
+    (share / "cmake/Caffe2/Caffe2Targets.cmake").unlink()
+    check = check_of(environment, "cmake-prefix")
+    assert check["status"] == "fail" and "Caffe2Targets" in check["message"]
+
+
 def test_torch_compile(environment):
     assert check_of(environment, "compile")["status"] == "pass"
     assert (
