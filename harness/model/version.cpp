@@ -23,4 +23,12 @@ std::strong_ordering compare_versions(std::string_view left, std::string_view ri
   return std::strong_ordering::equal;
 }
 
+std::string newer_version(const std::string& left, const std::string& right) {
+  return std::is_gt(compare_versions(right, left)) ? right : left;
+}
+
+std::string leading_numbers(const std::string& version) {
+  return version.substr(0, version.find_first_not_of("0123456789."));
+}
+
 }  // namespace vt

@@ -1,5 +1,6 @@
 #include "harness/toolchain/dependencies.h"
 
+#include "harness/model/version.h"
 #include "harness/model/wording.h"
 #include "harness/os/machine.h"
 #include "probes/binary/binary_file.h"
@@ -29,7 +30,7 @@ Strings folders_outside(const Target& target) {
 }
 
 std::string minor_version(const std::string& version) {
-  Strings numbers = split(version.substr(0, version.find_first_not_of("0123456789.")), ".");
+  Strings numbers = split(leading_numbers(version), ".");
   numbers.resize(2);
   return join(numbers, ".");
 }

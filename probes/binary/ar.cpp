@@ -32,10 +32,6 @@ std::optional<Binary> read_member(const std::string& name, Bytes member) {
   return is_macho(head) ? read_macho(member) : read_coff_object(member);
 }
 
-void raise_to(std::string& version, const std::string& other) {
-  if (std::is_gt(compare_versions(other, version))) version = other;
-}
-
 }  // namespace
 
 std::vector<Binary> read_static_archive(const Bytes& file) {
@@ -53,8 +49,8 @@ std::vector<Binary> read_static_archive(const Bytes& file) {
     row.arch = object->arch;
     row.kind = Binary::Kind::Archive;
     if (row.platform.empty()) row.platform = object->platform;
-    raise_to(row.min_os, object->min_os);
-    raise_to(row.sdk, object->sdk);
+    row.min_os = newer_version(row.min_os, object->min_os);
+    row.sdk = newer_version(row.sdk, object->sdk);
   }
   std::vector<Binary> result;
   result.reserve(rows.size());

@@ -1,6 +1,7 @@
 #include "probes/install/settings.h"
 
 #include "harness/model/encoding.h"
+#include "harness/model/version.h"
 
 namespace vt {
 namespace {
@@ -76,9 +77,8 @@ void read_settings(Build& build, const StringMap& texts) {
   if (!package_version.empty()) build.settings["PYTORCH_BUILD_VERSION"] = package_version;
   if (const auto debug = parse_bool(between(python, "\ndebug = ", "\n")))
     build.settings["DEBUG"] = on_off(*debug);
-  build.version = !part("MAJOR").empty()
-                      ? part("MAJOR") + '.' + part("MINOR") + '.' + part("PATCH")
-                      : package_version.substr(0, package_version.find_first_not_of("0123456789."));
+  build.version = !part("MAJOR").empty() ? part("MAJOR") + '.' + part("MINOR") + '.' + part("PATCH")
+                                         : leading_numbers(package_version);
 }
 
 std::string find_compiler_flags(const Bytes& cpu_library) {

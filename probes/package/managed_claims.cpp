@@ -14,7 +14,7 @@ std::string lowest_allowed(const Claims& claims, const Strings& names) {
   for (const auto& dependency : claims.dependencies) {
     const std::string bound = between(dependency.versions, ">=", ",");
     if (is_one_of(dependency.name, names) && std::is_gt(compare_versions(bound, lowest)))
-      lowest = bound.substr(0, bound.find_first_not_of("0123456789."));
+      lowest = leading_numbers(bound);
   }
   return lowest;
 }

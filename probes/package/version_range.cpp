@@ -6,9 +6,7 @@
 namespace vt {
 namespace {
 
-Strings release_numbers(const std::string& version) {
-  return split(version.substr(0, version.find_first_not_of("0123456789.")), ".");
-}
+Strings release_numbers(const std::string& version) { return split(leading_numbers(version), "."); }
 
 bool starts_with_numbers(const std::string& version, const Strings& start) {
   Strings numbers = release_numbers(version);

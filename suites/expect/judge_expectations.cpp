@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "harness/model/version.h"
 #include "harness/model/wording.h"
 #include "probes/package/inventory.h"
 #include "suites/expect/cuda_architectures.h"
@@ -81,7 +82,7 @@ Answer judge_version(const std::string& wanted, const Build& build) {
   if (build.version.empty()) return std::nullopt;
   // "2.6" takes any 2.6.x. libtorch keeps no suffix, so only the numbers are compared.
   const auto numbers_of = [](const std::string& text) {
-    return join(split(text.substr(0, text.find_first_not_of("0123456789.")), "."), ".");
+    return join(split(leading_numbers(text), "."), ".");
   };
   const std::string version =
       numbers_of(build.settings.contains("PYTORCH_BUILD_VERSION") ? build.settings.at("PYTORCH_BUILD_VERSION")

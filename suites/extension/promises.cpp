@@ -9,15 +9,11 @@
 namespace vt {
 namespace {
 
-std::string newer_of(const std::string& left, const std::string& right) {
-  return std::is_gt(compare_versions(right, left)) ? right : left;
-}
-
 // Of macOS, of Windows, or of glibc.
 std::string oldest_system_for(const Binary& binary) {
   std::string needed = binary.min_os;
   for (const auto& version : system_versions_needed(binary)) {
-    if (version.starts_with("GLIBC_")) needed = newer_of(needed, number_of_version(version));
+    if (version.starts_with("GLIBC_")) needed = newer_version(needed, number_of_version(version));
   }
   return binary.format == Format::MachO ? effective_minimum(needed, binary.arch) : needed;
 }
@@ -32,7 +28,7 @@ std::string oldest_system_for(const Package& libtorch, const Binary& cpu_library
   if (oldest.empty() && cpu_library.format == Format::Elf) return "";
   for (const auto& binary : libtorch.binaries) {
     if (binary.kind == Binary::Kind::Library && binary.arch == cpu_library.arch && !is_test_file(binary))
-      oldest = newer_of(oldest, oldest_system_for(binary));
+      oldest = newer_version(oldest, oldest_system_for(binary));
   }
   return oldest;
 }
@@ -67,7 +63,7 @@ Result judge_minimum_os(const Extension& extension, const Package& libtorch, con
   for (const auto& binary : extension.package.binaries) {
     if (!binary.is_loadable() || binary.arch != cpu_library.arch) continue;
     const std::string own = oldest_system_for(binary);
-    needed = newer_of(needed, own);
+    needed = newer_version(needed, own);
     if (!allowed.empty() && std::is_gt(compare_versions(own, allowed)))
       findings.push_back(
           fmt::format("{} needs {} {}, but this libtorch runs from {}", binary.path, system, own, allowed));
