@@ -37,9 +37,7 @@ std::string minor_version(const std::string& version) {
 
 bool uses_zlib(const Image& image) {
   const auto binary = readable_binary(image.file->place, image.binary().arch, Depth::Symbols);
-  const auto is_zlib = [](const Import& wanted) { return is_zlib_symbol(wanted.name); };
-  return !binary || !binary->symbols ||
-         std::any_of(binary->symbols->imports().begin(), binary->symbols->imports().end(), is_zlib);
+  return !binary || !binary->symbols || binary->symbols->imports_any(is_zlib_symbol);
 }
 
 }  // namespace
@@ -60,8 +58,8 @@ void require_dependencies(const Layout& layout, const Build& build, const Target
   const Claims claims =
       read_claims({.conda_index = read_if_present(layout.lone_package / "info/index.json"),
                    .debian_control = read_if_present(layout.lone_package / "DEBIAN/control")});
-  std::map<std::string, Strings>
-      missing;  // a library that no dependency has is the package's fault, and fails to load
+  // A library that no dependency has is the package's fault, and fails to load.
+  std::map<std::string, Strings> missing;
   for (const auto& image : images_of(layout, folders_outside(target))) {
     for (const auto& name : image->binary().needed) {
       if (image->libraries.at(name) != nullptr || is_system_library(name, image->binary().format)) continue;

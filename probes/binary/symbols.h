@@ -25,6 +25,10 @@ class Symbols {
 
   // Only the strong ones: a weak import may stay unresolved.
   [[nodiscard]] const std::vector<Import>& imports() const { return imports_; }
+  [[nodiscard]] bool imports_any(bool (*matches)(const std::string& name)) const {
+    return std::any_of(imports_.begin(), imports_.end(),
+                       [&](const Import& each) { return matches(each.name); });
+  }
   [[nodiscard]] bool exports(const Import& wanted) const;
   [[nodiscard]] const Strings& versions() const { return versions_; }
   [[nodiscard]] std::uint64_t bytes_held() const { return import_bytes_ + 8 * exports_.size(); }

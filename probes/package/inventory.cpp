@@ -33,10 +33,8 @@ std::string number_of_version(const std::string& version) {
 
 bool extends_torch(const Binary& binary) {
   if (!binary.is_loadable() || is_torch_library(binary.path)) return false;
-  const auto is_torch = [](const Import& wanted) { return is_torch_symbol(wanted.name); };
   return std::any_of(binary.needed.begin(), binary.needed.end(), is_torch_library) ||
-         (binary.symbols &&
-          std::any_of(binary.symbols->imports().begin(), binary.symbols->imports().end(), is_torch));
+         (binary.symbols && binary.symbols->imports_any(is_torch_symbol));
 }
 
 Strings files_not_for(const OrOther<Arch>& arch, const std::vector<Binary>& binaries) {

@@ -59,14 +59,13 @@ Result architecture_fit(const Extension& extension, const std::vector<Binary>& f
 }
 
 bool uses_python(const Image* image) {
-  const auto is_python = [](const Import& wanted) {
-    return wanted.name.starts_with("Py") || wanted.name.starts_with("_Py");
+  const auto is_python = [](const std::string& name) {
+    return name.starts_with("Py") || name.starts_with("_Py");
   };
   const Binary& binary = image->binary();
   return std::any_of(binary.needed.begin(), binary.needed.end(),
                      [](const auto& name) { return bare_library_name(name) == "torch_python"; }) ||
-         (binary.symbols &&
-          std::any_of(binary.symbols->imports().begin(), binary.symbols->imports().end(), is_python));
+         (binary.symbols && binary.symbols->imports_any(is_python));
 }
 
 template <typename Pointers>
