@@ -117,8 +117,8 @@ class Verification {
     if (extensions_->empty()) return;
     // One of libtorch's libraries names the whole build.
     const auto layout = package.kind == Package::Kind::SingleFile ? find_layout(path) : std::nullopt;
-    const Package whole =
-        layout ? scan_package(layout->library_folder, cache_.scratch(), Depth::Symbols) : package;
+    if (!layout) return extensions_->judge(package, report_.torch);
+    const Package whole = scan_package(layout->library_folder, cache_.scratch(), Depth::Symbols);
     Build build;
     describe_package(build, whole);
     extensions_->judge(whole, build);
