@@ -160,6 +160,15 @@ def as_arm64ec(content):
     return bytes(content)
 
 
+def in_nested_zips(content, depth):
+    for _ in range(depth):
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+            archive.writestr("inner.zip", content)
+        content = buffer.getvalue()
+    return content
+
+
 def tarball(files, mode="w"):
     """A value that is a Path makes a symbolic link."""
     buffer = io.BytesIO()

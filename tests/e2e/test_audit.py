@@ -1,13 +1,12 @@
 """Each finding of the audit on a small real package, beside a clean twin."""
 
-import io
 import struct
 import tarfile
 import zipfile
 from pathlib import Path
 
 import pytest
-from binaries import as_arm64ec, elf, fat, library, macho, pe, record_row, static, wheel
+from binaries import as_arm64ec, elf, fat, in_nested_zips, library, macho, pe, record_row, static, wheel
 
 from harness import CASES, verify
 
@@ -227,12 +226,7 @@ def test_nothing_is_written_outside_the_cache(tmp_path, kind):
 
 
 def test_limits_refuse_at_once(tmp_path):
-    content = elf()
-    for _ in range(4):
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w") as archive:
-            archive.writestr("inner.zip", content)
-        content = buffer.getvalue()
+    content = in_nested_zips(elf(), 4)
     (tmp_path / "deep.zip").write_bytes(content)
     run = audit(tmp_path / "deep.zip")
     assert run.code == 2 and "nested deeper" in run.err

@@ -1,11 +1,10 @@
 """conda's, Debian's and Homebrew's packages."""
 
-import io
 import zipfile
 from pathlib import Path
 
 import pytest
-from binaries import conda, deb, elf, library, macho, tarball
+from binaries import conda, deb, elf, in_nested_zips, library, macho, tarball
 
 from harness import DEBIAN, published, verify
 
@@ -79,12 +78,7 @@ def test_a_keg_may_link_other_kegs(tmp_path):
 
 @pytest.mark.parametrize("make", [conda, deb])
 def test_limits_and_damage(tmp_path, make):
-    content = elf()
-    for _ in range(3):
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w") as archive:
-            archive.writestr("inner.zip", content)
-        content = buffer.getvalue()
+    content = in_nested_zips(elf(), 3)
     run = audit(make(tmp_path / "deep", {"a.zip": content}))
     assert run.code == 2 and "nested deeper" in run.err, run
 
