@@ -7,12 +7,14 @@
 
 namespace vt {
 
+enum class Threads { One, All, OneAndAll };
+
 struct Kernel {
   std::string id;
   std::string needs{};
   double flops = 0;      // of one step
   double bytes = 0;      // that one step reads and writes
-  bool threaded = true;  // also timed at all threads
+  Threads threads = Threads::OneAndAll;
 };
 
 using Step = std::function<void()>;
@@ -20,7 +22,7 @@ using Step = std::function<void()>;
 // `prepare` makes the inputs and returns the step to time. It is called once per process.
 bool add_kernel(Kernel kernel, std::function<Step()> prepare);
 
-// A threaded kernel is listed again with /threads after its id.
+// On all threads, a kernel has /threads after its id.
 std::vector<Check> kernel_catalogue();
 channel::PreparedKernel prepare_kernel(const char* id, int threads);
 
