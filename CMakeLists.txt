@@ -95,7 +95,8 @@ target_compile_definitions(verify-torch-probe PRIVATE VT_HAVE_CPUINFO)
 set_target_properties(verify-torch-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/libexec/verify-torch>")
 
 # Google Benchmark lives here, and not in the worker, so that it needs no source and no matching ABI.
-add_library(verify-torch-timer MODULE harness/worker/timer/timer.cpp harness/worker/timer/calibration.cpp harness/protocol/event.cpp)
+add_library(verify-torch-timer MODULE harness/worker/timer/timer.cpp harness/worker/timer/calibration.cpp
+                                      harness/worker/timer/counters.cpp harness/protocol/event.cpp)
 target_include_directories(verify-torch-timer PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(verify-torch-timer PRIVATE benchmark::benchmark Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(verify-torch-timer PRIVATE -O2 -ffp-contract=fast -fno-sanitize=all)

@@ -37,6 +37,7 @@ struct Runtime {
   Strings openmp_runtimes;
   StringMap providers;  // a symbol that identifies a BLAS, and the file that defines it
   std::string openblas_threading;
+  std::string blas_kernels;  // those that the BLAS chose for this CPU; known in benchmarks only
 };
 
 struct Build {

@@ -7,11 +7,6 @@ double median(std::vector<double> values) {
   return (values.at(values.size() / 2) + values.at((values.size() - 1) / 2)) / 2;
 }
 
-const Strings& names_of(Change /*any*/) {
-  static const Strings names{"slower", "faster", "same", "inconclusive"};
-  return names;
-}
-
 std::string name_of(Status status) {
   static const Strings names{"pass", "warn", "fail", "skip", "blocked", "waived", "planned"};
   return names.at(static_cast<std::size_t>(status));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/model/benchmark.h"
 #include "harness/model/evidence.h"
 #include "harness/model/facts.h"
 #include "harness/model/suite.h"
@@ -35,27 +36,6 @@ struct Result {
 
 using Results = std::vector<Result>;
 
-struct Interval {
-  double low = 0;
-  double high = 0;
-};
-
-enum class Change { None, Slower, Faster, Same, Inconclusive, Other };
-const Strings& names_of(Change);
-
-struct Benchmark {
-  std::string id;
-  int threads = 1;
-  double seconds = 0;  // for one call
-  Interval seconds_interval{};
-  double flops = 0;  // of one call, where that applies
-  double bytes = 0;
-  // With a baseline: candidate time over baseline time.
-  double ratio = 0;
-  Interval interval{};
-  OrOther<Change> change{};
-};
-
 // How many of the build's operators the `ops` suite called by name.
 struct OperatorCount {
   std::uint64_t run = 0;
@@ -73,6 +53,8 @@ struct Report {
   Results checks;
   std::vector<Binary> binaries;
   std::vector<Benchmark> benchmarks;
+  std::optional<Counting> counting;
+  std::optional<BaselineUsed> baseline;
   std::optional<OperatorCount> operators;
 };
 

@@ -41,6 +41,11 @@ inline constexpr const char* kSaveResultsVariable = "VERIFY_TORCH_SAVE_RESULTS";
 inline constexpr const char* kTrustedResultsVariable = "VERIFY_TORCH_TRUSTED_RESULTS";
 inline constexpr const char* kTrustedNameVariable = "VERIFY_TORCH_TRUSTED_NAME";
 
+// How the timer is to measure a kernel.
+inline constexpr const char* kByTheClock = "clock";
+inline constexpr const char* kInHardware = "hardware";
+inline constexpr const char* kInCallgrind = "callgrind";
+
 // The timer links Google Benchmark, whose C++ ABI may not be the build's. So it reaches the
 // module's kernels through plain C types alone.
 struct PreparedKernel {

@@ -2,6 +2,8 @@
 
 #include "harness/model/wording.h"
 #include "harness/os/interrupt.h"
+#include "harness/report/benchmarks.h"
+#include "harness/report/history.h"
 #include "harness/report/plots.h"
 
 namespace vt {
@@ -23,6 +25,7 @@ th,td{text-align:left;padding:.25em 1.4em .25em 0;border-bottom:1px solid var(--
 .warn,.blocked,.waived,.unverified,.inconclusive{color:var(--warn)}
 .trends{display:grid;grid-template-columns:repeat(auto-fill,minmax(310px,1fr));gap:0 1.5em}
 svg{fill:currentColor;font-size:10px;color:var(--dim)}line{stroke:currentColor}.axis{stroke:var(--rule)}.range{stroke-width:4;opacity:.55}
+a{color:var(--plain)}:target{text-decoration:underline}.ring{fill:transparent;stroke:currentColor}
 .step{stroke-dasharray:3 2}.band{fill:var(--plain);opacity:.18}polyline{fill:none;stroke:var(--plain)}.end{text-anchor:end}.middle{text-anchor:middle}
 </style>
 )";
@@ -72,17 +75,15 @@ Table suite_grid(const Report& report) {
   return grid;
 }
 
-void add_benchmarks(Node parent, const std::vector<Benchmark>& benchmarks) {
-  Node row = add_titled_table(parent, "Benchmarks", benchmarks_table(benchmarks)).first_child();
-  add_element(row, "th");
-  for (const auto& benchmark : benchmarks) {
-    row = row.next_sibling();
-    (benchmark.ratio > 0 ? add_ratio_plot : add_time_plot)(add_element(row, "td"), benchmark);
-  }
+void add_benchmarks(Node parent, const Report& report) {
+  add_element(parent, "h2", "Benchmarks");
+  for (const auto& line : describe_method(report)) add_element(parent, "p", line);
+  const auto benchmarks = worst_first(report.benchmarks);
+  add_kernel_plots(add_table(parent, benchmarks_table(benchmarks)), benchmarks);
 }
 
 void add_report(Node parent, const Report& report) {
-  add_element(parent, "p", describe_counts(report));
+  add_element(parent, "p", describe_outcome(report));
   if (!report.torch.path.empty()) {
     add_element(parent, "p", describe_build(report.torch));
     add_element(parent, "p", describe_host(report.host) + ", " + report.started);
@@ -99,7 +100,7 @@ void add_report(Node parent, const Report& report) {
     add_titled_table(parent, "Binaries", binaries_table(report.binaries, Detail::Folded));
     add_table(add_details(parent, "Every binary"), binaries_table(report.binaries, Detail::Full));
   }
-  if (!report.benchmarks.empty()) add_benchmarks(parent, report.benchmarks);
+  if (!report.benchmarks.empty()) add_benchmarks(parent, report);
   if (!report.torch.settings.empty())
     add_table(add_details(parent, "Build settings"), settings_table(report.torch));
 }
@@ -115,28 +116,61 @@ void add_several_reports(Node page, const Document& document) {
   }
 }
 
-void add_history(Node page, const std::vector<Report>& history) {
-  auto trends = trends_of(history);
-  add_element(page, "h1", "History of " + count_of(history.size(), "run"));
-  add_element(page, "p", "Time for one call, with its 95% interval. Lower is faster.");
-  if (const Table steps = steps_table(trends); steps.size() > 1) {
-    add_titled_table(page, "Step changes", steps);
-  } else {
-    add_element(page, "p", "No step changes.");
+void add_step_changes(Node page, const std::vector<StepChange>& steps, const std::vector<Report>& history) {
+  Node row = add_titled_table(page, "Step changes", steps_table(steps)).first_child();
+  add_element(row, "th");
+  for (const auto& step : steps) {
+    row = row.next_sibling();
+    set_attribute(add_element(add_element(row, "td"), "a", "what changed"), "href",
+                  '#' + anchor_of(step.after.number));
   }
-  std::stable_sort(trends.begin(), trends.end(),
-                   [](const Trend& a, const Trend& b) { return a.host < b.host; });
+  for (const auto& [number, changes] : changes_at(steps)) {
+    set_attribute(add_element(page, "h3", "What changed in " + describe_run(history[number - 1], number)),
+                  "id", anchor_of(number));
+    add_element(page, "pre", join(changes, "\n"));
+  }
+}
+
+const char* how_to_read(Quantity quantity) {
+  return quantity == Quantity::Instructions
+             ? "For one call. Counts miss cache and threading effects, and fewer instructions can be slower."
+         : quantity == Quantity::PairedRatio
+             ? "Both builds were timed side by side, so the runner's speed cancels."
+             : "For one call, with its 95% interval. Times move with the runner, so steps are marked only "
+               "among runs that have nothing surer.";
+}
+
+void add_trends(Node page, const std::vector<Trend>& trends) {
   Node grid;
-  for (std::size_t i = 0; i < trends.size(); ++i) {
-    if (i == 0 || trends[i].host != trends[i - 1].host) {
-      add_element(page, "h2", trends[i].host);
-      grid = add_element(page, "div", "", "trends");
-    }
+  std::string heading;
+  for (const auto& trend : trends) {
     throw_if_interrupted();
+    if (const std::string quantity = describe_quantity(trend); quantity != heading) {
+      heading = quantity;
+      const Node section = add_details(page, upper(heading.substr(0, 1)) + heading.substr(1));
+      if (trend.quantity != Quantity::Time || trends[0].quantity == Quantity::Time)
+        set_attribute(section, "open", "");
+      add_element(section, "p", how_to_read(trend.quantity));
+      grid = add_element(section, "div", "", "trends");
+    }
     const Node cell = add_element(grid, "div");
-    add_element(cell, "h3", trends[i].kernel);
-    add_trend_plot(cell, trends[i]);
+    add_element(cell, "h3", trend.kernel);
+    add_trend_plot(cell, trend);
   }
+}
+
+void add_history(Node page, const std::vector<Report>& history) {
+  const auto trends = trends_of(history);
+  add_element(page, "h1", "History of " + count_of(history.size(), "run"));
+  add_element(page, "p", "Lower is faster. A red ring marks a run that failed, and a dashed line a step.");
+  if (const auto steps = steps_of(trends); steps.empty()) {
+    add_element(page, "p", "No step changes.");
+  } else {
+    add_step_changes(page, steps, history);
+  }
+  if (const Table failed = failed_runs_table(history); failed.size() > 1)
+    add_titled_table(page, "Failed runs", failed);
+  add_trends(page, trends);
 }
 
 }  // namespace

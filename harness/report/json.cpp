@@ -1,5 +1,5 @@
 #include "harness/model/encoding.h"
-#include "harness/report/render.h"
+#include "harness/report/benchmarks.h"
 #include "harness/report/saved_json.h"
 
 namespace vt {
@@ -11,6 +11,11 @@ Json text(const std::string& value) { return value.empty() ? Json() : Json(print
 template <typename Enum>
 Json text(const OrOther<Enum>& value) {
   return text(value.name());
+}
+
+template <typename Number>
+Json above_zero(Number number) {
+  return number > 0 ? Json(number) : Json();
 }
 
 template <typename Container>
@@ -80,7 +85,24 @@ Json benchmark_json(const Benchmark& benchmark) {
           {"gbps", rate(benchmark.bytes)},
           {"ratio", compared ? Json(benchmark.ratio) : Json()},
           {"interval", compared ? Json{benchmark.interval.low, benchmark.interval.high} : Json()},
-          {"change", text(benchmark.change)}};
+          {"change", text(benchmark.change)},
+          {"ratio_of", text(benchmark.ratio_of)},
+          {"instructions", above_zero(benchmark.instructions)},
+          {"baseline_seconds", above_zero(benchmark.baseline_seconds)},
+          {"baseline_instructions", above_zero(benchmark.baseline_instructions)}};
+}
+
+Json baseline_json(const Report& report) {
+  if (!report.baseline) return {};
+  const BaselineUsed& baseline = *report.baseline;
+  const std::optional<double> ruled_out = slowdown_ruled_out(report);
+  return {{"kind", text(baseline.kind)},
+          {"path", text(baseline.path)},
+          {"version", text(baseline.version)},
+          {"saved", text(baseline.saved)},
+          {"threshold", baseline.threshold},
+          {"times_are_advice", baseline.times_are_advice},
+          {"rules_out", ruled_out ? Json(*ruled_out) : Json()}};
 }
 
 // As one run of Google Benchmark, which is what dashboards read. Only wall time is measured.
@@ -97,6 +119,7 @@ Json google_benchmark_json(const Benchmark& benchmark) {
             {"time_unit", "ns"}};
   if (benchmark.flops > 0) json["items_per_second"] = benchmark.flops / benchmark.seconds;
   if (benchmark.bytes > 0) json["bytes_per_second"] = benchmark.bytes / benchmark.seconds;
+  if (benchmark.instructions > 0) json["instructions"] = benchmark.instructions;
   return json;
 }
 
@@ -115,6 +138,14 @@ Json each(const std::vector<Item>& items, Json (*convert)(const Item&)) {
 
 }  // namespace
 
+Json counting_to_json(const Counting& counting) {
+  return {{"counter", text(counting.counter)},
+          {"cpu", text(counting.cpu)},
+          {"isa", texts(counting.isa)},
+          {"dispatch", text(counting.dispatch)},
+          {"blas_kernels", text(counting.blas_kernels)}};
+}
+
 Json report_to_json(const Report& report) {
   return {
       {"schema", 1},
@@ -130,6 +161,8 @@ Json report_to_json(const Report& report) {
       {"operators",
        report.operators ? Json{{"run", report.operators->run}, {"total", report.operators->total}} : Json()},
       {"binaries", each(report.binaries, binary_json)},
+      {"baseline", baseline_json(report)},
+      {"counting", report.counting ? counting_to_json(*report.counting) : Json()},
       {"benchmarks", each(report.benchmarks, benchmark_json)}};
 }
 

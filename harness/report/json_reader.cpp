@@ -41,7 +41,20 @@ Benchmark read_benchmark(const Field& field) {
           field["gbps"].number() * 1e9 * seconds,
           ratio,
           interval(field["interval"], ratio),
-          any_name<Change>(field["change"])};
+          any_name<Change>(field["change"]),
+          any_name<Measure>(field["ratio_of"]),
+          read_instructions(field["instructions"]),
+          field["baseline_seconds"].known() ? field["baseline_seconds"].positive() : 0,
+          read_instructions(field["baseline_instructions"])};
+}
+
+BaselineUsed read_baseline_used(const Field& field) {
+  return {any_name<BaselineKind>(field["kind"]),
+          field["path"].text(),
+          field["version"].text(),
+          field["saved"].text(),
+          field["threshold"].number(),
+          field["times_are_advice"].flag()};
 }
 
 Host read_host(const Field& field) {
@@ -90,6 +103,21 @@ Binary read_binary_row(const Field& field) {
 
 }  // namespace
 
+std::uint64_t read_instructions(const Field& field) {
+  field.must_be(!field.known() || field.whole() > 0, "above zero");
+  return field.whole();
+}
+
+std::optional<Counting> counting_from_json(const Field& field) {
+  if (!field.known()) return std::nullopt;
+  const Strings isa = field["isa"].texts();
+  return Counting{any_name<Counter>(field["counter"].required()),
+                  field["cpu"].text(),
+                  {isa.begin(), isa.end()},
+                  any_name<Level>(field["dispatch"]),
+                  field["blas_kernels"].text()};
+}
+
 Report report_from_json(const Field& root) {
   Report report;
   report.verdict = named(root["verdict"], Verdict::Unverified);
@@ -107,6 +135,8 @@ Report report_from_json(const Field& root) {
   if (const Field operators = root["operators"]; operators.known())
     report.operators = {operators["run"].whole(), operators["total"].whole()};
   for (const auto& binary : root["binaries"].items()) report.binaries.push_back(read_binary_row(binary));
+  if (root["baseline"].known()) report.baseline = read_baseline_used(root["baseline"]);
+  report.counting = counting_from_json(root["counting"]);
   for (const auto& benchmark : root["benchmarks"].items())
     report.benchmarks.push_back(read_benchmark(benchmark));
   return report;

@@ -1,6 +1,7 @@
 #include "harness/model/encoding.h"
 #include "harness/model/wording.h"
-#include "harness/report/trend.h"
+#include "harness/report/benchmarks.h"
+#include "harness/report/history.h"
 
 namespace vt {
 namespace {
@@ -58,7 +59,7 @@ void add_report(BoundedText& text, const Report& report, const std::string& titl
   text.add_verdict("## " + title + ": " + name_of(report.verdict) + "\n\n");
   if (!report.problem.empty()) text.add(code_block(report.problem));
   if (report.checks.empty()) return;
-  text.add(escaped(describe_counts(report)) + "\n\n- Build: " + escaped(describe_build(report.torch)) +
+  text.add(escaped(describe_outcome(report)) + "\n\n- Build: " + escaped(describe_build(report.torch)) +
            "\n- Host: " + escaped(describe_host(report.host)) + "\n\n");
   for (const auto& [result, others] : findings_of(report, Detail::Folded)) {
     text.add("### " + name_of(result->status) + ": " + escaped(result->id) + "\n\n" +
@@ -69,9 +70,20 @@ void add_report(BoundedText& text, const Report& report, const std::string& titl
     suites.push_back({group.name(), name_of(group.status()), group.detail()});
   text.add(table_text(suites));
   if (!report.binaries.empty()) text.add(table_text(binaries_table(report.binaries, Detail::Folded)));
-  if (!report.benchmarks.empty()) text.add(table_text(benchmarks_table(report.benchmarks)));
+  for (const auto& line : describe_method(report)) text.add(escaped(line) + "\n\n");
+  if (!report.benchmarks.empty()) text.add(table_text(benchmarks_table(worst_first(report.benchmarks))));
   if (const auto settings = settings_table(report.torch); settings.size() > 1)
     text.add("<details><summary>Build settings</summary>\n\n" + table_text(settings) + "</details>\n\n");
+}
+
+void add_history(BoundedText& text, const std::vector<Report>& history) {
+  const auto steps = steps_of(trends_of(history));
+  text.add_verdict("## History of " + count_of(history.size(), "run") + "\n\n");
+  text.add(steps.empty() ? "No step changes.\n\n" : table_text(steps_table(steps)));
+  for (const auto& [number, changes] : changes_at(steps))
+    text.add("### What changed in " + escaped(describe_run(history[number - 1], number)) + "\n\n" +
+             code_block(join(changes, "\n")));
+  if (const Table failed = failed_runs_table(history); failed.size() > 1) text.add(table_text(failed));
 }
 
 }  // namespace
@@ -86,11 +98,7 @@ std::string render_markdown(const Document& document) {
   }
   for (std::size_t i = 0; i < document.reports.size(); ++i)
     add_report(text, document.reports[i], several ? escaped(document.labels[i]) : "verify-torch");
-  if (!document.history.empty()) {
-    const Table steps = steps_table(trends_of(document.history));
-    text.add("## History of " + count_of(document.history.size(), "run") + "\n\n" +
-             (steps.size() > 1 ? table_text(steps) : "No step changes.\n"));
-  }
+  if (!document.history.empty()) add_history(text, document.history);
   return text.text();
 }
 

@@ -1,16 +1,16 @@
 #pragma once
 
-// Inline SVG for the HTML page, coloured by its style sheet.
-
 #include "harness/report/markup.h"
 #include "harness/report/trend.h"
 
 namespace vt {
 
-// A ratio and its interval, on a logarithmic axis from a half to two.
-void add_ratio_plot(Node parent, const Benchmark& benchmark);
-// A time as a bar, on a logarithmic axis from 100 ns to a second.
-void add_time_plot(Node parent, const Benchmark& benchmark);
+// Adds a column to a table with a heading and a row for each kernel: its ratio and interval or, with no
+// baseline, its time. The heading has the scale, which is logarithmic.
+void add_kernel_plots(Node table, const std::vector<Benchmark>& benchmarks);
+
+// Each step links to the element whose id is anchor_of() its run.
 void add_trend_plot(Node parent, const Trend& trend);
+inline std::string anchor_of(std::size_t run_number) { return "run-" + std::to_string(run_number); }
 
 }  // namespace vt

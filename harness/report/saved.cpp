@@ -102,8 +102,6 @@ void append_to_history(const fs::path& file, const Report& report) {
   line.update(report_to_json(run));
   for (const char* key : {"checks", "binaries", "problem", "seconds", "seed"}) line.erase(key);
   line["torch"].erase("loaded");
-  line["torch"]["settings"] = {
-      {"COMMIT_SHA", printable(value_or_empty(report.torch.settings, "COMMIT_SHA"))}};
 
   const File lock = lock_for_append(file);
   std::string kept = read_file(file);

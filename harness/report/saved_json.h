@@ -53,5 +53,9 @@ void read_saved(const std::string& text, const fs::path& file, int line, const s
 
 Json report_to_json(const Report& report);
 Report report_from_json(const Field& root);
+Json counting_to_json(const Counting& counting);
+std::optional<Counting> counting_from_json(const Field& field);
+// 0 if they are unknown.
+std::uint64_t read_instructions(const Field& field);
 
 }  // namespace vt

@@ -115,32 +115,6 @@ std::string full_text(const Result& result) {
          (reproducers.empty() ? "" : "\nreproducer: " + reproducers);
 }
 
-std::string time_text(double seconds) {
-  for (const char* unit : {" s", " ms", " us"}) {
-    if (seconds >= 1) return fixed(seconds, seconds < 10 ? 2 : seconds < 100 ? 1 : 0) + unit;
-    seconds *= 1000;
-  }
-  return fixed(seconds, 0) + " ns";
-}
-
-Table benchmarks_table(const std::vector<Benchmark>& benchmarks) {
-  const bool compared =
-      std::any_of(benchmarks.begin(), benchmarks.end(), [](const Benchmark& one) { return one.ratio > 0; });
-  Table table{{"kernel", "time", "rate", "ratio", "interval", "change"}};
-  for (const auto& one : benchmarks) {
-    const double amount = one.flops > 0 ? one.flops : one.bytes;
-    table.push_back(
-        {one.id, time_text(one.seconds),
-         amount > 0 ? fixed(amount / one.seconds / 1e9, 1) + (one.flops > 0 ? " GFLOP/s" : " GB/s") : ""});
-    if (one.ratio > 0)
-      table.back().insert(table.back().end(), {fixed(one.ratio, 2),
-                                               fixed(one.interval.low, 2) + '-' + fixed(one.interval.high, 2),
-                                               one.change.name()});
-  }
-  for (auto& row : table) row.resize(compared ? 6 : 3);
-  return table;
-}
-
 Table settings_table(const Build& build) {
   Table table{{"setting", "value"}};
   for (const auto& [key, value] : build.settings) table.push_back({key, value});

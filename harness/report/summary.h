@@ -39,7 +39,7 @@ std::string describe_host(const Host& host);
 std::string describe_counts(const Report& report);
 // With a heading row. Folded, files that agree in every other column share a row.
 Table binaries_table(const std::vector<Binary>& binaries, Detail detail);
-Table benchmarks_table(const std::vector<Benchmark>& benchmarks);
+
 Table settings_table(const Build& build);
 // Several reports side by side: tables with their titles.
 std::vector<std::pair<std::string, Table>> matrix_tables(const Document& document);
@@ -48,6 +48,5 @@ std::string describe_operators(const Report& report);
 std::string describe_reproducers(const Result& result);
 // The message, the fix, the command to rerun and the reproducers.
 std::string full_text(const Result& result);
-std::string time_text(double seconds);
 
 }  // namespace vt

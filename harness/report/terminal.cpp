@@ -2,7 +2,8 @@
 
 #include "harness/model/encoding.h"
 #include "harness/model/wording.h"
-#include "harness/report/trend.h"
+#include "harness/report/benchmarks.h"
+#include "harness/report/history.h"
 #include "harness/report/wrap.h"
 
 namespace vt {
@@ -15,13 +16,15 @@ std::string padded(std::string text, std::size_t width) {
 
 std::string one_line(const std::string& text) { return replace_all(printable(text), "\n", "\\n"); }
 
-// Left of the line is faster; each mark is 5%.
-std::string ratio_bar(double ratio) {
+constexpr std::size_t kMarks = 8;
+
+// Left of the line is faster.
+std::string ratio_bar(double ratio, double widest) {
   if (!(ratio > 0)) return "";
-  const auto marks =
-      static_cast<std::size_t>(std::min(std::round(std::fabs(std::log(ratio)) / std::log(1.05)), 8.0));
+  const auto marks = static_cast<std::size_t>(
+      std::round(kMarks * std::min(std::fabs(std::log(ratio) / std::log(widest)), 1.0)));
   const std::size_t left = ratio < 1 ? marks : 0;
-  return std::string(8 - left, ' ') + std::string(left, '#') + '|' + std::string(marks - left, '#');
+  return std::string(kMarks - left, ' ') + std::string(left, '#') + '|' + std::string(marks - left, '#');
 }
 
 class Terminal {
@@ -29,12 +32,7 @@ class Terminal {
   explicit Terminal(const TerminalStyle& style) : style_(style) {}
 
   std::string render(const Document& document) && {
-    if (!document.history.empty()) {
-      const Table steps = steps_table(trends_of(document.history));
-      text_ += "history of " + count_of(document.history.size(), "run") + ", " +
-               count_of(steps.size() - 1, "step change") + "; --html FILE draws it\n\n";
-      if (steps.size() > 1) add_table(steps);
-    }
+    if (!document.history.empty()) add_history(document.history);
     if (document.reports.size() == 1) add_report(document.reports[0]);
     if (document.reports.size() > 1) add_matrix(document);
     return std::move(text_);
@@ -42,6 +40,19 @@ class Terminal {
 
  private:
   [[nodiscard]] Detail detail() const { return style_.verbose ? Detail::Full : Detail::Folded; }
+
+  void add_history(const std::vector<Report>& history) {
+    const auto steps = steps_of(trends_of(history));
+    text_ += "history of " + count_of(history.size(), "run") + ", " + count_of(steps.size(), "step change") +
+             "; --html FILE draws it\n\n";
+    if (!steps.empty()) add_table(steps_table(steps));
+    for (const auto& [number, changes] : changes_at(steps)) {
+      text_ += "what changed in " + one_line(describe_run(history[number - 1], number)) + '\n';
+      for (const auto& change : changes) add_text("  ", one_line(change));
+      text_ += '\n';
+    }
+    if (const Table failed = failed_runs_table(history); failed.size() > 1) add_table(failed);
+  }
 
   void add_matrix(const Document& document) {
     for (const auto& [title, table] : matrix_tables(document)) {
@@ -54,19 +65,35 @@ class Terminal {
     }
   }
 
-  void add_benchmarks(const std::vector<Benchmark>& benchmarks) {
+  void add_benchmarks(const Report& report) {
+    const auto benchmarks = worst_first(report.benchmarks);
     Table table = benchmarks_table(benchmarks);
-    table[0].emplace_back();
-    for (std::size_t i = 0; i < benchmarks.size(); ++i)
-      table[i + 1].push_back(ratio_bar(benchmarks[i].ratio));
+    if (is_one_of("ratio", table[0])) {
+      const double widest = widest_ratio(benchmarks);
+      // The bars take the rate's room.
+      const auto rate = std::find(table[0].begin(), table[0].end(), "rate") - table[0].begin();
+      for (auto& row : table) {
+        if (rate < std::ssize(row)) row.erase(row.begin() + rate);
+      }
+      table[0].push_back(fmt::format("{:<{}.2g}1{:>{}.3g}", 1 / widest, kMarks, widest, kMarks));
+      for (std::size_t i = 0; i < benchmarks.size(); ++i)
+        table[i + 1].push_back(ratio_bar(benchmarks[i].ratio, widest));
+    }
     add_table(table);
+    const Strings method = describe_method(report);
+    for (const auto& line : method) add_text("  ", one_line(line));
+    if (!method.empty()) text_ += '\n';
   }
 
   void add_report(const Report& report) {
     if (!style_.quiet && !report.checks.empty()) {
+      if (decided_nothing(report)) {
+        add_text("", describe_sensitivity(report));
+        text_ += '\n';
+      }
       text_ += one_line(describe_build(report.torch)) + '\n' + one_line(describe_host(report.host)) + "\n\n";
       if (!report.binaries.empty()) add_table(binaries_table(report.binaries, detail()));
-      if (!report.benchmarks.empty()) add_benchmarks(report.benchmarks);
+      if (!report.benchmarks.empty()) add_benchmarks(report);
       for (const auto& group : groups_of(report)) {
         add_text("  " + label(group.status(), 8) + padded(one_line(group.name()), 13),
                  one_line(group.detail()));
@@ -91,7 +118,7 @@ class Terminal {
                           : verdict == Verdict::Failed ? Status::Fail
                                                        : Status::Warn;
     add_text(painted(name_of(verdict), colour) + ": ",
-             verdict == Verdict::Unverified ? printable(report.problem) : describe_counts(report));
+             verdict == Verdict::Unverified ? printable(report.problem) : describe_outcome(report));
   }
 
   void add_text(std::string lead, const std::string& text) {

@@ -3,129 +3,74 @@
 #include "harness/model/wording.h"
 #include "harness/os/interrupt.h"
 
-#include <cmath>
-#include <queue>
-#include <span>
-
 namespace vt {
 namespace {
 
-using Values = std::vector<double>;
-constexpr double kSmallestStep = 0.05;
+// Counts move by a few tenths of a percent with the allocator's state.
+constexpr double kSmallestStepOfCounts = 0.02;
+constexpr double kSmallestStepOfRatios = 0.02;
+constexpr double kSmallestStepOfTimes = 0.05;
 
-double median_of(const Values& values, std::size_t begin, std::size_t end) {
-  return median({values.begin() + static_cast<std::ptrdiff_t>(begin),
-                 values.begin() + static_cast<std::ptrdiff_t>(end)});
+// The first histories do not say which kind of baseline a ratio is to.
+bool is_paired(const Report& run) { return !run.baseline || run.baseline->kind == BaselineKind::Libtorch; }
+
+bool has_only_times(const Report& run) {
+  return std::none_of(run.benchmarks.begin(), run.benchmarks.end(), [&](const Benchmark& one) {
+    return one.instructions > 0 || (one.ratio > 0 && is_paired(run));
+  });
 }
 
-// For each n, how far the first n values lie from their median, in all. That is the sum of their upper half
-// less that of their lower, and two heaps keep the halves.
-template <typename Iterator>
-Values misfits_of_beginnings(Iterator begin, Iterator end) {
-  std::priority_queue<double> lower;  // it has the middle value, where there is one
-  std::priority_queue<double, Values, std::greater<>> upper;
-  double difference = 0;
-  Values misfits{0};
-  for (; begin != end; ++begin) {
-    lower.push(*begin);
-    upper.push(lower.top());
-    difference += 2 * lower.top() - *begin;
-    lower.pop();
-    if (upper.size() > lower.size()) {
-      lower.push(upper.top());
-      difference -= 2 * upper.top();
-      upper.pop();
-    }
-    misfits.push_back(difference + (lower.size() > upper.size() ? lower.top() : 0));
-  }
-  return misfits;
+std::string counting_conditions(const Report& run) {
+  const Counting how = run.counting.value_or(Counting{.isa = run.host.isa});
+  // Valgrind's CPU is the same on every runner that has these instruction sets.
+  const std::string counter = how.counter == Counter::Valgrind ? "Valgrind"
+                              : how.cpu.empty()                ? run.host.arch.name()
+                                                               : how.cpu;
+  return trim(counter + (how.isa.empty() ? "" : " with " + join({how.isa.begin(), how.isa.end()}, " ")));
 }
 
-// Binary segmentation on medians. A level needs two runs, so that one noisy run is no step.
-void segment(const Values& values, std::size_t begin, std::size_t end, double noise,
-             std::vector<std::size_t>& cuts) {
-  throw_if_interrupted();
-  const auto part = std::span(values).subspan(begin, end - begin);
-  const Values from_left = misfits_of_beginnings(part.begin(), part.end());
-  const Values from_right = misfits_of_beginnings(part.rbegin(), part.rend());
-  std::size_t best = 0;
-  double least = INFINITY;
-  for (std::size_t cut = begin + 2; cut + 2 <= end; ++cut) {
-    const double total = from_left[cut - begin] + from_right[end - cut];
-    if (total < least) best = cut;
-    least = std::min(least, total);
+// A run with counts or ratios is judged by those: its times move with the runner.
+std::vector<StepAt> steps_in(const Trend& trend, const std::vector<bool>& only_times) {
+  std::vector<double> values;
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < trend.points.size(); ++i) {
+    if (trend.quantity == Quantity::Time && !only_times[trend.points[i].number - 1]) continue;
+    values.push_back(trend.points[i].value);
+    places.push_back(i);
   }
-  if (best == 0) return;
-  const double before = median_of(values, begin, best);
-  const double after = median_of(values, best, end);
-  const double height = std::fabs(after - before);
-  const bool persists =
-      std::fabs(values[best] - before) > height / 2 && std::fabs(values[best + 1] - before) > height / 2 &&
-      std::fabs(values[best - 1] - after) > height / 2 && std::fabs(values[best - 2] - after) > height / 2;
-  const double error =
-      noise * std::sqrt(1.0 / static_cast<double>(best - begin) + 1.0 / static_cast<double>(end - best));
-  if (!persists || height < std::max(std::log1p(kSmallestStep), 5 * error)) return;
-  segment(values, begin, best, noise, cuts);
-  cuts.push_back(best);
-  segment(values, best, end, noise, cuts);
+  if (trend.quantity == Quantity::Instructions) return find_jumps(values, kSmallestStepOfCounts);
+  auto steps =
+      find_steps(values, trend.quantity == Quantity::Time ? kSmallestStepOfTimes : kSmallestStepOfRatios);
+  for (auto& step : steps) step.first_point = places[step.first_point];
+  return steps;
 }
 
 }  // namespace
 
-std::vector<Trend::Step> find_steps(const Values& seconds) {
-  Values values;
-  Values jumps;
-  for (const double time : seconds) {
-    if (!values.empty()) jumps.push_back(std::fabs(std::log(time) - values.back()));
-    values.push_back(std::log(time));
-  }
-  std::vector<std::size_t> cuts{0};
-  // For normal noise, the median jump between neighbours is about one standard deviation.
-  if (!jumps.empty()) segment(values, 0, values.size(), median(jumps), cuts);
-  cuts.push_back(values.size());
-  std::vector<Trend::Step> steps;
-  for (std::size_t i = 1; i + 1 < cuts.size(); ++i) {
-    steps.push_back({cuts[i], std::exp(median_of(values, cuts[i], cuts[i + 1]) -
-                                       median_of(values, cuts[i - 1], cuts[i]))});
-  }
-  return steps;
-}
-
 std::vector<Trend> trends_of(const std::vector<Report>& history) {
-  std::vector<Trend> trends;
-  std::map<std::pair<std::string, std::string>, std::size_t> places;
-  for (std::size_t i = 0; i < history.size(); ++i) {
-    const std::string host = history[i].host.cpu + ", " + count_of(history[i].host.cores, "core");
-    for (const auto& benchmark : history[i].benchmarks) {
-      const auto [place, is_new] = places.try_emplace({host, benchmark.id}, trends.size());
-      if (is_new) trends.push_back({benchmark.id, host, {}, {}});
-      trends[place->second].points.push_back({&history[i], i + 1, &benchmark});
+  std::map<std::tuple<Quantity, std::string, std::string>, std::vector<Trend::Point>> all;
+  std::vector<bool> only_times;
+  for (const Report& run : history) {
+    throw_if_interrupted();
+    only_times.push_back(has_only_times(run));
+    const std::size_t number = only_times.size();
+    const std::string host = run.host.cpu + ", " + count_of(run.host.cores, "core");
+    const std::string counter = counting_conditions(run);
+    for (const auto& one : run.benchmarks) {
+      all[{Quantity::Time, host, one.id}].push_back({&run, number, one.seconds, one.seconds_interval});
+      if (one.ratio > 0 && is_paired(run))
+        all[{Quantity::PairedRatio, "", one.id}].push_back({&run, number, one.ratio, one.interval});
+      if (const auto count = static_cast<double>(one.instructions); count > 0)
+        all[{Quantity::Instructions, counter, one.id}].push_back({&run, number, count, {count, count}});
     }
   }
-  for (auto& trend : trends) {
-    Values seconds;
-    for (const auto& point : trend.points) seconds.push_back(point.benchmark->seconds);
-    trend.steps = find_steps(seconds);
+  std::vector<Trend> trends;
+  for (auto& [key, points] : all) {
+    const auto& [quantity, conditions, kernel] = key;
+    Trend& trend = trends.emplace_back(Trend{kernel, quantity, conditions, std::move(points)});
+    trend.steps = steps_in(trend, only_times);
   }
   return trends;
-}
-
-std::string describe_run(const Trend::Point& point) {
-  const std::string commit = value_or_empty(point.run->torch.settings, "COMMIT_SHA");
-  return "run " + std::to_string(point.number) + ", " +
-         replace_all(point.run->started.substr(0, 16), "T", " ") + ", " + point.run->torch.version +
-         (commit.size() > 7 ? " (" + commit.substr(0, 7) + ')' : "");
-}
-
-Table steps_table(const std::vector<Trend>& trends) {
-  Table table{{"kernel", "step", "first seen in", "host"}};
-  for (const auto& trend : trends) {
-    for (const auto& step : trend.steps) {
-      table.push_back({trend.kernel, fixed(step.ratio, 2) + (step.ratio > 1 ? "x, slower" : "x, faster"),
-                       describe_run(trend.points[step.first_point]), trend.host});
-    }
-  }
-  return table;
 }
 
 }  // namespace vt

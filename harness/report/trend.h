@@ -2,30 +2,29 @@
 
 // A history, kernel by kernel.
 
+#include "harness/report/step_search.h"
 #include "harness/report/summary.h"
 
 namespace vt {
+
+// The surest first.
+enum class Quantity { Instructions, PairedRatio, Time };
 
 struct Trend {
   struct Point {
     const Report* run;
     std::size_t number;  // of the run in the history, from 1
-    const Benchmark* benchmark;
-  };
-  struct Step {
-    std::size_t first_point;  // the first that shows it
-    double ratio;
+    double value;
+    Interval interval;
   };
   std::string kernel;
-  std::string host;  // times from different machines are never one trend
-  std::vector<Point> points;
-  std::vector<Step> steps;
+  Quantity quantity;
+  std::string conditions;  // what was measured under others is never one trend with this
+  std::vector<Point> points{};
+  std::vector<StepAt> steps{};
 };
 
+// Those of one quantity and conditions come together.
 std::vector<Trend> trends_of(const std::vector<Report>& history);
-std::vector<Trend::Step> find_steps(const std::vector<double>& seconds);
-// "run 12, 2026-01-30, 2.6.0 (1a2b3c4)"
-std::string describe_run(const Trend::Point& point);
-Table steps_table(const std::vector<Trend>& trends);
 
 }  // namespace vt

@@ -89,6 +89,8 @@ void EventStream::take_line(const std::string& line) try {
     runtime.openmp_runtimes = event.at("openmp_runtimes").get<Strings>();
     runtime.providers = event.at("providers").get<StringMap>();
     runtime.openblas_threading = text("openblas_threading");
+  } else if (name == "blas_kernels") {
+    runtime.blas_kernels = text("name");
   } else if (name == "version" && !ready) {
     runtime.config = text("config");
     runtime.dispatch = dispatch_level(runtime.config);
@@ -116,7 +118,8 @@ void EventStream::take_line(const std::string& line) try {
     running = false;
   } else if (name == "timing") {
     timing = {event.value("fastest_us", 0.0) / 1e6, event.value("megaflops", 0.0) * 1e6,
-              event.value("megabytes", 0.0) * 1e6, text("error")};
+              event.value("megabytes", 0.0) * 1e6, text("error"),
+              event.value("millions_of_instructions", 0.0) * 1e6};
   } else if (name == "done" && ready) {
     done = true;
   }

@@ -15,12 +15,13 @@ struct CrashSite : Frame {
   std::vector<Frame> backtrace{};
 };
 
-// One slice of timing. Times are for one call.
+// One slice of timing, or one count. All is for one call.
 struct Timing {
   double fastest = 0;
   double flops = 0;
   double bytes = 0;
   std::string error{};
+  double instructions = 0;  // from the hardware counter
 };
 
 // What a worker has said so far. It shares its process with a library that may write anything

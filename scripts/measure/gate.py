@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
-"""usage: gate.py [errors] [sensitivity] [blas]
+"""usage: gate.py BASELINE.json [PART...]
 
-How often the benchmark gate cries wolf, and what it catches. It takes about 20 minutes.
+How often the benchmark gate cries wolf, and what it catches. The baseline is saved first if it is not
+there, and is kept, so that a later call can find it old. All parts together take two hours.
+Parts: saved saved-busy saved-gemm saved-level paired paired-busy paired-gemm blas
 """
 
 from __future__ import annotations
@@ -9,27 +11,42 @@ from __future__ import annotations
 import statistics
 import subprocess
 import sys
+import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 from common import HEALTHY, published, verify, with_library_in_front, work_folder
 
-# Waits for a share of the time that the real call took.
-SLOW_GEMM = """
-#include <chrono>
-static const double share = atof(getenv("SLOWDOWN")) / 100;
-#define SLOW(name, T) GEMM(name, T) { \\
+# Computes 8% of the terms of each sum twice.
+BUSIER_GEMM = """
+#include <vector>
+#define BUSIER(name, T) GEMM(name, T) { \\
   static const auto real = REAL(name); \\
+  static thread_local std::vector<T> spare; \\
+  int extra = *k * 8 / 100; \\
+  T one = 1; \\
+  if (spare.size() < size_t(*ldc) * *n) spare.resize(size_t(*ldc) * *n); \\
+  if (extra > 0) real(ta, tb, m, n, &extra, alpha, a, lda, b, ldb, &one, spare.data(), ldc); \\
+  real(ta, tb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc); }
+BUSIER(sgemm_, float)
+BUSIER(dgemm_, double)
+"""
+# Waits for 3% of the time that the real call took. To a small product, reading the clock would add more.
+SLOWER_GEMM = """
+#include <chrono>
+#define SLOWER(name, T) GEMM(name, T) { \\
+  static const auto real = REAL(name); \\
+  if (double(*m) * *n * *k < 1e6) return real(ta, tb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc); \\
   const auto start = std::chrono::steady_clock::now(); \\
   real(ta, tb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc); \\
   const auto taken = std::chrono::steady_clock::now() - start; \\
-  while (std::chrono::steady_clock::now() - start < taken * (1 + share)) {} }
-SLOW(sgemm_, float)
-SLOW(dgemm_, double)
+  while (std::chrono::steady_clock::now() - start < taken * 1.03) {} }
+SLOWER(sgemm_, float)
+SLOWER(dgemm_, double)
 """
-CALL_GEMM = ("gemm/float", "bmm/", "convolution/", "attention/", "svd/")
 
 
 @contextmanager
@@ -42,67 +59,83 @@ def busy_process() -> Iterator[None]:
         process.wait()
 
 
-def series(title: str, runs: int, *args: object, slowdown: int = 0, busy: bool = False) -> None:
+def kernels_of(report: dict[str, Any], change: str) -> list[dict[str, Any]]:
+    return [kernel for kernel in report["benchmarks"] if kernel["change"] == change]
+
+
+def series(
+    title: str, runs: int, *args: object, env: dict[str, str] | None = None, busy: bool = False
+) -> None:
+    reports = []
     with busy_process() if busy else nullcontext():
-        reports = [verify(*args, env={"SLOWDOWN": str(slowdown)}) for _ in range(runs)]
-    slower = [[b["id"] for b in report["benchmarks"] if b["change"] == "slower"] for report in reports]
-    unrelated = Counter(
-        k for kernels in slower for k in kernels if not (slowdown and k.startswith(CALL_GEMM))
-    )
-    doubtful = [sum(b["change"] == "inconclusive" for b in report["benchmarks"]) for report in reports]
+        for _ in range(runs):
+            reports.append(report := verify(*args, env=env))
+            slower = {kernel["id"]: round(kernel["ratio"], 3) for kernel in kernels_of(report, "slower")}
+            print(f"  {title}: {report['verdict']} in {report['seconds']:.0f} s {slower}", file=sys.stderr)
+    named = Counter(kernel["id"] for report in reports for kernel in kernels_of(report, "slower"))
+    doubtful = [[kernel["threads"] for kernel in kernels_of(report, "inconclusive")] for report in reports]
     seconds = [report["seconds"] for report in reports]
     print(
-        f"{title}: {runs} runs, {sum(report['verdict'] == 'failed' for report in reports)} failed,",
-        f"gemm named in {sum(any(k.startswith('gemm/float') for k in kernels) for kernels in slower)},",
-        f"wrongly blamed {dict(unrelated) or 'none'}, median {statistics.median(doubtful)} inconclusive,",
+        f"{title}: {sum(report['verdict'] == 'failed' for report in reports)} of {runs} runs failed;",
+        f"slower: {dict(named) or 'none'};",
+        f"inconclusive: median {statistics.median(map(len, doubtful))},",
+        f"on one thread at most {max(threads.count(1) for threads in doubtful)};",
         f"median {statistics.median(seconds):.0f} s, longest {max(seconds):.0f} s",
         flush=True,
     )
 
 
-def measure_blas() -> None:
+def measure_blas(folder: Path) -> None:
     reference = published("debian-amd64")
-    with work_folder() as name:
-        tuned = Path(name, "root")
-        subprocess.run(["cp", "-al", reference, tuned], check=True)
-        for library in ("libblas.so.3", "liblapack.so.3", "libopenblas.so.0"):
-            link = tuned / "usr/lib/x86_64-linux-gnu" / library
-            link.unlink(missing_ok=True)
-            link.symlink_to(f"openblas-openmp/{library}")
-        for options in (("--baseline", tuned), ("--suite", "bench")):
-            report = verify("--torch", reference, *options, "--filter", "bench/gemm/float32/256")
-            print(options[0], report["verdict"])
-            for check in report["checks"]:
-                print(" ", check["status"], check["id"], check["message"])
+    tuned = folder / "root"
+    subprocess.run(["cp", "-al", reference, tuned], check=True)
+    for library in ("libblas.so.3", "liblapack.so.3", "libopenblas.so.0"):
+        link = tuned / "usr/lib/x86_64-linux-gnu" / library
+        link.unlink(missing_ok=True)
+        link.symlink_to(f"openblas-openmp/{library}")
+    for options in (("--baseline", tuned), ("--suite", "bench")):
+        report = verify("--torch", reference, *options, "--filter", "bench/gemm/float32/256")
+        print(options[0], report["verdict"])
+        for check in report["checks"]:
+            print(" ", check["status"], check["id"], check["message"])
 
 
-def measure_errors() -> None:
+def measure(saved: Path, chosen: list[str], folder: Path) -> None:
     build = published(HEALTHY)
-    with work_folder() as name:
-        twin, saved = Path(name, "twin"), Path(name, "baseline.json")
-        subprocess.run(["cp", "-a", build, twin], check=True)  # other files, in other memory
-        slow = with_library_in_front(build, Path(name, "slow"), SLOW_GEMM)
+    twin = folder / "twin"
+    subprocess.run(["cp", "-a", build, twin], check=True)  # other files, in other memory
+    busier = with_library_in_front(twin, folder / "busier", BUSIER_GEMM)
+    slower = with_library_in_front(twin, folder / "slower", SLOWER_GEMM)
+    if not saved.exists():
         verify("--torch", build, "--save-baseline", saved)
-        modes = {"saved": saved, "paired": build}
-        for mode, baseline in modes.items():
-            series(f"{mode}, itself", 20, "--torch", twin, "--baseline", baseline)
-            series(f"{mode}, itself, busy", 10, "--torch", twin, "--baseline", baseline, busy=True)
-        series("paired, gemm +10%", 20, "--torch", slow, "--baseline", build, slowdown=10)
 
+    def against(
+        baseline: Path, candidate: Path, runs: int, *more: object, **how: Any
+    ) -> Callable[[str], None]:
+        def run(title: str) -> None:
+            verify("--torch", candidate, "--suite", "bench", "--filter", "bench/library-load")  # compiles
+            if baseline == saved:
+                title += f" ({(time.time() - saved.stat().st_mtime) / 60:.0f} minutes old)"
+            series(title, runs, "--torch", candidate, "--baseline", baseline, *more, **how)
 
-def measure_sensitivity() -> None:
-    build = published(HEALTHY)
-    with work_folder() as name:
-        slow, saved = with_library_in_front(build, Path(name, "slow"), SLOW_GEMM), Path(name, "baseline.json")
-        gemm = ("--filter", "bench/gemm/float*")
-        verify("--torch", build, "--save-baseline", saved, *gemm)
-        for mode, baseline, steps in (("saved", saved, (15, 25, 40)), ("paired", build, (6,))):
-            for percent in steps:
-                options = ("--torch", slow, "--baseline", baseline, *gemm)
-                series(f"{mode}, gemm +{percent}%, gemm alone timed", 5, *options, slowdown=percent)
+        return run
+
+    parts = {
+        "saved": against(saved, twin, 20),
+        "saved-busy": against(saved, twin, 30, busy=True),
+        "saved-gemm": against(saved, busier, 20),
+        "saved-level": against(saved, twin, 20, env={"ATEN_CPU_CAPABILITY": "default"}),
+        "paired": against(build, twin, 20),
+        "paired-busy": against(build, twin, 10, "--threshold", 2, busy=True),
+        "paired-gemm": against(build, slower, 20, "--threshold", 2),
+        "blas": lambda _: measure_blas(folder),
+    }
+    for part in chosen or parts:
+        parts[part](part)
 
 
 if __name__ == "__main__":
-    parts = {"errors": measure_errors, "sensitivity": measure_sensitivity, "blas": measure_blas}
-    for part in sys.argv[1:] or parts:
-        parts[part]()
+    if len(sys.argv) < 2:
+        raise SystemExit(__doc__)
+    with work_folder() as name:
+        measure(Path(sys.argv[1]), sys.argv[2:], Path(name))

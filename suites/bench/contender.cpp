@@ -3,7 +3,8 @@
 #include <random>
 
 #include "harness/model/error.h"
-#include "harness/os/run.h"
+#include "harness/model/wording.h"
+#include "harness/protocol/channel.h"
 #include "harness/supervisor/library_path.h"
 #include "harness/supervisor/supervisor.h"
 
@@ -13,61 +14,90 @@ int threads_for(const std::string& kernel, const Host& host) {
   return kernel.ends_with("/threads") ? host.cores : 1;
 }
 
-Contender::Contender(const Subject& subject, const WorkerFiles& files, Times times)
+Contender::Contender(const Subject& subject, const WorkerFiles& files, Role role, Strings tool)
     : subject_(subject),
       launcher_(subject, files, subject.installation.timer()),
       loader_(files.loader()),
       author_(files.has_own_checks() ? Author::User : Author::BuiltIn),
-      calibrates_(times == Times::Calibrations) {}
+      role_(role),
+      tool_(std::move(tool)) {}
 
-void Contender::launch() {
-  Command command = calibrates_ ? Command{.argv = {loader_, subject_.installation.timer()}, .channels = true}
-                                : launcher_.command(level_, author_);
-  // The environment's size shifts the stack, and a fixed shift could favour one side in every round.
-  command.environment["VERIFY_TORCH_PADDING"] = std::string(std::random_device()() % 4096, 'x');
+double Contender::timeout(double usual) const {
+  // Valgrind takes about forty times as long to load libtorch.
+  constexpr double kPatienceWithTool = 10;
+  return subject_.target.timeout(usual) * (tool_.empty() ? 1 : kPatienceWithTool);
+}
+
+void Contender::launch(Level forced_level) {
+  stop();
+  level_ = forced_level;
+  Command command = role_ == Role::Calibrations
+                        ? Command{.argv = {loader_, subject_.installation.timer()}, .channels = true}
+                        : launcher_.command(level_, author_);
+  command.argv.insert(command.argv.begin(), tool_.begin(), tool_.end());
+  if (role_ == Role::Counted) {
+    // A BLAS with a pool of its own does not follow libtorch's number of threads.
+    for (const char* variable :
+         {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS"})
+      command.environment[variable] = "1";
+  } else if (subject_.target.host.os != Os::Linux) {
+    // The environment's size shifts the stack, and a fixed shift could favour one side in every round.
+    // Linux adds a random shift itself.
+    command.environment["VERIFY_TORCH_PADDING"] = std::string(std::random_device()() % 4096, 'x');
+  }
+  launched_ = Clock::now();
   worker_ = std::make_unique<Worker>(command);
 }
 
 void Contender::start(Level forced_level) {
-  level_ = forced_level;
-  worker_.reset();
-  const auto began = Clock::now();
-  launch();
-  if (calibrates_) return;
-  wait_until_loaded();
-  load_seconds_ = seconds_since(began);
+  launch(forced_level);
+  if (role_ != Role::Calibrations) wait_until_loaded();
+}
+
+void Contender::wait_until_loaded() {
+  while (const auto death = worker_->wait_until_ready(timeout(kLoadTimeout))) {
+    if (!launcher_.adapt_to(worker_->events())) {
+      const Result failure = launcher_.explain_failure(worker_->events(), *death);
+      if (failure.status != Status::Fail || failure.id != "build/load") throw Unverified(failure.message);
+      throw BrokenBuild(failure.message, library_path_advice(subject_, std::nullopt) + failure.fix);
+    }
+    launch(level_);
+  }
+  load_seconds_ = seconds_since(launched_);
   worker_->pause();
   launcher_.require_right_build(worker_->events().runtime);
   catalogue_ = worker_->events().catalogue;
   if (!build_.runtime) build_ = subject_.loaded_build(worker_->events().runtime);
 }
 
-void Contender::wait_until_loaded() {
-  while (const auto death = worker_->wait_until_ready(subject_.target.timeout(kLoadTimeout))) {
-    if (!launcher_.adapt_to(worker_->events())) {
-      const Result failure = launcher_.explain_failure(worker_->events(), *death);
-      if (failure.status != Status::Fail || failure.id != "build/load") throw Unverified(failure.message);
-      throw BrokenBuild(failure.message, library_path_advice(subject_, std::nullopt) + failure.fix);
-    }
-    launch();
-  }
+std::optional<Timing> Contender::time(const std::string& kernel, int turn, int microseconds) {
+  if (kernel == kLoadKernel) return Timing{load_seconds_};
+  return measure(kernel, channel::kByTheClock, turn, microseconds);
 }
 
-std::optional<Timing> Contender::time(const std::string& kernel, int turn) {
+std::optional<Timing> Contender::count(const std::string& kernel, const char* how) {
+  return measure(kernel, how, 0, 0);
+}
+
+std::optional<Timing> Contender::measure(const std::string& kernel, const char* how, int turn,
+                                         int microseconds) {
   if (failures.contains(kernel)) return std::nullopt;
-  if (kernel == kLoadKernel) return Timing{load_seconds_};
-  const std::string request =
-      join({std::to_string(threads_for(kernel, subject_.target.host)), std::to_string(turn), kernel}, " ");
-  const auto death = worker_->time(request, subject_.target.timeout(kCheckTimeout));
+  const bool counts = role_ == Role::Counted;
+  const auto death =
+      worker_->time(fmt::format("{} {} {} {} {}", how, threads_for(kernel, subject_.target.host), turn,
+                                microseconds, kernel),
+                    timeout(kCheckTimeout));
   const Timing timing = worker_->events().timing.value_or(Timing{});
-  if (!death && timing.error.empty() && timing.fastest > 0) return timing;
-  Result failure{"bench/" + kernel, Status::Fail, "it threw: " + timing.error,
+  if (!death && timing.error.empty() && (counts || timing.fastest > 0)) return timing;
+  Result failure{"bench/" + kernel, Status::Fail, (counts ? "" : "it threw: ") + timing.error,
                  "Run --suite smoke for details."};
-  if (death) failure = explain_death(*death, failure, "while it was timed", subject_.target);
+  if (death)
+    failure = explain_death(*death, failure, counts ? "while it was counted" : "while it was timed",
+                            subject_.target);
   if (lacked_resources(timing.error)) failure = blocked_by_machine(failure);
-  if (calibrates_) throw Unverified("the calibration failed: " + failure.message);
+  if (role_ == Role::Calibrations) throw Unverified("the calibration failed: " + failure.message);
   failures[kernel] = failure;
-  if (death) start(level_);
+  if (death) counts ? stop() : start(level_);
   return std::nullopt;
 }
 

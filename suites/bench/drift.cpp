@@ -7,34 +7,43 @@ namespace {
 
 // What no calibration shows: where the files lie in memory, and the neighbours' use of shared caches.
 constexpr double kUnseenDrift = 0.02;
-// A process's start is mostly the OS's work, and teams of threads feel every neighbour.
-constexpr double kUnseenDriftOfSystem = 0.10;
+// A machine that is quiet during both runs can still be this much slower in one of them.
+constexpr double kQuietDrift = 0.25;
+
+// Logarithms of the fastest time, and of the slowest but for a tenth.
+Interval range_of(const Samples& seconds) {
+  Samples sorted = logarithms_of(seconds);
+  std::sort(sorted.begin(), sorted.end());
+  return {sorted.front(), sorted[sorted.size() - 1 - sorted.size() / 10]};
+}
+
+// How far a typical kernel's time moved within a run. One kernel's few times can agree by chance.
+double noise_of(const Times& times) {
+  Samples widths;
+  for (const auto& [id, seconds] : times) widths.push_back(range_of(seconds).high - range_of(seconds).low);
+  return median(widths);
+}
 
 }  // namespace
 
-Samples logarithms_of(Samples times) {
-  for (double& time : times) time = std::log(time);
-  return times;
-}
-
-Estimate ratio_to_saved(const std::string& kernel, const Samples& logarithms, const Times& now,
-                        const Times& saved, std::size_t comparisons) {
-  const auto drift = [&](const char* name) {
-    return std::log(median(now.at(name)) / median(saved.at(name)));
-  };
-  const double arithmetic = drift("calibration/arithmetic");
-  const double memory = drift("calibration/memory");
-  const bool threaded = kernel.ends_with("/threads");
-  Location ratio = difference(locate(logarithms), locate(logarithms_of(saved.at(kernel))));
-  // A kernel is bound by arithmetic, by memory or by a mixture, so its own drift lies between the two.
-  const bool is_product = kernel.starts_with("gemm/") || kernel.starts_with("bmm/");
-  const double memory_share = is_product ? 0.1 : kernel.starts_with("copy/") ? 0.9 : 0.5;
-  ratio.value -= arithmetic + memory_share * (memory - arithmetic);
-  double allowance =
-      std::min(memory_share, 1 - memory_share) * std::fabs(memory - arithmetic) + std::fabs(arithmetic) / 2;
-  allowance += threaded || kernel == "library-load" ? kUnseenDriftOfSystem : kUnseenDrift;
-  if (threaded) allowance += 2 * std::fabs(drift("calibration/threads") - arithmetic);
-  return estimate(ratio, comparisons, allowance);
+Estimate ratio_to_saved(const std::string& kernel, const Samples& seconds, const Times& now,
+                        const Times& saved) {
+  // A process's start is mostly the OS's work, and teams of threads feel every neighbour.
+  const bool feels_system = kernel.ends_with("/threads") || kernel == "library-load";
+  Strings calibrations{"calibration/arithmetic", "calibration/memory"};
+  if (feels_system) calibrations.emplace_back("calibration/threads");
+  Interval drift;
+  for (const auto& id : calibrations) {
+    const double moved = std::log(median(now.at(id)) / median(saved.at(id)));
+    drift = {std::min(drift.low, moved), std::max(drift.high, moved)};
+  }
+  const double noise = std::max(noise_of(now), noise_of(saved)) + kUnseenDrift;
+  const double margin = (noise + std::log1p(kQuietDrift)) * (feels_system ? 2 : 1);
+  const Interval here = range_of(seconds);
+  const Interval there = range_of(saved.at(kernel));
+  return {typical_seconds(seconds).value / typical_seconds(saved.at(kernel)).value,
+          {std::exp(here.low - there.high - drift.high - margin),
+           std::exp(here.high - there.low - drift.low + noise)}};
 }
 
 bool cores_were_contended(const Times& times, int threads) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// Decides how much to measure, and what the measurements mean. It times nothing itself.
+// Decides how long to time each kernel beside another libtorch's, and what the ratios mean. It times
+// nothing itself.
 
 #include <functional>
 
@@ -8,22 +9,20 @@
 
 namespace vt {
 
-struct Comparison {
-  Estimate ratio;
-  Change change = Change::None;
-};
+using PerKernel = std::map<std::string, double>;
 
 struct Gate {
-  // Starts fresh processes, and returns one sample for each kernel that it could time.
-  std::function<std::map<std::string, double>(const Strings&)> measure;
-  // The ratio that a kernel's samples stand for, as one of so many comparisons.
-  std::function<Estimate(const std::string&, const Samples&, std::size_t)> ratio;
+  // Starts fresh processes, and spends about so many seconds on each kernel. Returns the logarithm of
+  // the ratio for each that it could time.
+  std::function<PerKernel(const PerKernel&)> measure;
+  std::function<double()> seconds_spent;
   double threshold = 0.05;
 
-  static constexpr int kFirstRounds = 5;  // of every kernel
-  static constexpr int kMostRounds = 14;  // of the doubtful ones
-  static constexpr int kFirstConfirmations = 4;
-  static constexpr int kMostConfirmations = 10;
+  static constexpr std::size_t kFewestRounds = 5;
+  static constexpr std::size_t kMostRounds = 40;
+  // After the first only suspects are timed, and after the second only for their fewest rounds.
+  static constexpr double kSecondsToSearch = 58;
+  static constexpr double kSecondsToConfirm = 75;
 
   // A kernel is `slower` only if a second, independent series says so too.
   [[nodiscard]] std::map<std::string, Comparison> compare(const Strings& kernels) const;

@@ -5,6 +5,9 @@
 namespace vt {
 namespace {
 
+// The machine's speed changes within milliseconds, so the two sides must take short turns.
+constexpr int kMicrosecondsPerTurn = 800;
+
 std::optional<Timing> faster_of(const std::optional<Timing>& one, const std::optional<Timing>& other) {
   if (!one || !other) return std::nullopt;
   return one->fastest < other->fastest ? one : other;
@@ -31,48 +34,90 @@ void Session::calibrate() {
   machine_.stop();
 }
 
-std::map<std::string, double> Session::round(const Strings& kernels) {
+void Session::round(const Strings& kernels) {
   ++turn_;
   candidate.start();
   // Two passes, so that a short disturbance affects only one slice of a kernel.
   std::map<std::string, std::optional<Timing>> first;
   for (const auto& kernel : kernels) first[kernel] = candidate.time(kernel, turn_);
   calibrate();
-  std::map<std::string, double> logarithms;
   for (const auto& kernel : kernels) {
     show(kernels, kernel);
-    const auto timing = faster_of(first[kernel], candidate.time(kernel, turn_));
-    if (!timing) continue;
-    keep(kernel, *timing);
-    logarithms[kernel] = std::log(timing->fastest);
+    if (const auto timing = faster_of(first[kernel], candidate.time(kernel, turn_))) keep(kernel, *timing);
   }
   candidate.stop();
+}
+
+void Session::top_up(const Strings& kernels, std::size_t rounds) {
+  while (true) {
+    Strings wanting = kernels;
+    std::erase_if(wanting, [&](const std::string& id) {
+      return candidate.failures.contains(id) || (times.contains(id) && times[id].size() >= rounds);
+    });
+    if (wanting.empty()) return;
+    round(wanting);
+  }
+}
+
+// The median of the ratios of neighbouring slices scatters a fifth as much as the ratio of the two fastest.
+// Each slice follows one of the other side's, so both find the caches alike.
+std::optional<double> Session::take_turns(const std::string& kernel, double seconds, Contender& first,
+                                          Contender& second) {
+  const auto time = [&](Contender& side) { return side.time(kernel, turn_ / 2, kMicrosecondsPerTurn); };
+  // This makes the inputs, and gives the slice that the next is compared with.
+  std::optional<Timing> previous = time(first) ? time(second) : std::nullopt;
+  Samples logarithms;
+  std::optional<Timing> fastest;
+  const auto end = after(kernel == kLoadKernel ? 0 : seconds);
+  while (logarithms.size() < 2 || logarithms.size() % 2 != 0 || Clock::now() < end) {
+    Contender& side = logarithms.size() % 2 == 0 ? first : second;
+    const auto timing = previous ? time(side) : std::nullopt;
+    if (!timing || !previous) return std::nullopt;
+    const bool is_ours = &side == &candidate;
+    // From about as many runs as a round of the candidate alone has.
+    if (is_ours && logarithms.size() < 12) fastest = fastest ? faster_of(fastest, timing) : timing;
+    logarithms.push_back((is_ours ? 1 : -1) * std::log(timing->fastest / previous->fastest));
+    previous = timing;
+  }
+  keep(kernel, fastest.value());
+  return median(logarithms);
+}
+
+PerKernel Session::paired_round(const PerKernel& seconds, Contender& baseline) {
+  // Whichever starts first gets other pages of memory, which can be worth several percent.
+  const bool candidate_leads = ++turn_ % 2 == 0;
+  Contender& first = candidate_leads ? candidate : baseline;
+  Contender& second = candidate_leads ? baseline : candidate;
+  if (seconds.contains(kLoadKernel)) {
+    first.start();
+    second.start();
+  } else {
+    first.launch();
+    second.launch();
+    first.wait_until_loaded();
+    second.wait_until_loaded();
+  }
+  Strings kernels;
+  for (const auto& [id, share] : seconds) kernels.push_back(id);
+  // So that no idle thread spins beside a kernel that has one.
+  std::stable_partition(kernels.begin(), kernels.end(),
+                        [](const std::string& id) { return !id.ends_with("/threads"); });
+  PerKernel logarithms;
+  for (const auto& kernel : kernels) {
+    show(kernels, kernel);
+    if (const auto logarithm = take_turns(kernel, seconds.at(kernel), first, second))
+      logarithms[kernel] = *logarithm;
+  }
+  if (times["calibration/threads"].size() < Gate::kFewestRounds) calibrate();
+  first.stop();
+  second.stop();
   return logarithms;
 }
 
-std::map<std::string, double> Session::paired_round(const Strings& kernels, Contender& baseline) {
-  const bool candidate_leads = ++turn_ % 2 == 0;
-  Contender& outer = candidate_leads ? candidate : baseline;
-  Contender& inner = candidate_leads ? baseline : candidate;
-  outer.start();
-  inner.start();
-  std::map<std::string, double> logarithms;
-  for (const auto& kernel : kernels) {
-    show(kernels, kernel);
-    const auto time = [&](Contender& side) { return side.time(kernel, turn_ / 2); };
-    const auto opening = time(outer);
-    const auto second = time(inner);
-    const auto inside = faster_of(second, time(inner));
-    const auto outside = faster_of(opening, time(outer));
-    const auto& ours = candidate_leads ? outside : inside;
-    const auto& theirs = candidate_leads ? inside : outside;
-    if (ours) keep(kernel, *ours);
-    if (ours && theirs) logarithms[kernel] = std::log(ours->fastest / theirs->fastest);
-  }
-  calibrate();
-  outer.stop();
-  inner.stop();
-  return logarithms;
+void Session::count(const Strings& kernels, const OrOther<Counter>& preferred) {
+  Strings working = countable(kernels);
+  std::erase_if(working, [&](const std::string& id) { return candidate.failures.contains(id); });
+  if (!working.empty()) counts = count_instructions(subject_, files_, working, preferred);
 }
 
 }  // namespace vt

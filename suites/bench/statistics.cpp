@@ -28,22 +28,19 @@ Location locate(Samples samples) {
   return {value, squares / (kept * (kept - 1)), kept - 1};
 }
 
-// Welch's approximation.
-Location difference(const Location& left, const Location& right) {
-  const double variance = left.variance + right.variance;
-  const double spread = left.variance * left.variance / left.degrees_of_freedom +
-                        right.variance * right.variance / right.degrees_of_freedom;
-  return {left.value - right.value, variance,
-          spread > 0 ? variance * variance / spread : left.degrees_of_freedom};
-}
-
-Estimate estimate(const Location& location, std::size_t comparisons, double allowance) {
+Estimate estimate(const Location& location, double risk) {
   constexpr double kWidest = 20;  // keeps exp() finite
-  const double quantile = t_quantile(0.025 / static_cast<double>(std::max<std::size_t>(comparisons, 1)),
-                                     location.degrees_of_freedom);
-  const double reach = std::min(quantile * std::sqrt(location.variance) + allowance, kWidest);
+  const double reach =
+      std::min(t_quantile(risk, location.degrees_of_freedom) * std::sqrt(location.variance), kWidest);
   return {std::exp(location.value), {std::exp(location.value - reach), std::exp(location.value + reach)}};
 }
+
+Samples logarithms_of(Samples times) {
+  for (double& time : times) time = std::log(time);
+  return times;
+}
+
+Estimate typical_seconds(const Samples& times) { return estimate(locate(logarithms_of(times))); }
 
 Change classify(const Estimate& ratio, double threshold) {
   const double limit = 1 + threshold;

@@ -19,15 +19,22 @@ struct Location {
   double degrees_of_freedom = 0;
 };
 Location locate(Samples samples);
-Location difference(const Location& left, const Location& right);
 
 struct Estimate {
   double value = 0;
   Interval interval{};
 };
-// No longer a logarithm. The interval is one of `comparisons` that all hold with 95% confidence
-// (Bonferroni), widened by `allowance` for what the samples cannot show.
-Estimate estimate(const Location& location, std::size_t comparisons, double allowance = 0);
+// No longer a logarithm. `risk` is the chance that the truth lies beyond either one of the interval's ends.
+Estimate estimate(const Location& location, double risk = 0.025);
+Samples logarithms_of(Samples times);
+// Of times, not of their logarithms.
+Estimate typical_seconds(const Samples& times);
+
+struct Comparison {
+  Estimate ratio;
+  Change change = Change::None;
+  Measure of = Measure::Time;
+};
 
 // slower, faster, same or inconclusive. A change must be significant and as large as `threshold`,
 // a fraction. `same` means that a slowdown that large is ruled out.

@@ -99,6 +99,7 @@ extern "C" [[gnu::visibility("default")]] int verify_torch_worker_main(char* act
 
 extern "C" [[gnu::visibility("default")]] vt::channel::PrepareKernel verify_torch_kernels(char* activity) {
   vt::libtorch::record_calls_in(activity);
+  vt::Event("blas_kernels").add("name", vt::blas_kernels()).send();
   vt::introduce(vt::kernel_catalogue());
   return vt::prepare_kernel;
 }

@@ -8,6 +8,7 @@
 #endif
 
 #include <algorithm>
+#include <array>
 #include <cfenv>
 #include <cfloat>
 #include <cmath>
@@ -131,6 +132,21 @@ std::string openblas_threading() {
   if (query == nullptr) return "";
   const int kind = reinterpret_cast<int (*)()>(query)();
   return kind == 0 ? "serial" : kind == 1 ? "pthreads" : "openmp";
+}
+
+std::string blas_kernels() {
+  const char* name = nullptr;
+  if (void* openblas = dlsym(RTLD_DEFAULT, "openblas_get_corename")) {
+    name = reinterpret_cast<const char* (*)()>(openblas)();
+  } else if (void* mkl = dlsym(RTLD_DEFAULT, "MKL_Get_Version")) {
+    struct {
+      std::array<int, 4> numbers;
+      const char *status, *build, *processor, *platform;
+    } version{};
+    reinterpret_cast<void (*)(void*)>(mkl)(&version);
+    name = version.processor;
+  }
+  return name != nullptr ? name : "";
 }
 
 }  // namespace vt

@@ -22,6 +22,8 @@ std::string library_defining(const char* symbol);
 std::vector<std::string> openmp_runtimes();
 // "serial", "pthreads" or "openmp" for a loaded OpenBLAS, else "".
 std::string openblas_threading();
+// The BLAS's own name for the kernels that it chose on this CPU, or "".
+std::string blas_kernels();
 // LAPACK before 3.2.2 leaves iwork unset in a workspace query of dgelsd, and PyTorch trusts the answer.
 bool dgelsd_hides_its_workspace();
 

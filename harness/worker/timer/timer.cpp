@@ -1,5 +1,6 @@
-// The loader's module for benchmarks. Each line "THREADS TURN ID" from the supervisor has it time
-// one slice of a kernel with Google Benchmark. With no libtorch loaded, it offers the calibrations.
+// The loader's module for benchmarks. Each line "HOW THREADS TURN MICROSECONDS ID" from the supervisor
+// has it time one slice of a kernel with Google Benchmark, or count the instructions of one call. With no
+// libtorch loaded, it offers the calibrations.
 
 #include <benchmark/benchmark.h>
 #include <dlfcn.h>
@@ -12,6 +13,7 @@
 
 #include "harness/protocol/event.h"
 #include "harness/worker/timer/calibration.h"
+#include "harness/worker/timer/counters.h"
 
 namespace vt {
 namespace {
@@ -19,8 +21,9 @@ namespace {
 using Clock = std::chrono::steady_clock;
 // A slice is many short runs, and the fastest one counts: interference only ever adds time, and
 // a run this short often escapes it.
-constexpr auto kSlice = std::chrono::microseconds(2500);
 constexpr double kShortestRun = 100e-6;
+// A slice's first run finds the caches cold, which matters to a kernel that is shorter than this.
+constexpr double kOutlastsCaches = 3e-3;
 
 class RunTime : public benchmark::BenchmarkReporter {
  public:
@@ -51,7 +54,7 @@ class Timer {
  public:
   explicit Timer(channel::PrepareKernel prepare) : prepare_(prepare) {}
 
-  void time_slice(const std::string& id, int threads) {
+  void time_slice(const std::string& id, int threads, std::chrono::microseconds length) {
     kernel_ = prepare_(id.c_str(), threads);
     double& estimate = estimates_[id];
     if (estimate == 0) {
@@ -60,7 +63,8 @@ class Timer {
     }
     const auto iterations = static_cast<int>(std::clamp(kShortestRun / estimate, 1.0, 1e6));
     std::vector<double> times;
-    for (const auto end = Clock::now() + kSlice; times.empty() || Clock::now() < end;)
+    const std::size_t fewest = estimate < kOutlastsCaches ? 2 : 1;
+    for (const auto end = Clock::now() + length; times.size() < fewest || Clock::now() < end;)
       times.push_back(run(iterations));
     estimate = std::max(*std::min_element(times.begin(), times.end()), 1e-9);
     Event("timing")
@@ -68,6 +72,20 @@ class Timer {
         .add("megaflops", kernel_.flops / 1e6)
         .add("megabytes", kernel_.bytes / 1e6)
         .send();
+  }
+
+  void count(const std::string& id, const std::string& counter) {
+    kernel_ = prepare_(id.c_str(), 1);
+    // Until the allocator and libtorch's caches have settled. Valgrind is slow at many multiply-adds,
+    // beside which those matter no longer.
+    for (int calls = kernel_.flops > 1e6 || kernel_.bytes > 4e6 ? 1 : 3; calls > 0; --calls) kernel_.step();
+    std::uint64_t instructions = 0;
+    if (counter == channel::kInHardware) {
+      instructions = count_in_hardware(kernel_.step);
+    } else {
+      count_in_callgrind(kernel_.step);
+    }
+    Event("timing").add("millions_of_instructions", static_cast<double>(instructions) / 1e6).send();
   }
 
  private:
@@ -97,12 +115,18 @@ extern "C" [[gnu::visibility("default")]] int verify_torch_worker_main(char* act
   for (std::string line; vt::read_command(line);) {
     int threads = 1;
     int turn = 0;
+    int microseconds = 0;
+    std::string how;
     std::string id;
     std::istringstream words(line);
-    std::getline(words >> threads >> turn >> std::ws, id);
+    std::getline(words >> how >> threads >> turn >> microseconds >> std::ws, id);
     vt::choose_cores(threads, turn);
     try {
-      timer.time_slice(id, threads);
+      if (how == vt::channel::kByTheClock) {
+        timer.time_slice(id, threads, std::chrono::microseconds(microseconds));
+      } else {
+        timer.count(id, how);
+      }
     } catch (const std::exception& error) {
       vt::Event("timing").add("error", error.what()).send();
     }
