@@ -27,10 +27,12 @@ bool add_kernel(Kernel kernel, std::function<Step()> prepare) {
 
 std::vector<Check> kernel_catalogue() {
   std::vector<Check> entries;
-  for (const auto& entry : registered_kernels()) { if (entry.kernel.threads != Threads::All) entries.push_back({entry.kernel.id, entry.kernel.needs}); }
+  for (const auto& entry : registered_kernels()) {
+    if (entry.kernel.serial) entries.push_back({entry.kernel.id, entry.kernel.needs});
+  }
   // Last, so that no idle thread spins beside the others. The native pool cannot be resized.
   for (const auto& entry : registered_kernels()) {
-    if (entry.kernel.threads != Threads::One && libtorch::parallel_backend() == "openmp")
+    if (entry.kernel.threaded && libtorch::parallel_backend() == "openmp")
       entries.push_back({entry.kernel.id + "/threads", entry.kernel.needs});
   }
   return entries;

@@ -7,14 +7,13 @@
 
 namespace vt {
 
-enum class Threads { One, All, OneAndAll };
-
 struct Kernel {
   std::string id;
   std::string needs{};
   double flops = 0;      // of one step
   double bytes = 0;      // that one step reads and writes
-  Threads threads = Threads::OneAndAll;
+  bool threaded = true;  // timed on all threads
+  bool serial = true;    // timed and counted on one
 };
 
 using Step = std::function<void()>;

@@ -17,7 +17,7 @@ constexpr int64_t kWidth = 64 * kHeads;
 
 // One layer of the original Transformer's encoder, with its 12 MB of weights.
 VT_KERNEL(.id = "transformer-block/float32", .flops = 2.0 * kTokens * kWidth * (12 * kWidth + 2 * kTokens),
-          .threads = Threads::All) {
+          .serial = false) {
   return [input = op("randn", Ints{kTokens, kWidth}), project = weights({3 * kWidth, kWidth}),
           merge = weights({kWidth, kWidth}), widen = weights({4 * kWidth, kWidth}),
           narrow = weights({kWidth, 4 * kWidth})] {
@@ -33,7 +33,7 @@ VT_KERNEL(.id = "transformer-block/float32", .flops = 2.0 * kTokens * kWidth * (
 }
 
 // A residual block of ResNet-18's first stage.
-VT_KERNEL(.id = "convolution-block/float32", .flops = 2 * 2.0 * 64 * 56 * 56 * 64 * 9, .threads = Threads::All) {
+VT_KERNEL(.id = "convolution-block/float32", .flops = 2 * 2.0 * 64 * 56 * 56 * 64 * 9, .serial = false) {
   return [input = op("randn", Ints{1, 64, 56, 56}), filters = weights({64, 64, 3, 3}), means = weights({64}),
           ones = op("ones", Ints{64})] {
     const auto layer = [&](const Tensor& maps) {

@@ -1,5 +1,5 @@
-// The benchmark kernels of one operator. Most take 0.1 to 1 ms, so that a slice of a few milliseconds holds several
-// calls. Results go to tensors made beforehand where the operator allows it, to keep the kernel's
+// The benchmark kernels of one operator. Most take 0.1 to 1 ms, so that a slice holds several calls.
+// Results go to tensors made beforehand where the operator allows it, to keep the kernel's
 // page faults out of the time.
 
 #include "harness/worker/runner/kernel.h"
@@ -24,7 +24,7 @@ void add_gemm(DType dtype, int64_t size) {
   add_kernel(
       {.id = "gemm/" + name_of(dtype) + '/' + std::to_string(size),
        .flops = 2 * std::pow(size, 3),
-       .threads = size > kSmallGemm ? Threads::OneAndAll : Threads::One},
+       .threaded = size > kSmallGemm},
       [=] {
         const Ints shape{size, size};
         return prepare_call("mm.out", {uniform(shape, dtype), uniform(shape, dtype), uniform(shape, dtype)});
@@ -87,7 +87,7 @@ VT_KERNEL(.id = "transpose/float32", .bytes = 2 * 4.0 * 360 * 360) {
 
 VT_KERNEL(.id = "sort/float32") { return prepare_call("sort", {uniform({16, 512})}); }
 
-VT_KERNEL(.id = "svd/float64", .needs = "lapack", .threads = Threads::One) {
+VT_KERNEL(.id = "svd/float64", .needs = "lapack", .threaded = false) {
   return prepare_call("linalg_svd", {uniform({48, 48}, Float64)});
 }
 
@@ -96,7 +96,7 @@ VT_KERNEL(.id = "fft/complex64", .flops = 16 * 5.0 * 1024 * 10) {
   return prepare_call("fft_fft", {uniform({16, 1024}, Complex64)});
 }
 
-VT_KERNEL(.id = "operator-overhead", .threads = Threads::One) {
+VT_KERNEL(.id = "operator-overhead", .threaded = false) {
   return prepare_call("add.Tensor", {halves({1}), halves({1})});
 }
 
