@@ -52,3 +52,20 @@ def sabotaged(copy, sabotage_library):
     (copy.lib / "libsabotage.so").write_bytes(sabotage_library.read_bytes())
     copy.load_first("libsabotage.so")
     return copy.path
+
+
+@pytest.fixture(scope="session")
+def no_hardware_counter(tmp_path_factory):
+    """An environment in which the counter is refused, unless FAKE_COUNT is added."""
+    library = tmp_path_factory.mktemp("counter") / "libcounter.so"
+    # With exceptions it would load the system's C++ library in place of the build's own.
+    subprocess.run(
+        ["gcc", "-shared", "-fPIC", "-fno-exceptions", HERE / "counter.cpp", "-o", library], check=True
+    )
+    return {"LD_PRELOAD": library}
+
+
+@pytest.fixture
+def fake_counter(no_hardware_counter):
+    """This spares the half minute that Valgrind takes."""
+    return {**no_hardware_counter, "FAKE_COUNT": 100_000}

@@ -99,7 +99,7 @@ def test_a_matrix_shows_differences_and_exits_with_the_worst(tmp_path):
     assert "USE_CUDA" not in run.out and "Settings that differ" in (tmp_path / "page").read_text()
 
 
-@pytest.mark.parametrize("name", ["report-1.json", "history-1.jsonl"])
+@pytest.mark.parametrize("name", ["report-1.json", "history-1.jsonl", "history-1-counted.jsonl"])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_as_windows_saves_them(tmp_path, name, encoding):
     clean = CASES / "formats" / name
