@@ -11,6 +11,7 @@ jobs:
         with:
           submodules: true
       - run: |
+          sudo apt-get install -y valgrind
           pip install ./third_party/verify-torch
           pip install --target release torch --index-url https://download.pytorch.org/whl/cpu
           pip install --target nightly --pre torch --index-url https://download.pytorch.org/whl/nightly/cpu
