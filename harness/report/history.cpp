@@ -88,7 +88,7 @@ std::map<std::size_t, Strings, std::greater<>> changes_at(const std::vector<Step
 
 Table failed_runs_table(const std::vector<Report>& history) {
   constexpr std::size_t kMostRows = 20;
-  Table table{{"failed", "slower kernels"}};
+  Table table{{"run that failed", "slower kernels"}};
   std::size_t earlier = 0;
   for (std::size_t number = history.size(); number > 0; --number) {
     const Report& run = history[number - 1];

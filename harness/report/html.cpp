@@ -21,6 +21,7 @@ p{margin:.3em 0;color:var(--dim);overflow-wrap:anywhere}summary{cursor:pointer;f
 pre{background:var(--soft);padding:.7em 1em;margin:0;border-radius:6px;white-space:pre-wrap;overflow-wrap:anywhere;font-size:13px}
 .wide{overflow-x:auto}table{border-collapse:collapse;font-variant-numeric:tabular-nums}
 th,td{text-align:left;padding:.25em 1.4em .25em 0;border-bottom:1px solid var(--rule);vertical-align:top}th{color:var(--dim);font-weight:500}
+.kernels{font-size:14px;white-space:nowrap}.kernels th,.kernels td{padding-right:1em}
 .pass,.verified,.faster{color:var(--pass)}.fail,.failed,.slower{color:var(--fail)}.skip{color:var(--dim)}.plain{color:var(--plain)}
 .warn,.blocked,.waived,.unverified,.inconclusive{color:var(--warn)}
 .trends{display:grid;grid-template-columns:repeat(auto-fill,minmax(310px,1fr));gap:0 1.5em}
@@ -79,7 +80,9 @@ void add_benchmarks(Node parent, const Report& report) {
   add_element(parent, "h2", "Benchmarks");
   for (const auto& line : describe_method(report)) add_element(parent, "p", line);
   const auto benchmarks = worst_first(report.benchmarks);
-  add_kernel_plots(add_table(parent, benchmarks_table(benchmarks)), benchmarks);
+  const Node table = add_table(parent, benchmarks_table(benchmarks));
+  set_attribute(table, "class", "kernels");
+  add_kernel_plots(table, benchmarks);
 }
 
 void add_report(Node parent, const Report& report) {
