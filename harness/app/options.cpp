@@ -84,10 +84,11 @@ class Parser {
     group_ = "Benchmarks (each implies --suite bench)";
     value("--baseline", "PATH", request.bench.baseline,
           "Another libtorch, or a saved baseline, to compare with");
-    value("--save-baseline", "FILE", request.bench.save_baseline, "Save this build's times");
+    value("--save-baseline", "FILE", request.bench.save_baseline,
+          "Save this build's instruction counts and times");
     value("--threshold", "PERCENT", request.bench.threshold, "The least slowdown that fails (default: 5)")
         ->check(within(kTiny, 1e6, "more than 0 percent"));
-    value("--history", "FILE", request.bench.history, "Append this run's times");
+    value("--history", "FILE", request.bench.history, "Append this run's counts and times");
     repeated("--benchmark-json", "FILE", report_files_["benchmark-json"],
              "Write the times in Google Benchmark's format");
     group_ = "How to run";
