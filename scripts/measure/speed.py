@@ -1,12 +1,14 @@
 #!/usr/bin/env python3
-"""usage: speed.py [smoke] [audit]
+"""usage: speed.py [smoke] [audit] [history]
 
 Time and memory, as ratios to other tools in the same run. `audit` needs auditwheel on PATH.
 """
 
 from __future__ import annotations
 
+import json
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -17,7 +19,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from common import HEALTHY, PROGRAM, published, work_folder
+from common import HEALTHY, PROGRAM, published, verify, work_folder
 
 LINUX_WHEEL = "wheel:torch==2.10.0:manylinux_2_28_aarch64"
 OTHER_WHEELS = ["wheel:torch==2.16.0:macosx_14_0_arm64", "wheel:torch==2.16.0:win_amd64"]
@@ -86,7 +88,32 @@ def measure_audit(folder: Path) -> None:
     print(f"{peak_megabytes([*audit, large]):.1f} MB with ten times the content")
 
 
+def measure_history(folder: Path) -> None:
+    """One real run with every kernel, repeated with noise and a step in the middle."""
+    build = published(HEALTHY)
+    verify("--torch", build, "--history", folder / "one")
+    line, noise = (folder / "one").read_text(), random.Random(1)
+
+    def drawing(runs: int) -> Command:
+        with (folder / str(runs)).open("w") as history:
+            for number in range(runs):
+                run, step = json.loads(line), 1.2 if number > runs // 2 else 1
+                for kernel in run["benchmarks"]:
+                    kernel["seconds"] *= step * noise.lognormvariate(0, 0.03)
+                    kernel["ratio"] = step * noise.lognormvariate(0, 0.01)
+                    kernel["instructions"] = kernel["instructions"] and round(kernel["instructions"] * step)
+                print(json.dumps(run), file=history)
+        return [PROGRAM, "report", folder / str(runs), "--html", folder / "page.html"]
+
+    long, short = drawing(5000), drawing(500)
+    compare("drawing 5,000 runs, to 500", partial(timed, long), short, 3)
+    print(
+        f"memory: {peak_megabytes(long):.0f} MB; page: {(folder / 'page.html').stat().st_size / 1e6:.1f} MB"
+    )
+
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["smoke", "audit"]:
+    parts = {"smoke": measure_smoke, "audit": measure_audit, "history": measure_history}
+    for part in sys.argv[1:] or parts:
         with work_folder() as name:
-            {"smoke": measure_smoke, "audit": measure_audit}[part](Path(name))
+            parts[part](Path(name))
