@@ -120,7 +120,7 @@ def measure(saved: Path, chosen: list[str], folder: Path) -> None:
 
         return run
 
-    parts = {
+    parts: dict[str, Callable[[str], None]] = {
         "saved": against(saved, twin, 20),
         "saved-busy": against(saved, twin, 30, busy=True),
         "saved-gemm": against(saved, busier, 20),
