@@ -1,5 +1,7 @@
 #include "harness/report/history.h"
 
+#include <set>
+
 #include "harness/model/traits.h"
 #include "harness/model/wording.h"
 
@@ -62,9 +64,10 @@ std::vector<StepChange> steps_of(const std::vector<Trend>& trends) {
 }
 
 Table steps_table(const std::vector<StepChange>& steps) {
-  Table table{{"kernel", "step", "first seen in", "of"}};
+  Table table{{"kernel", "step", "since", "first seen in", "of"}};
   for (const auto& step : steps) {
     table.push_back({step.kernel, fixed(step.ratio, 2) + (step.ratio > 1 ? "x, slower" : "x, faster"),
+                     fmt::format("run {}", step.before.number),
                      describe_run(*step.after.run, step.after.number), step.quantity});
   }
   return table;
@@ -72,14 +75,17 @@ Table steps_table(const std::vector<StepChange>& steps) {
 
 std::map<std::size_t, Strings, std::greater<>> changes_at(const std::vector<StepChange>& steps) {
   std::map<std::size_t, Strings, std::greater<>> changes;
+  // Kernels that step in one run may last have been measured in different ones.
+  std::set<std::pair<std::size_t, std::size_t>> compared;
   for (const auto& step : steps) {
-    if (changes.contains(step.after.number)) continue;
+    if (!compared.emplace(step.before.number, step.after.number).second) continue;
     Strings& lines = changes[step.after.number];
     const Report& before = *step.before.run;
     const Report& after = *step.after.run;
-    for (const auto& [trait, then, now] : differences(traits_of(before, after), traits_of(after, before)))
+    const auto found = differences(traits_of(before, after), traits_of(after, before));
+    for (const auto& [trait, then, now] : found)
       lines.push_back(fmt::format("{}: {} in run {}, then {}", trait, then, step.before.number, now));
-    if (lines.empty())
+    if (found.empty())
       lines.push_back(
           fmt::format("no setting that the history holds differs from run {}", step.before.number));
   }

@@ -23,7 +23,7 @@ struct StepChange {
 // The latest first, and within a run the worst.
 std::vector<StepChange> steps_of(const std::vector<Trend>& trends);
 Table steps_table(const std::vector<StepChange>& steps);
-// For the number of each run with a step, how its build differs from the one before. The latest first.
+// For the number of each run with a step, how its build differs from those before the step. The latest first.
 std::map<std::size_t, Strings, std::greater<>> changes_at(const std::vector<StepChange>& steps);
 // The latest few.
 Table failed_runs_table(const std::vector<Report>& history);

@@ -60,6 +60,15 @@ def test_a_step_links_to_what_changed_and_a_failed_run_is_marked(tmp_path):
     assert 'class="ring fail"' in page and "2026-01-01, 2.13.0 (0000000)" in page
 
 
+def test_each_step_is_explained_by_the_run_that_last_measured_its_kernel(tmp_path):
+    runs = [line(0, instructions=1000, flags="-O3"), line(1, instructions=1000, id="other", flags="-O2")]
+    runs.append(line(2, instructions=2000, flags="-O1"))
+    runs[2]["benchmarks"].append({**runs[1]["benchmarks"][0], "instructions": 1100})
+    text, _ = draw(tmp_path, runs)
+    assert re.search(r"other +1.10x, slower +run 2 +run 3", text) and "2.00x, slower  run 1" in text
+    assert "-O3 in run 1, then -O1" in text and "-O2 in run 2, then -O1" in text
+
+
 def test_counts_by_other_means_are_another_trend(tmp_path):
     runs = [line(n, instructions=1000 if n < 3 else 2000) for n in range(6)]
     for run in runs[3:]:
