@@ -30,8 +30,9 @@ struct Result {
   Evidence evidence{};
   Strings relies_on{};
   Strings stands_for{};  // the selected checks that this one result covers, as the skip of a whole level does
-  bool incidental = false;  // reported although not selected, so it does not count as a check that ran
-  bool advisory = false;    // about how this program was used, so --strict leaves it a warning
+  bool incidental = false;   // reported although not selected, so it does not count as a check that ran
+  bool advisory = false;     // about how this program was used, so --strict leaves it a warning
+  std::string comes_with{};  // the filter that brings it back, if its own id does not
 };
 
 using Results = std::vector<Result>;

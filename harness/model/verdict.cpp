@@ -134,8 +134,9 @@ void conclude(Report& report, const Request& request) {
       result.fix.clear();
       if (result.status != Status::Skip) result.cause.clear();
     } else if (!result.advisory && !result.id.starts_with("build/filter/")) {
-      const std::string filter =
-          result.evidence.needs_other_level ? "ops/*/" + file_name(result.id) : result.id;
+      const std::string filter = result.evidence.needs_other_level ? "ops/*/" + file_name(result.id)
+                                 : result.comes_with.empty()       ? result.id
+                                                                   : result.comes_with;
       result.rerun = rerun_command(request, report.torch.path, filter);
     }
   }

@@ -75,8 +75,10 @@ class BenchRun {
     report_.benchmarks = worst_first(report_.benchmarks);
     if (compared_) {
       report_.baseline = compared_->baseline;
-      if (!report_.benchmarks.empty()) report_.checks.push_back(judge_sensitivity(report_));
-      append(report_.checks, compared_->notes);
+      Results notes = compared_->notes;
+      if (!report_.benchmarks.empty()) notes.insert(notes.begin(), judge_sensitivity(report_));
+      for (auto& note : notes) note.comes_with = "bench/*";
+      append(report_.checks, notes);
     }
     report_counting();
     for (const auto& benchmark : report_.benchmarks)

@@ -29,7 +29,8 @@ Results judge_plausibility(const std::vector<Benchmark>& benchmarks, const Capac
                        .status = poor ? Status::Warn : Status::Pass,
                        .message = message,
                        .fix = fix,
-                       .cause = fix});
+                       .cause = fix,
+                       .comes_with = "bench/" + kernel});
   };
   for (const auto& [id, kernel] : by_id) {
     if (id == "gemm/float32/256" || id == "gemm/float64/256") {

@@ -3,7 +3,9 @@ needed, the baseline's times are edited by a factor of a million, or a kernel sl
 its length."""
 
 import json
+import shlex
 import subprocess
+
 
 import jsonschema
 import pytest
@@ -66,6 +68,10 @@ def test_a_baseline_from_elsewhere_only_advises(healthy, tmp_path, fake_counter,
     assert run.out.startswith("nothing was decided") and "--baseline LIBTORCH" in run.out.splitlines()[0]
     assert run.out.splitlines()[-1].startswith("verified: nothing was decided")
     assert run.check("bench/sensitivity")["status"] == "warn" and run.report["baseline"]["rules_out"] is None
+    for name in run.ids("warn"):
+        assert f"bench/{KERNEL}" in verify(*shlex.split(run.check(name)["rerun"])[1:], "--list").ids(
+            "planned"
+        )
 
 
 def test_a_ratio_is_the_candidate_over_the_baseline(healthy, copy):
