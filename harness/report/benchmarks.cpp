@@ -135,11 +135,13 @@ std::string describe_sensitivity(const Report& report) {
     parts.push_back(counted.text() + " more instructions in " + count_of(counted.kernels, "kernel"));
   if (timed.kernels > 0)
     parts.push_back("a slowdown of " + timed.text() + " in " + count_of(timed.kernels, "kernel"));
-  if (doubtful.kernels > 0)
-    parts.push_back("only a slowdown of " + doubtful.text() + " in " +
-                    count_of(doubtful.kernels, "inconclusive kernel"));
-  const std::string ruled_out =
+  std::string ruled_out =
       parts.empty() ? "it rules out no slowdown" : "it rules out " + join(parts, ", and ");
+  if (doubtful.kernels > 0) {
+    const std::string kernels = count_of(doubtful.kernels, "inconclusive kernel");
+    ruled_out += parts.empty() ? " below " + doubtful.text() + " in " + kernels
+                               : ", but " + kernels + " could be up to " + doubtful.text() + " slower";
+  }
   if (!decided_nothing(report)) return ruled_out;
   return "nothing was decided about speed: " + ruled_out + ". " +
          (report.baseline->kind == BaselineKind::Saved

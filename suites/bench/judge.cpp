@@ -75,6 +75,8 @@ Result judge_kernel(const Benchmark& benchmark, const Compared& compared) {
     result.fix = compared.differences.empty()
                      ? "Look at what changed in the source or in a library that it loads."
                      : "Undo the differences above one at a time.";
+    if (benchmark.ratio_of == Measure::Instructions)
+      result.fix += " More instructions need not take longer: --baseline LIBTORCH compares the times.";
   }
   return result;
 }
