@@ -1,6 +1,7 @@
 #include "suites/bench/baseline.h"
 
 #include <climits>
+#include <set>
 
 #include "harness/model/encoding.h"
 #include "harness/report/saved_json.h"
@@ -22,8 +23,10 @@ Json benchmarks_json(const Baseline& baseline) {
 
 Counts read_counts(const Field& root) {
   Counts counts{counting_from_json(root["counting"]).value_or(Counting{})};
+  std::set<std::string> listed;
   for (const auto& kernel : root["benchmarks"].items()) {
     const std::string id = kernel["id"].required().text();
+    if (!listed.insert(id).second) kernel["id"].refuse("repeats " + id);
     if (const std::uint64_t instructions = read_instructions(kernel["instructions"]); instructions > 0)
       counts.instructions[id] = instructions;
   }

@@ -128,6 +128,7 @@ def test_a_build_that_valgrind_cannot_run_is_not_blamed(copy, tmp_path, no_hardw
         (lambda content: content["benchmarks"][0].update(instructions=-5), "instructions is -5"),
         (lambda content: content["benchmarks"][0].update(instructions=0), "not above zero"),
         (lambda content: content.update(counting=None), "counting is missing"),
+        (lambda content: content["benchmarks"].append(content["benchmarks"][0]), "id repeats"),
     ],
 )
 def test_a_baseline_with_impossible_counts_is_refused(tmp_path, change, words):
