@@ -54,7 +54,7 @@ class SavedComparison {
     for (const auto& id : suspects) {
       if (!session_.candidate.failures.contains(id)) confirm(id);
     }
-    note_counts_left_out(shared);
+    note_counts_left_out();
     return std::move(compared_);
   }
 
@@ -73,9 +73,11 @@ class SavedComparison {
   }
 
   std::optional<Comparison> by_count(const std::string& id) {
-    if (!session_.counts || !session_.counts->instructions.contains(id) ||
-        !saved().counts.instructions.contains(id))
+    if (!session_.counts || !session_.counts->instructions.contains(id)) return std::nullopt;
+    if (!saved().counts.instructions.contains(id)) {
+      unlike_["the baseline has no instruction counts for them"].push_back(id);
       return std::nullopt;
+    }
     if (const std::string reason = why_unlike(saved().counts.how, session_.counts->how, id);
         !reason.empty()) {
       unlike_[reason].push_back(id);
@@ -95,14 +97,13 @@ class SavedComparison {
     }
   }
 
-  void note_counts_left_out(const Strings& shared) {
+  void note_counts_left_out() {
     if (!session_.counts || session_.counts->instructions.empty()) return;
     Strings findings;
     for (const auto& [reason, ids] : unlike_)
       findings.push_back("the counts of " + count_of(ids.size(), "kernel") + " were not compared, as " +
                          reason);
-    if (saved().counts.instructions.empty() && !countable(shared).empty())
-      findings.emplace_back("the baseline has no instruction counts, so only times were compared");
+
     // A fall from AVX-512 to AVX2 leaves Valgrind's counts as they were.
     for (const auto& [trait, before, after] : compared_.differences) {
       if (trait == "dispatch level" && !compared_.baseline.times_are_advice &&

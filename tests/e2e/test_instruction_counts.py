@@ -97,6 +97,14 @@ def test_counts_from_other_instruction_sets_are_not_compared(healthy, counted, f
     assert rows(run)[GEMM]["ratio_of"] == "time"
 
 
+def test_a_kernel_that_the_baseline_did_not_count_is_named(healthy, counted, fake_counter):
+    move_to_another_cpu(counted)
+    other = {"id": EXP, "instructions": 1000}
+    edit(counted, lambda content: content.update(benchmarks=[{"id": GEMM, "instructions": None}, other]))
+    run = verify("--torch", healthy, "--baseline", counted, *only(GEMM), env=fake_counter)
+    assert "counts of 1 kernel were not compared" in run.check("bench/baseline/counts")["message"], run
+
+
 def test_a_far_longer_time_fails_although_the_count_is_the_same(healthy, counted, fake_counter):
     edit(counted, lambda content: content["seconds"].update({GEMM: [1e-12] * 9}))
     run = verify("--torch", healthy, "--baseline", counted, *only(GEMM), env=fake_counter)
