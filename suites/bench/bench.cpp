@@ -2,7 +2,7 @@
 
 #include "harness/model/encoding.h"
 #include "harness/model/error.h"
-
+#include "harness/model/wording.h"
 #include "harness/report/saved.h"
 #include "probes/package/archive.h"
 #include "suites/bench/drift.h"
@@ -26,7 +26,6 @@ class BenchRun {
         request_(request),
         selection_(request.selection),
         options_(request.options),
-
         host_(subject.target.host),
         report_(report),
         session_(subject, files) {}
@@ -159,16 +158,28 @@ class BenchRun {
     if (options_.save_baseline.empty()) return;
     if (count(report_.checks, Status::Fail) > 0)
       return log_warning("a check failed, so " + options_.save_baseline + " is left as it was");
+    warn_of_kernels_dropped();
     write_baseline(options_.save_baseline, {report_.started, host_.cpu, host_.arch, host_.cores,
                                             describe_for_speed(session_.candidate.build()), session_.times,
                                             session_.counts.value_or(CountsTaken{})});
+  }
+
+  void warn_of_kernels_dropped() const {
+    if (read_if_present(options_.save_baseline).empty()) return;
+    Strings dropped;
+    const Baseline old = read_baseline(options_.save_baseline);
+    for (const auto& [id, samples] : old.times) {
+      if (!session_.times.contains(id)) dropped.push_back(id);
+    }
+    if (!dropped.empty())
+      log_warning(options_.save_baseline +
+                  " loses the kernels that this run left out: " + first_few(dropped));
   }
 
   const Subject& subject_;
   const BenchRequest& request_;
   const Selection& selection_;
   const BenchOptions& options_;
-
   const Host& host_;
   Report& report_;
   Session session_;

@@ -111,6 +111,13 @@ def test_a_saved_baseline_reads_back(healthy, tmp_path, fake_counter):
     assert verify("--torch", healthy, "--baseline", tmp_path / "saved", "--list").code == 0
 
 
+def test_a_save_says_which_kernels_the_old_file_loses(healthy, tmp_path, fake_counter):
+    run = verify(
+        "--torch", healthy, "--save-baseline", baseline_for(healthy, tmp_path, 1), *ONE, env=fake_counter
+    )
+    assert run.code == 0 and f"left out: {KERNEL}/gone" in run.err, run
+
+
 def test_a_broken_baseline_is_not_the_candidates_fault(healthy, copy):
     copy.inject("AT_LOAD { abort(); }")
     run = verify("--torch", healthy, "--baseline", copy.path, *ONE)
