@@ -2,6 +2,7 @@
 
 #include "harness/model/encoding.h"
 #include "harness/model/wording.h"
+#include "harness/report/benchmarks.h"
 #include "harness/report/markup.h"
 #include "harness/report/summary.h"
 
@@ -61,6 +62,8 @@ std::string render_junit(const Document& document) {
                     (document.reports.size() > 1 ? document.labels[i] + '.' : "") + group.name("."));
       set_counts(suite, group.results);
       for (const auto& result : group.results) add_case(suite, result);
+      if (const Strings method = describe_method(report); group.suite == Suite::Bench && !method.empty())
+        add_element(suite, "system-out", trim(join(method, "\n") + '\n' + describe_sensitivity(report)));
       append(all, group.results);
     }
   }

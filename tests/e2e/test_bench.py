@@ -74,14 +74,15 @@ def test_a_baseline_from_elsewhere_only_advises(healthy, tmp_path, fake_counter,
         )
 
 
-def test_a_ratio_is_the_candidate_over_the_baseline(healthy, copy):
+def test_a_ratio_is_the_candidate_over_the_baseline(healthy, copy, tmp_path):
     copy.inject("GEMM(sgemm_, float) { usleep(20000); CALL_GEMM(sgemm_); }")
     options = (*ONE, "--filter", "bench/sum/float32", "--threshold", 900)
-    run = verify("--torch", copy.path, "--baseline", healthy, *options)
+        run = verify("--torch", copy.path, "--baseline", healthy, *options, "--junit", tmp_path / "junit")
     worst = run.report["benchmarks"][0]
     assert run.ids("fail") == [f"bench/{KERNEL}"] and worst["id"] == KERNEL, run
     assert worst["ratio"] > 10 and worst["seconds"] >= 0.02 > 10 * worst["baseline_seconds"]
-    assert f"Baseline: libtorch 2.13.0 in {healthy}" in run.out
+        for text in (run.out, (tmp_path / "junit").read_text()):
+        assert f"Baseline: libtorch 2.13.0 in {healthy}" in text
     run = verify("--torch", healthy, "--baseline", copy.path, *options)
     best = run.report["benchmarks"][-1]
     assert run.code == 0 and (best["id"], best["change"]) == (KERNEL, "faster") and best["ratio"] < 0.1, run
