@@ -75,7 +75,7 @@ class Terminal {
       for (auto& row : table) {
         if (rate < std::ssize(row)) row.erase(row.begin() + rate);
       }
-      table[0].push_back(fmt::format("{:<{}.2g}1{:>{}.3g}", 1 / widest, kMarks, widest, kMarks));
+      table[0].push_back(fmt::format("{:<{}.2g} 1 {:>{}.3g}", 1 / widest, kMarks - 1, widest, kMarks - 1));
       for (std::size_t i = 0; i < benchmarks.size(); ++i)
         table[i + 1].push_back(ratio_bar(benchmarks[i].ratio, widest));
     }
