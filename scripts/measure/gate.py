@@ -47,6 +47,8 @@ SLOWER_GEMM = """
 SLOWER(sgemm_, float)
 SLOWER(dgemm_, double)
 """
+# In the build, since the worker does not inherit this variable.
+LOWEST_LEVEL = 'AT_LOAD { setenv("ATEN_CPU_CAPABILITY", "default", 1); }'
 
 
 @contextmanager
@@ -64,12 +66,12 @@ def kernels_of(report: dict[str, Any], change: str) -> list[dict[str, Any]]:
 
 
 def series(
-    title: str, runs: int, *args: object, env: dict[str, str] | None = None, busy: bool = False
+    title: str, runs: int, *args: object,  busy: bool = False
 ) -> None:
     reports = []
     with busy_process() if busy else nullcontext():
         for _ in range(runs):
-            reports.append(report := verify(*args, env=env))
+            reports.append(report := verify(*args))
             slower = {kernel["id"]: round(kernel["ratio"], 3) for kernel in kernels_of(report, "slower")}
             print(f"  {title}: {report['verdict']} in {report['seconds']:.0f} s {slower}", file=sys.stderr)
     named = Counter(kernel["id"] for report in reports for kernel in kernels_of(report, "slower"))
@@ -106,17 +108,18 @@ def measure(saved: Path, chosen: list[str], folder: Path) -> None:
     subprocess.run(["cp", "-a", build, twin], check=True)  # other files, in other memory
     busier = with_library_in_front(twin, folder / "busier", BUSIER_GEMM)
     slower = with_library_in_front(twin, folder / "slower", SLOWER_GEMM)
+        plainer = with_library_in_front(twin, folder / "plainer", LOWEST_LEVEL)
     if not saved.exists():
         verify("--torch", build, "--save-baseline", saved)
 
     def against(
-        baseline: Path, candidate: Path, runs: int, *more: object, **how: Any
+        baseline: Path, candidate: Path, runs: int, *more: object, busy: bool = False
     ) -> Callable[[str], None]:
         def run(title: str) -> None:
             verify("--torch", candidate, "--suite", "bench", "--filter", "bench/library-load")  # compiles
             if baseline == saved:
                 title += f" ({(time.time() - saved.stat().st_mtime) / 60:.0f} minutes old)"
-            series(title, runs, "--torch", candidate, "--baseline", baseline, *more, **how)
+            series(title, runs, "--torch", candidate, "--baseline", baseline, *more, busy=busy)
 
         return run
 
@@ -124,7 +127,7 @@ def measure(saved: Path, chosen: list[str], folder: Path) -> None:
         "saved": against(saved, twin, 20),
         "saved-busy": against(saved, twin, 30, busy=True),
         "saved-gemm": against(saved, busier, 20),
-        "saved-level": against(saved, twin, 20, env={"ATEN_CPU_CAPABILITY": "default"}),
+        "saved-level": against(saved, plainer, 20),
         "paired": against(build, twin, 20),
         "paired-busy": against(build, twin, 10, "--threshold", 2, busy=True),
         "paired-gemm": against(build, slower, 20, "--threshold", 2),

@@ -62,9 +62,8 @@ def test_valgrind_sees_more_work_and_a_lower_level_and_nothing_else(
         )
     jsonschema.validate(run.report, json.loads((ROOT / "docs/report.schema.json").read_text()))
 
-    run = verify(
-        "--torch", healthy, "--baseline", saved, *only(EXP), env={**env, "ATEN_CPU_CAPABILITY": "default"}
-    )
+    copy.inject('AT_LOAD { setenv("ATEN_CPU_CAPABILITY", "default", 1); }')
+    run = verify("--torch", copy.path, "--baseline", saved, *only(EXP), env=env)
     assert run.ids("fail") == [f"bench/{EXP}"] and "in the baseline, default here" in run.out, run
 
 
