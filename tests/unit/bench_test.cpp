@@ -170,8 +170,8 @@ TEST(Sensitivity, IsTheWidestIntervalOfEachKindOfKernel) {
       {kernel(1.0121, Change::Same, Measure::Instructions), kernel(1, Change::Same, Measure::Instructions),
        kernel(1.0349, Change::Same, Measure::Time), kernel(9, Change::Slower, Measure::Time)});
   EXPECT_EQ(describe_sensitivity(report),
-            "it rules out 1.3% more instructions in 2 kernels, and a slowdown of 3.5% in 1 kernel, and only "
-            "a slowdown of 80% in 1 inconclusive kernel");
+            "it rules out 1.3% more instructions in 2 kernels, and a slowdown of 3.5% in 1 kernel, but 1 "
+            "inconclusive kernel could be up to 80% slower");
   report.baseline->times_are_advice = true;
   EXPECT_EQ(describe_sensitivity(report), "it rules out 1.3% more instructions in 2 kernels");
 }
