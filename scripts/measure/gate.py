@@ -65,9 +65,7 @@ def kernels_of(report: dict[str, Any], change: str) -> list[dict[str, Any]]:
     return [kernel for kernel in report["benchmarks"] if kernel["change"] == change]
 
 
-def series(
-    title: str, runs: int, *args: object,  busy: bool = False
-) -> None:
+def series(title: str, runs: int, *args: object, busy: bool = False) -> None:
     reports = []
     with busy_process() if busy else nullcontext():
         for _ in range(runs):
@@ -108,7 +106,7 @@ def measure(saved: Path, chosen: list[str], folder: Path) -> None:
     subprocess.run(["cp", "-a", build, twin], check=True)  # other files, in other memory
     busier = with_library_in_front(twin, folder / "busier", BUSIER_GEMM)
     slower = with_library_in_front(twin, folder / "slower", SLOWER_GEMM)
-        plainer = with_library_in_front(twin, folder / "plainer", LOWEST_LEVEL)
+    plainer = with_library_in_front(twin, folder / "plainer", LOWEST_LEVEL)
     if not saved.exists():
         verify("--torch", build, "--save-baseline", saved)
 

@@ -6,7 +6,6 @@ import json
 import shlex
 import subprocess
 
-
 import jsonschema
 import pytest
 
@@ -69,19 +68,18 @@ def test_a_baseline_from_elsewhere_only_advises(healthy, tmp_path, fake_counter,
     assert run.out.splitlines()[-1].startswith("verified: nothing was decided")
     assert run.check("bench/sensitivity")["status"] == "warn" and run.report["baseline"]["rules_out"] is None
     for name in run.ids("warn"):
-        assert f"bench/{KERNEL}" in verify(*shlex.split(run.check(name)["rerun"])[1:], "--list").ids(
-            "planned"
-        )
+        again = verify(*shlex.split(run.check(name)["rerun"])[1:], "--list")
+        assert f"bench/{KERNEL}" in again.ids("planned"), again
 
 
 def test_a_ratio_is_the_candidate_over_the_baseline(healthy, copy, tmp_path):
     copy.inject("GEMM(sgemm_, float) { usleep(20000); CALL_GEMM(sgemm_); }")
     options = (*ONE, "--filter", "bench/sum/float32", "--threshold", 900)
-        run = verify("--torch", copy.path, "--baseline", healthy, *options, "--junit", tmp_path / "junit")
+    run = verify("--torch", copy.path, "--baseline", healthy, *options, "--junit", tmp_path / "junit")
     worst = run.report["benchmarks"][0]
     assert run.ids("fail") == [f"bench/{KERNEL}"] and worst["id"] == KERNEL, run
     assert worst["ratio"] > 10 and worst["seconds"] >= 0.02 > 10 * worst["baseline_seconds"]
-        for text in (run.out, (tmp_path / "junit").read_text()):
+    for text in (run.out, (tmp_path / "junit").read_text()):
         assert f"Baseline: libtorch 2.13.0 in {healthy}" in text
     run = verify("--torch", healthy, "--baseline", copy.path, *options)
     best = run.report["benchmarks"][-1]
