@@ -125,7 +125,8 @@ class BenchRun {
            .message = skipped ? "removed: the baseline has this kernel, but this build cannot run it"
                               : "removed: only the baseline has this kernel",
            .fix = "If that is meant, make a new baseline.",
-           .cause = "removed kernel"});
+           .cause = "removed kernel",
+           .comes_with = "bench/*"});
     }
   }
 
