@@ -3,7 +3,7 @@
 
 How often the benchmark gate cries wolf, and what it catches. The baseline is saved first if it is not
 there, and is kept, so that a later call can find it old. All parts together take two hours.
-Parts: saved saved-busy saved-gemm saved-level paired paired-busy paired-gemm blas
+Parts: saved saved-busy saved-crowded saved-gemm saved-level paired paired-busy paired-gemm blas
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -52,22 +52,23 @@ LOWEST_LEVEL = 'AT_LOAD { setenv("ATEN_CPU_CAPABILITY", "default", 1); }'
 
 
 @contextmanager
-def busy_process() -> Iterator[None]:
-    process = subprocess.Popen([sys.executable, "-c", "while True: pass"])
+def busy_processes(count: int) -> Iterator[None]:
+    processes = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(count)]
     try:
         yield
     finally:
-        process.kill()
-        process.wait()
+        for process in processes:
+            process.kill()
+            process.wait()
 
 
 def kernels_of(report: dict[str, Any], change: str) -> list[dict[str, Any]]:
     return [kernel for kernel in report["benchmarks"] if kernel["change"] == change]
 
 
-def series(title: str, runs: int, *args: object, busy: bool = False) -> None:
+def series(title: str, runs: int, *args: object, busy: int = 0) -> None:
     reports = []
-    with busy_process() if busy else nullcontext():
+    with busy_processes(busy):
         for _ in range(runs):
             reports.append(report := verify(*args))
             slower = {kernel["id"]: round(kernel["ratio"], 3) for kernel in kernels_of(report, "slower")}
@@ -111,7 +112,7 @@ def measure(saved: Path, chosen: list[str], folder: Path) -> None:
         verify("--torch", build, "--save-baseline", saved)
 
     def against(
-        baseline: Path, candidate: Path, runs: int, *more: object, busy: bool = False
+        baseline: Path, candidate: Path, runs: int, *more: object, busy: int = 0
     ) -> Callable[[str], None]:
         def run(title: str) -> None:
             verify("--torch", candidate, "--suite", "bench", "--filter", "bench/library-load")  # compiles
@@ -123,11 +124,12 @@ def measure(saved: Path, chosen: list[str], folder: Path) -> None:
 
     parts: dict[str, Callable[[str], None]] = {
         "saved": against(saved, twin, 20),
-        "saved-busy": against(saved, twin, 30, busy=True),
+        "saved-busy": against(saved, twin, 30, busy=1),
+        "saved-crowded": against(saved, twin, 3, busy=6),
         "saved-gemm": against(saved, busier, 20),
         "saved-level": against(saved, plainer, 20),
         "paired": against(build, twin, 20),
-        "paired-busy": against(build, twin, 10, "--threshold", 2, busy=True),
+        "paired-busy": against(build, twin, 10, "--threshold", 2, busy=1),
         "paired-gemm": against(build, slower, 20, "--threshold", 2),
         "blas": lambda _: measure_blas(folder),
     }

@@ -9,6 +9,8 @@ namespace {
 constexpr double kUnseenDrift = 0.02;
 // A machine that is quiet during both runs can still be this much slower in one of them.
 constexpr double kQuietDrift = 0.25;
+// A longer run cannot slip between the turns of other work on its core.
+constexpr double kShortestTimeSlice = 0.5e-3;
 
 // Logarithms of the fastest time, and of the slowest but for a tenth.
 Interval range_of(const Samples& seconds) {
@@ -31,7 +33,9 @@ Estimate ratio_to_saved(const std::string& kernel, const Samples& seconds, const
   // A process's start is mostly the OS's work, and teams of threads feel every neighbour.
   const bool feels_system = kernel.ends_with("/threads") || kernel == "library-load";
   Strings calibrations{"calibration/arithmetic", "calibration/memory"};
-  if (feels_system) calibrations.emplace_back("calibration/threads");
+  // It alone of the calibrations lasts several time slices.
+  if (feels_system || median(saved.at(kernel)) > kShortestTimeSlice)
+    calibrations.emplace_back("calibration/threads");
   Interval drift;
   for (const auto& id : calibrations) {
     const double moved = std::log(median(now.at(id)) / median(saved.at(id)));

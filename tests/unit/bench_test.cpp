@@ -127,6 +127,17 @@ TEST(SavedTimes, FailOnlyFarOutsideTheNoiseOfBothRuns) {
   EXPECT_NE(change(times_of(0.8, 1.2, 0.002), quiet), Change::Same);
 }
 
+TEST(SavedTimes, ALongKernelIsNotBlamedForSharingItsCore) {
+  const auto change = [](double seconds) {
+    const Times saved = times_of(1, seconds, 0.002);
+    Times crowded = times_of(1, 4 * seconds, 0.002);
+    for (double& time : crowded.at("calibration/threads")) time *= 4;
+    return classify(ratio_to_saved("gemm/x", crowded.at("gemm/x"), crowded, saved), 0.05);
+  };
+  EXPECT_EQ(change(10e-3), Change::Inconclusive);
+  EXPECT_EQ(change(10e-6), Change::Slower);
+}
+
 TEST(Counts, MoreIsSlowerPastTheThreshold) {
   const auto change = [](std::uint64_t now, Counter counter) {
     return compare_counts(now, 5000, counter, 0.05).change;
