@@ -155,7 +155,7 @@ def test_mkl_names_its_threading_and_kernels(tmp_path, fake_counter):
     mkl = published("conda-2.14.1-mkl")
     assert verify("--torch", mkl, "--save-baseline", tmp_path / "saved", *ONE, env=fake_counter).code == 0
     build = json.loads((tmp_path / "saved").read_text())["build"]
-    assert build["BLAS threading"] == "openmp" and "processors" in build["BLAS kernels"]
+    assert build["BLAS threading"] == "openmp" and build["BLAS kernels"].startswith("Intel(R) ")
 
 
 def test_speed_is_never_judged_under_emulation(healthy):
