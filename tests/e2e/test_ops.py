@@ -33,7 +33,8 @@ def test_one_wrong_instruction_fails(copy):
             os.pwrite(library.fileno(), bytes([int(byte, 16)]), int(offset, 16))
     assert [case for case, run in runs.items() if run.code != 1] == []
     lerp = runs["lerp", "float16"]
-    assert lerp.ids("fail") == ["ops/avx2/lerp"]
+    # lerp has no AVX-512 kernel, so that level runs the AVX2 one.
+    assert lerp.ids("fail") == ["ops/avx2/lerp", *lerp.ids("fail", "ops/avx512/lerp")]
     assert "float16 is probably wrong" in lerp.check("ops/avx2/lerp")["message"]
     assert all(run.out.count("\nFAIL ") <= 4 for run in runs.values())
 
