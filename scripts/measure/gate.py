@@ -2,7 +2,7 @@
 """usage: gate.py BASELINE.json [PART...]
 
 How often the benchmark gate cries wolf, and what it catches. The baseline is saved first if it is not
-there, and is kept, so that a later call can find it old. All parts together take two hours.
+there, and is kept, so that a later call can find it old. All parts together take three hours.
 Parts: saved saved-busy saved-crowded saved-gemm saved-level paired paired-busy paired-gemm blas
 """
 
