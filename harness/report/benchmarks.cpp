@@ -135,6 +135,8 @@ std::string describe_sensitivity(const Report& report) {
     parts.push_back(counted.text() + " more instructions in " + count_of(counted.kernels, "kernel"));
   if (timed.kernels > 0)
     parts.push_back("a slowdown of " + timed.text() + " in " + count_of(timed.kernels, "kernel"));
+  if (parts.empty() && doubtful.kernels == 0 && !decided_nothing(report))
+    return "every kernel judged is slower";
   std::string ruled_out =
       parts.empty() ? "it rules out no slowdown" : "it rules out " + join(parts, ", and ");
   if (doubtful.kernels > 0) {

@@ -185,6 +185,8 @@ TEST(Sensitivity, IsTheWidestIntervalOfEachKindOfKernel) {
             "inconclusive kernel could be up to 80% slower");
   report.baseline->times_are_advice = true;
   EXPECT_EQ(describe_sensitivity(report), "it rules out 1.3% more instructions in 2 kernels");
+  report.benchmarks = {kernel(9, Change::Slower, Measure::Instructions)};
+  EXPECT_EQ(describe_sensitivity(report), "every kernel judged is slower");
 }
 
 TEST(Plausibility, WarnsOfSpeedsThatNoHealthyBuildHas) {
