@@ -61,11 +61,17 @@ class SavedComparison {
  private:
   [[nodiscard]] const Baseline& saved() const { return compared_.saved; }
 
+  [[nodiscard]] DataSize data_size_of(const std::string& id) const {
+    return session_.work.at(id).bytes > session_.work.at("calibration/memory").bytes
+               ? DataSize::BeyondCalibration
+               : DataSize::WithinCalibration;
+  }
+
   [[nodiscard]] Comparison by_time(const std::string& id, std::size_t first_round) const {
     const Samples& all = session_.times.at(id);
     const Estimate ratio =
         ratio_to_saved(id, {all.begin() + static_cast<std::ptrdiff_t>(first_round), all.end()},
-                       session_.times, saved().times);
+                       session_.times, saved().times, data_size_of(id));
     const bool is_meaningless =
         id.ends_with("/threads") && (cores_were_contended(session_.times, host_.cores) ||
                                      cores_were_contended(saved().times, saved().threads));

@@ -9,6 +9,9 @@ namespace {
 constexpr double kUnseenDrift = 0.02;
 // A machine that is quiet during both runs can still be this much slower in one of them.
 constexpr double kQuietDrift = 0.25;
+// Large data lies in the shared cache or in memory as the neighbours allow, for minutes on end.
+// Memory is two to three times slower.
+constexpr double kMemoryOverCache = 3;
 // A longer run cannot slip between the turns of other work on its core.
 constexpr double kShortestTimeSlice = 0.5e-3;
 
@@ -29,7 +32,7 @@ double noise_of(const Times& times) {
 }  // namespace
 
 Estimate ratio_to_saved(const std::string& kernel, const Samples& seconds, const Times& now,
-                        const Times& saved) {
+                        const Times& saved, DataSize data) {
   // A process's start is mostly the OS's work, and teams of threads feel every neighbour.
   const bool feels_system = kernel.ends_with("/threads") || kernel == "library-load";
   Strings calibrations{"calibration/arithmetic", "calibration/memory"};
@@ -41,6 +44,8 @@ Estimate ratio_to_saved(const std::string& kernel, const Samples& seconds, const
     const double moved = std::log(median(now.at(id)) / median(saved.at(id)));
     drift = {std::min(drift.low, moved), std::max(drift.high, moved)};
   }
+  if (data == DataSize::BeyondCalibration)
+    drift = {drift.low - std::log(kMemoryOverCache), drift.high + std::log(kMemoryOverCache)};
   const double noise = std::max(noise_of(now), noise_of(saved)) + kUnseenDrift;
   const double margin = (noise + std::log1p(kQuietDrift)) * (feels_system ? 2 : 1);
   const Interval here = range_of(seconds);

@@ -138,6 +138,17 @@ TEST(SavedTimes, ALongKernelIsNotBlamedForSharingItsCore) {
   EXPECT_EQ(change(10e-6), Change::Slower);
 }
 
+TEST(SavedTimes, LargeDataIsNotBlamedForLeavingTheSharedCache) {
+  const auto change = [](double build, DataSize data) {
+    const Times now = times_of(1, build, 0.002);
+    return classify(ratio_to_saved("gemm/x", now.at("gemm/x"), now, times_of(1, 1, 0.002), data), 0.05);
+  };
+  EXPECT_EQ(change(2.2, DataSize::WithinCalibration), Change::Slower);
+  EXPECT_EQ(change(2.2, DataSize::BeyondCalibration), Change::Inconclusive);
+  EXPECT_EQ(change(0.45, DataSize::BeyondCalibration), Change::Inconclusive);
+  EXPECT_EQ(change(5, DataSize::BeyondCalibration), Change::Slower);
+}
+
 TEST(Counts, MoreIsSlowerPastTheThreshold) {
   const auto change = [](std::uint64_t now, Counter counter) {
     return compare_counts(now, 5000, counter, 0.05).change;
