@@ -83,7 +83,8 @@ def test_the_hardware_counter_decides_on_another_runner(healthy, counted, fake_c
         row = rows(run)[GEMM]
         assert (run.code, row["change"], row["ratio_of"]) == (code, change, "instructions"), run
         assert row["ratio"] == pytest.approx(count / 100_000) and row["baseline_instructions"] == 100_000
-        assert ("rules out" in run.out.splitlines()[-1]) and f"Baseline: {counted}, saved 20" in run.out
+        ending = "every kernel judged is slower" if change == "slower" else "rules out"
+        assert ending in run.out.splitlines()[-1] and f"Baseline: {counted}, saved 20" in run.out
 
 
 def test_counts_from_other_instruction_sets_are_not_compared(healthy, counted, fake_counter):
