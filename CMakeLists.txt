@@ -13,6 +13,18 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
+if(WIN32)
+  if(MSVC)
+    message(FATAL_ERROR "verify-torch is built for Windows with MinGW, and checks what MSVC built. See docs/windows.md.")
+  endif()
+  enable_language(RC)
+  set(verify_torch_system windows)
+  set(verify_torch_other_system posix)
+else()
+  set(verify_torch_system posix)
+  set(verify_torch_other_system windows)
+endif()
+
 include(cmake/Dependencies.cmake)
 include(cmake/WorkerSources.cmake)
 
@@ -36,6 +48,11 @@ else()
   set_directory_properties(PROPERTIES COMPILE_OPTIONS "" COMPILE_DEFINITIONS "" INCLUDE_DIRECTORIES "" LINK_OPTIONS "")
 endif()
 
+if(WIN32)
+  add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN)
+  add_link_options(-static) # no DLL of ours may stand in for one that the build lacks
+endif()
+
 include(cmake/Layers.cmake)
 file(GLOB_RECURSE all_sources CONFIGURE_DEPENDS harness/*.h harness/*.cpp probes/*.h probes/*.cpp suites/*.h suites/*.cpp)
 add_custom_command(
@@ -51,7 +68,7 @@ add_custom_target(verify_torch_includes DEPENDS includes-checked)
 function(verify_torch_layer folder)
   get_filename_component(name "${folder}" NAME)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
-  list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "main\\.cpp$|/harness/os/${verify_torch_other_system}/[^/]*$")
   set(lower ${verify_torch_below_${folder}})
   list(REMOVE_ITEM lower harness/protocol) # of which this side needs only headers
   list(TRANSFORM lower REPLACE "^(.*/)?(.+)$" "verify_torch_\\2")
@@ -63,9 +80,9 @@ function(verify_torch_layer folder)
   add_dependencies(verify_torch_${name} verify_torch_includes)
 endfunction()
 
-verify_torch_layer(harness/model verify_torch_utfcpp verify_torch_xxhash OpenSSL::Crypto)
+verify_torch_layer(harness/model verify_torch_utfcpp verify_torch_xxhash)
 target_link_libraries(verify_torch_model PUBLIC spdlog::spdlog) # for the fmt that it brings
-verify_torch_layer(harness/os Threads::Threads)
+verify_torch_layer(harness/os Threads::Threads verify_torch_hashes)
 verify_torch_layer(probes LibArchive::LibArchive nlohmann_json::nlohmann_json Threads::Threads)
 verify_torch_layer(harness/report nlohmann_json::nlohmann_json pugixml::pugixml)
 verify_torch_layer(harness/toolchain)
@@ -84,11 +101,14 @@ target_compile_definitions(verify_torch_report PRIVATE VT_VERSION="${PROJECT_VER
 
 # The build folder has the layout of an installation, so the program finds its files one way.
 add_executable(verify-torch harness/app/main.cpp)
+if(WIN32)
+  target_sources(verify-torch PRIVATE harness/os/windows/program.rc)
+endif()
 add_executable(VerifyTorch::verify-torch ALIAS verify-torch)
 target_link_libraries(verify-torch PRIVATE verify_torch_app)
 set_target_properties(verify-torch PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
 
-add_executable(verify-torch-probe probes/host/cpu_main.cpp harness/os/posix/cpu_report.cpp)
+add_executable(verify-torch-probe probes/host/cpu_main.cpp harness/os/${verify_torch_system}/cpu_report.cpp)
 target_include_directories(verify-torch-probe PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(verify-torch-probe PRIVATE cpuinfo::cpuinfo)
 target_compile_definitions(verify-torch-probe PRIVATE VT_HAVE_CPUINFO)
@@ -96,14 +116,18 @@ set_target_properties(verify-torch-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<
 
 # Google Benchmark lives here, and not in the worker, so that it needs no source and no matching ABI.
 add_library(verify-torch-timer MODULE harness/worker/timer/timer.cpp harness/worker/timer/calibration.cpp
-                                      harness/worker/timer/counters.cpp harness/protocol/event.cpp)
+                                      harness/worker/timer/counters.cpp harness/protocol/event.cpp
+                                      harness/worker/system/${verify_torch_system}/libraries.cpp)
 target_include_directories(verify-torch-timer PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(verify-torch-timer PRIVATE benchmark::benchmark Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(verify-torch-timer PRIVATE -O2 -ffp-contract=fast -fno-sanitize=all)
 target_link_options(verify-torch-timer PRIVATE -fno-sanitize=all)
-set_target_properties(verify-torch-timer PROPERTIES PREFIX "" SUFFIX ".so" CXX_VISIBILITY_PRESET hidden
+set_target_properties(verify-torch-timer PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden
                       LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/libexec/verify-torch>")
-add_dependencies(verify-torch verify-torch-timer verify-torch-probe verify_torch_worker_sources)
+
+add_subdirectory(harness/worker)
+set(verify_torch_worker_files vt-worker-loader vt-worker-probe vt-worker-checks vt-worker-prebuilt-bridge)
+add_dependencies(verify-torch verify-torch-timer verify-torch-probe verify_torch_worker_sources ${verify_torch_worker_files})
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/Packaging.cmake)

@@ -52,6 +52,14 @@ if(NOT TARGET benchmark::benchmark)
 endif()
 
 find_package(LibArchive 3.4 QUIET)
+if(WIN32 AND TARGET LibArchive::LibArchive)
+  # It is static there, and does not name what it uses.
+  set_property(TARGET LibArchive::LibArchive APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS LIBARCHIVE_STATIC)
+  foreach(name z zstd)
+    find_library(VERIFY_TORCH_${name}_LIBRARY ${name} REQUIRED)
+    set_property(TARGET LibArchive::LibArchive APPEND PROPERTY INTERFACE_LINK_LIBRARIES "${VERIFY_TORCH_${name}_LIBRARY}")
+  endforeach()
+endif()
 if(NOT TARGET LibArchive::LibArchive)
   find_package(ZLIB REQUIRED)
   verify_torch_add(libarchive libarchive/libarchive v3.7.7 ENABLE_TEST ENABLE_TAR ENABLE_CPIO ENABLE_CAT ENABLE_UNZIP
@@ -60,11 +68,17 @@ if(NOT TARGET LibArchive::LibArchive)
   add_library(LibArchive::LibArchive ALIAS archive_static)
 endif()
 
-find_package(OpenSSL 1.1 QUIET COMPONENTS Crypto)
-if(NOT TARGET OpenSSL::Crypto)
-  # It has the same interface for hashes, and builds with CMake.
-  verify_torch_add(boringssl google/boringssl 0.20250415.0 BUILD_TESTING)
-  add_library(OpenSSL::Crypto ALIAS crypto)
+add_library(verify_torch_hashes INTERFACE)
+if(WIN32)
+  target_link_libraries(verify_torch_hashes INTERFACE bcrypt crypt32)
+else()
+  find_package(OpenSSL 1.1 QUIET COMPONENTS Crypto)
+  if(NOT TARGET OpenSSL::Crypto)
+    # It has the same interface for hashes, and builds with CMake.
+    verify_torch_add(boringssl google/boringssl 0.20250415.0 BUILD_TESTING)
+    add_library(OpenSSL::Crypto ALIAS crypto)
+  endif()
+  target_link_libraries(verify_torch_hashes INTERFACE OpenSSL::Crypto)
 endif()
 
 # A library of headers alone. `folder` is where they are in its repository, and ARGN where packages put them.

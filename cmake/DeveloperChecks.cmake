@@ -12,6 +12,7 @@ function(verify_torch_developer_part name)
 endfunction()
 
 verify_torch_developer_part(verify_torch_checks harness/protocol/*.cpp harness/worker/*.cpp harness/worker/reference/*.cpp
+                            harness/worker/bridge/*.cpp harness/worker/system/posix/*.cpp
                             harness/worker/recorder/*.cpp harness/worker/runner/*.cpp suites/worker/*/*.cpp suites/worker/ops/cases/*.cpp)
 if(NOT VERIFY_TORCH_LIBTORCH)
   return()
@@ -22,7 +23,7 @@ file(GLOB torch_libraries "${VERIFY_TORCH_LIBTORCH}/lib/libtorch_cpu${CMAKE_SHAR
 if(NOT torch_libraries OR NOT EXISTS "${VERIFY_TORCH_LIBTORCH}/include/ATen")
   message(FATAL_ERROR "VERIFY_TORCH_LIBTORCH: ${VERIFY_TORCH_LIBTORCH} lacks lib/libtorch_cpu or include/ATen")
 endif()
-verify_torch_developer_part(verify_torch_bridge harness/worker/bridge/*.cpp "${VERIFY_TORCH_GOOGLETEST}/src/gtest-all.cc")
+verify_torch_developer_part(verify_torch_bridge harness/worker/bridge/compiled/*.cpp "${VERIFY_TORCH_GOOGLETEST}/src/gtest-all.cc")
 target_include_directories(verify_torch_bridge SYSTEM PRIVATE "${VERIFY_TORCH_LIBTORCH}/include"
                            "${VERIFY_TORCH_LIBTORCH}/include/torch/csrc/api/include")
 target_compile_options(verify_torch_bridge PRIVATE -w)
@@ -31,4 +32,4 @@ add_executable(verify-torch-checks EXCLUDE_FROM_ALL)
 target_link_libraries(verify-torch-checks PRIVATE verify_torch_checks verify_torch_bridge ${torch_libraries} Threads::Threads ${CMAKE_DL_LIBS})
 # conda's libtorch needs the newer libstdc++ that lies beside it.
 target_link_directories(verify-torch-checks PRIVATE "${VERIFY_TORCH_LIBTORCH}/lib")
-set_target_properties(verify-torch-checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set_target_properties(verify-torch-checks PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

@@ -12,8 +12,8 @@ endmacro()
 verify_torch_declare_layer(harness/protocol)
 
 # The supervisor's side
-verify_torch_declare_layer(harness/model)
-verify_torch_declare_layer(harness/os harness/model harness/protocol)
+verify_torch_declare_layer(harness/model harness/protocol)
+verify_torch_declare_layer(harness/os harness/model)
 verify_torch_declare_layer(probes harness/os)
 verify_torch_declare_layer(harness/report harness/os)
 verify_torch_declare_layer(harness/toolchain probes)

@@ -14,3 +14,9 @@ add_test(NAME unit COMMAND unit-tests)
 
 add_executable(print-bound-blas tools/print_bound_blas.cpp)
 target_link_libraries(print-bound-blas PRIVATE verify_torch_probes)
+
+add_executable(print-signatures tools/print_signatures.cpp)
+target_include_directories(print-signatures PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(print-signatures PRIVATE ${CMAKE_DL_LIBS})
+# So that a libtorch which brings a newer C++ library gets it.
+target_link_options(print-signatures PRIVATE -static-libstdc++)

@@ -63,7 +63,10 @@ Command debugger_command(Request request, const Installation& installation, cons
   const BuildFiles files = find_build(choose_source(request.build).path, cache);
   Build build;
   read_build(build, files.layout, machine);
-  Target target = choose_target(request.run, build, files.layout, machine);
+  if (build.os == Os::Windows)
+    throw Unverified(
+        "--debug does not work on a Windows build. Start the worker's command from -v in a debugger");
+  Target target = choose_target(request.run, build, files.layout, machine, cache);
   if (target.host.emulated)
     throw Unverified(
         "--debug cannot follow a program inside qemu. Take the worker's command from -v, give qemu -g PORT, "

@@ -8,14 +8,15 @@ namespace vt {
 namespace {
 
 const Strings kSubjects{"--torch", "--python", "--cpu", "--tests", "--baseline", "--debug", "--reference"};
-const Strings kOneValueEach{"--save-baseline", "--history", "--save-worker", "--threshold",
-                            "--timeout",       "--seed",    "--jobs",        "--sysroot",
-                            "--launcher",      "--worker",  "--cache-dir",   "--reproducer"};
+const Strings kOneValueEach{"--save-baseline", "--history",    "--save-worker", "--threshold", "--timeout",
+                            "--seed",          "--jobs",       "--sysroot",     "--launcher",  "--worker",
+                            "--cache-dir",     "--reproducer", "--bridge"};
 const Strings kOutputs{"--json",        "--junit",          "--markdown", "--html",
                        "--annotations", "--benchmark-json", "--verbose",  "--quiet"};
 const Strings kForDebugging{"--debug",   "--torch",    "--python",    "--checks",  "--worker", "--seed",
-                            "--sysroot", "--launcher", "--cache-dir", "--verbose", "--quiet"};
-const Strings kAboutRunning{"--cpu", "--sysroot", "--launcher", "--worker", "--timeout", "--seed"};
+                            "--sysroot", "--launcher", "--cache-dir", "--verbose", "--quiet",  "--bridge"};
+const Strings kAboutRunning{"--bridge", "--cpu",     "--sysroot", "--launcher",
+                            "--worker", "--timeout", "--seed"};
 
 Strings overridden_values(const GivenOptions& given) {
   Strings findings;

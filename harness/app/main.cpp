@@ -29,7 +29,9 @@ void complain(const std::string& message) {
 // In a checkout the program is not on PATH, so the command needs its full path.
 std::string own_command() {
   const fs::path program = own_executable();
-  return same_file(find_program("verify-torch"), program) ? "verify-torch" : shell_quote(program);
+  if (same_file(find_program("verify-torch"), program)) return "verify-torch";
+  const std::string word = shell_quote(program);
+  return own_os() == Os::Windows && word.starts_with('\'') ? "& " + word : word;
 }
 
 std::size_t wrapping_width(Stream stream) {
@@ -108,11 +110,11 @@ int run(const Options& options) {
 int main(int argc, char** argv) {
   int status = vt::kNoAnswer;
   try {
-    vt::guard_standard_streams();
+    vt::prepare_standard_streams();
     vt::catch_interrupts();
     if (vt::stack_limit() < vt::kLeastStack)
       throw vt::Unverified("ulimit -s leaves too little stack: raise it to 8192");
-    status = vt::run(vt::parse_options({argv + 1, argv + argc}));
+    status = vt::run(vt::parse_options(vt::program_arguments(argc, argv)));
   } catch (const std::exception& error) {
     vt::complain(error.what());
   }

@@ -32,6 +32,14 @@ void choose_suites(Selection& selection, const Strings& given) {
   }
 }
 
+BridgeKind bridge_named(const std::string& name) {
+  const Strings choices{"auto", "compiled", "prebuilt"};
+  if (!is_one_of(name, choices))
+    throw Unverified("--bridge: unknown kind " + name + suggestion(name, choices) + "; there are " +
+                     join(choices, ", "));
+  return name == "auto" ? BridgeKind::None : OrOther<BridgeKind>::named(name).value();
+}
+
 constexpr double kTiny = std::numeric_limits<double>::min();
 
 // CLI11's own message would print the limits as numbers, and it takes NaN to be in every range.
@@ -100,6 +108,8 @@ class Parser {
     value("--cpu", "MODEL", request.run.cpu, "Run on this CPU, emulated by qemu-user");
     value("--sysroot", "DIR", request.run.sysroot, "The root that a foreign build's libraries come from");
     value("--launcher", "CMD", request.run.launcher, "Start workers through this command");
+    value("--bridge", "KIND", bridge_,
+          "How the checks reach libtorch: auto (the default), compiled or prebuilt");
     value("--worker", "FILE", request.worker.saved, "Use a saved worker, and no compiler");
     value("--save-worker", "FILE", request.worker.save_as, "Save the worker for another machine");
     value("--cache-dir", "DIR", request.cache_folder, "Where workers and unpacked archives are kept");
@@ -192,6 +202,7 @@ class Parser {
         throw Unverified("--require: unknown name " + name + suggestion(name, kRequirable) + "; there are " +
                          join(kRequirable, ", "));
     }
+    request.worker.bridge = bridge_named(lower(bridge_));
     for (const auto& [format, files] : report_files_) {
       for (const auto& file : std::set(files.begin(), files.end())) options_.reports.emplace(format, file);
     }
@@ -202,6 +213,7 @@ class Parser {
       "report", "report FILE... shows saved reports or a history again, with the output options");
   Options options_;
   Strings suites_;
+  std::string bridge_ = "auto";
   std::map<std::string, Strings> report_files_;
   Strings names_;
   std::string group_;

@@ -138,8 +138,11 @@ class Verification {
     BuildFiles files = find_build(path, cache_);
     add_headers_of_dependencies(files.layout, request_.run.sysroot);
     read_build(report_.torch, files.layout, report_.host);
-    const Target target = choose_target(request_.run, report_.torch, files.layout, report_.host);
-    require_dependencies(files.layout, report_.torch, target, request_.worker.saved.empty());
+    const Target target = choose_target(request_.run, report_.torch, files.layout, report_.host, cache_);
+    const WorkerOptions& worker = request_.worker;
+    require_dependencies(
+        files.layout, target,
+        worker.saved.empty() && (worker.bridge == BridgeKind::Compiled || !worker.own_checks.empty()));
     if (request_.worker.saved.empty()) require_cross_compiler(target, report_.host);
     return {installation_, cache_, files.layout, files.unpacked, report_.torch, target};
   }
@@ -172,8 +175,10 @@ class Verification {
     if (const auto copies = selection_.list_only ? std::nullopt : compare_checkout_copies(opened.layout))
       report_.checks.push_back(*copies);
     if (must_load() || extensions_->has_something_to_load() || selection_.wants(Suite::Bench) ||
-        opened.target.foreign || !request_.worker.save_as.empty())
+        opened.target.foreign || !request_.worker.save_as.empty()) {
       worker_ = obtain_worker(opened, request_.worker);
+      report_.bridge = worker_.bridge_used;
+    }
     if (!request_.worker.save_as.empty()) write_atomically(request_.worker.save_as, pack(worker_.lease.path));
     Target target = with_stand_in_for_zlib(with_probed_host(opened.target, worker_), opened.layout, worker_);
     if (!request_.reference.empty() && !selection_.list_only) {

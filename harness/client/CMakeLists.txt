@@ -1,7 +1,13 @@
 # The public library. It has a folder of its own because it alone keeps an embedding project's
 # flags: its std::string must be the caller's. It links to nothing, so it installs as one file.
+set(system_sources file.cpp interrupt.cpp machine.cpp process.cpp)
+if(NOT WIN32)
+  list(APPEND system_sources cgroup.cpp)
+endif()
+list(TRANSFORM system_sources PREPEND ../os/${verify_torch_system}/)
 add_library(verify_torch_library STATIC verify.cpp silent_log.cpp ../model/exit.cpp ../model/text.cpp ../os/files.cpp ../os/run.cpp
-            ../os/posix/cgroup.cpp ../os/posix/file.cpp ../os/posix/interrupt.cpp ../os/posix/machine.cpp ../os/posix/process.cpp)
+            ${system_sources})
+target_compile_definitions(verify_torch_library PRIVATE $<$<BOOL:${WIN32}>:NOMINMAX WIN32_LEAN_AND_MEAN>)
 add_library(VerifyTorch::library ALIAS verify_torch_library)
 set_target_properties(verify_torch_library PROPERTIES EXPORT_NAME library OUTPUT_NAME verify-torch UNITY_BUILD ON)
 target_include_directories(verify_torch_library PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" $<INSTALL_INTERFACE:include>

@@ -27,6 +27,7 @@ struct Evidence {
   bool all_near_nan = false;             // each wrong element could share a vector with a NaN input
   bool all_small = false;                // each error would be within the limit for a result of 1
   bool device_unusable = false;
+  bool beyond_bridge = false;
   // Of an `ops` check:
   std::optional<Checksum> checksum;
   std::vector<std::string> failed_dtypes;  // or "quantised"

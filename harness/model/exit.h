@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 namespace vt {
@@ -14,18 +15,21 @@ enum class Ending {
   ArithmeticError,
   Abort,
   Trap,
-  Killed,  // by the user or the out-of-memory killer, and not by a library
+  Killed,         // by the user or the out-of-memory killer, and not by a library
+  MissingInWine,  // it called a function of Windows that Wine lacks
   Other,
 };
 
 struct Exit {
   Ending ending = Ending::Exited;
   int code = 0;
-  std::string name{};  // the system's own, for Killed and Other
+  std::string name{};  // the system's own; for a fault, only where that is not its signal's
 
   [[nodiscard]] bool ok() const { return ending == Ending::Exited && code == 0; }
   // Continues a sentence about the process: "died of an abort (SIGABRT)".
   [[nodiscard]] std::string describe() const;
 };
+
+Exit exit_of_windows_status(std::uint32_t status);
 
 }  // namespace vt

@@ -157,6 +157,7 @@ std::string why_missing(const std::string& need, const PlanFacts& facts) {
     return facts.features.contains(need + "-built") ? "built with " + upper(need) + ", but there is no device"
                                                     : "not built with " + upper(need);
   }
+  if (need == "compiled-bridge") return "it needs the compiled bridge";
   if (need.starts_with("engine-")) return "this build does not offer that engine on this CPU";
   return "not built with " + need;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/model/benchmark.h"
+#include "harness/model/bridge.h"
 #include "harness/model/evidence.h"
 #include "harness/model/facts.h"
 #include "harness/model/suite.h"
@@ -57,6 +58,7 @@ struct Report {
   std::optional<Counting> counting;
   std::optional<BaselineUsed> baseline;
   std::optional<OperatorCount> operators;
+  std::optional<BridgeUsed> bridge;
 };
 
 double median(std::vector<double> values);

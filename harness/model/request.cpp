@@ -25,6 +25,7 @@ std::string rerun_command(const Request& request, const std::string& torch_path,
   add("sysroot", request.run.sysroot);
   add("launcher", request.run.launcher);
   add("worker", request.worker.saved);
+  add("bridge", name_of(request.worker.bridge));
   add("cache-dir", request.cache_folder);
   add("tests", request.tests_folder);
   for (const auto& file : request.worker.own_checks) add("checks", file);

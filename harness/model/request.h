@@ -2,6 +2,7 @@
 
 // What the user asked for: the command line, apart from the output options.
 
+#include "harness/model/bridge.h"
 #include "harness/model/selection.h"
 
 namespace vt {
@@ -38,6 +39,7 @@ struct WorkerOptions {
   std::string save_as;
   Strings own_checks;  // the user's source files
   bool with_debug_info = false;
+  BridgeKind bridge = BridgeKind::None;  // None leaves the choice to the program
 };
 
 struct BenchOptions {

@@ -71,7 +71,15 @@ std::string file_name(std::string_view path) { return std::string(path.substr(pa
 std::string shell_quote(const std::string& word) {
   const bool plain = !word.empty() && lower(word).find_first_not_of(
                                           "abcdefghijklmnopqrstuvwxyz0123456789_-+=./,:@%") == kNotFound;
+#ifdef _WIN32
+  // For PowerShell, which also takes curly quotes for straight ones, and a comma for a list.
+  std::string text = word;
+  for (const std::string quote : {"'", "\u2018", "\u2019", "\u201a", "\u201b"})
+    text = replace_all(text, quote, quote + quote);
+  return plain && word.find_first_of(",@") == kNotFound ? word : '\'' + text + '\'';
+#else
   return plain ? word : '\'' + replace_all(word, "'", "'\\''") + '\'';
+#endif
 }
 
 std::string value_or_empty(const StringMap& map, const std::string& key) {

@@ -70,6 +70,7 @@ Cache::Cache(const std::string& folder)
 }
 
 Cache::~Cache() {
+  scratch_lock_ = File();
   scratch_.reset();
   if (grew_) shrink_to(configured_limit());
 }
@@ -79,9 +80,9 @@ const fs::path& Cache::writable() {
   std::error_code error;
   if (!preferred_.empty()) fs::create_directories(preferred_, error);
   if (!preferred_.empty() && is_writable(preferred_)) return writable_ = preferred_;
-  log_warning(
-      (preferred_.empty() ? "HOME is not set" : "cannot write to " + preferred_.parent_path().string()) +
-      ", so nothing from this run is cached; --cache-dir names another folder");
+  log_warning((preferred_.empty() ? (own_os() == Os::Windows ? "LOCALAPPDATA is not set" : "HOME is not set")
+                                  : "cannot write to " + preferred_.parent_path().string()) +
+              ", so nothing from this run is cached; --cache-dir names another folder");
   fallback_ = std::make_unique<TemporaryFolder>(temporary_root());
   return writable_ = fallback_->path();
 }
@@ -158,8 +159,7 @@ Lease Cache::workspace(const std::string& name) {
 const fs::path& Cache::scratch() {
   if (!scratch_) {
     scratch_ = std::make_unique<TemporaryFolder>(writable());
-    scratch_lock_ = File(scratch_->path(), File::Access::Read);
-    [[maybe_unused]] const bool is_locked = scratch_lock_.try_lock(File::Sharing::Shared);
+    scratch_lock_ = File::keep_folder(scratch_->path());
   }
   return scratch_->path();
 }

@@ -3,14 +3,13 @@
 // What differs between systems about files. files.h builds on it.
 
 #include <cstdint>
-#include <filesystem>
 #include <span>
 #include <string>
 #include <utility>
 
-namespace vt {
+#include "harness/os/path.h"
 
-namespace fs = std::filesystem;
+namespace vt {
 
 // An open file. A failure throws Unverified: "cannot write PATH: No space left on device".
 class File {
@@ -29,6 +28,8 @@ class File {
   File(const fs::path& path, Access access, const std::string& shown_as = "");
   // An empty File where that fails.
   static File try_open(const fs::path& path, Access access);
+  // While the result lives, Cache::shrink_to() leaves the folder alone.
+  static File keep_folder(const fs::path& folder);
   File(File&& other) noexcept { *this = std::move(other); }
   File& operator=(File&& other) noexcept {
     std::swap(handle_, other.handle_);

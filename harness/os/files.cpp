@@ -111,10 +111,12 @@ std::vector<fs::path> expand(const fs::path& root, const std::string& pattern) {
   return found;
 }
 
+bool is_full_path(const std::string& path) { return path.starts_with('/') || fs::path(path).is_absolute(); }
+
 fs::path absolute_path(const fs::path& path) {
   const fs::path full = fs::absolute(path);
   // Only the file system knows where ".." leads after a link.
-  const bool climbs = std::find(full.begin(), full.end(), "..") != full.end();
+  const bool climbs = is_one_of("..", split(full.string(), "/"));
   const fs::path normal = climbs ? fs::weakly_canonical(full) : full.lexically_normal();
   return normal.has_filename() ? normal : normal.parent_path();
 }

@@ -23,6 +23,7 @@ bool same_file(const fs::path& left, const fs::path& right);
 std::vector<fs::path> entries_of(const fs::path& folder);  // sorted
 // Paths below `root` that match a relative pattern, whose parts may hold `*`.
 std::vector<fs::path> expand(const fs::path& root, const std::string& pattern);
+bool is_full_path(const std::string& path);
 // Absolute and without a trailing slash. Links are kept, since $ORIGIN depends on them.
 fs::path absolute_path(const fs::path& path);
 

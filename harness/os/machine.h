@@ -7,8 +7,12 @@
 
 namespace vt {
 
+// Without the program's name, and in UTF-8.
+Strings program_arguments(int count, char** narrow);
 std::string environment_variable(const std::string& name);
 Strings environment_names();
+// The folders in a value such as PATH's.
+Strings split_path_list(const std::string& list);
 // The full path of a program on PATH, or "".
 fs::path find_program(const std::string& name);
 fs::path own_executable();
@@ -16,6 +20,8 @@ fs::path own_executable();
 fs::path temporary_root();
 // Where a user's caches go, or nothing without a home.
 fs::path user_cache_root();
+// System32, or nothing on another system.
+fs::path windows_system_folder();
 Os own_os();
 Arch own_arch();
 std::uint64_t own_process_id();

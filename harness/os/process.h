@@ -17,6 +17,7 @@ struct Command {
   Environment environment{};
   fs::path folder{};
   bool channels = false;            // gives it the worker's two descriptors
+  bool is_for_windows = false;      // so it has them on its standard streams
   const File* held_lock = nullptr;  // stays locked while the process or any of its children lives
   bool ends_its_children = false;   // it stops its own children on SIGTERM, so it gets that and not SIGKILL
 

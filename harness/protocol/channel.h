@@ -11,6 +11,15 @@ namespace vt::channel {
 inline constexpr int kEvents = 3;    // worker to supervisor: one JSON object a line
 inline constexpr int kCommands = 4;  // supervisor to worker: one check id a line, then end of file
 
+// A Windows worker has them on its standard output and input instead. Its input stays open, and these two
+// bytes stand for the end of the commands and for the signal that asks a hung worker where it is.
+inline constexpr char kEndOfCommands = '\x04';
+inline constexpr char kWhereAreYou = '\x05';
+// Under a supervisor on Linux: the drive on which Wine shows that system's files.
+inline constexpr const char* kHostDriveVariable = "VERIFY_TORCH_HOST_DRIVE";
+// A load error that goes on with a DLL's name.
+inline constexpr const char* kWinesOwnRuntime = "Wine uses its own ";
+
 // The module keeps the operator call in progress in a buffer that the crash handler can read.
 inline constexpr std::size_t kActivitySize = 256;
 inline constexpr const char* kEntryPoint = "verify_torch_worker_main";
@@ -22,6 +31,8 @@ using EntryPoint = int (*)(char* activity, char** arguments);
 // Without this variable, the worker runs by itself as a GoogleTest program.
 inline constexpr const char* kSupervisedVariable = "VERIFY_TORCH_SUPERVISED";
 inline constexpr const char* kSeedVariable = "VERIFY_TORCH_SEED";
+// What the build's files say its version is, for a library that does not say.
+inline constexpr const char* kVersionVariable = "VERIFY_TORCH_STATED_VERSION";
 // GoogleTest starts the worker again for a thread-safe death test. This variable holds the command
 // for that, with any emulator.
 inline constexpr const char* kCommandVariable = "VERIFY_TORCH_WORKER_COMMAND";

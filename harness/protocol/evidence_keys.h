@@ -14,9 +14,10 @@ inline constexpr const char* kChecksum = "checksum";
 inline constexpr const char* kFailedDTypes = "failed-dtypes";  // separated by spaces
 // Where nothing in the worker could say which of two dtypes is wrong: the narrow one, then the wide.
 inline constexpr const char* kSuspects = "suspects";
-// These three are present or absent.
+// These four are present or absent.
 inline constexpr const char* kAllNearNan = "all-near-nan";
 inline constexpr const char* kAllSmall = "all-small";
 inline constexpr const char* kDeviceUnusable = "device-unusable";
+inline constexpr const char* kBeyondBridge = "beyond-bridge";
 
 }  // namespace vt::evidence_keys

@@ -90,6 +90,7 @@ void add_report(Node parent, const Report& report) {
   if (!report.torch.path.empty()) {
     add_element(parent, "p", describe_build(report.torch));
     add_element(parent, "p", describe_host(report.host) + ", " + report.started);
+    if (report.bridge) add_element(parent, "p", describe_bridge(*report.bridge));
   }
   if (!report.problem.empty()) add_element(parent, "pre", report.problem);
   for (const auto& [result, others] : findings_of(report, Detail::Folded)) {

@@ -33,7 +33,8 @@ Json host_json(const Host& host) {
           {"isa", host.probe_error.empty() && host.os.is_set() ? texts(host.isa) : Json()},
           {"cores", host.cores},
           {"translated", host.translated},
-          {"emulated", host.emulated}};
+          {"emulated", host.emulated},
+          {"wine", text(host.wine)}};
 }
 
 Json build_json(const Build& build) {
@@ -49,6 +50,12 @@ Json build_json(const Build& build) {
           {"dispatch", build.runtime ? text(build.runtime->dispatch) : Json()},
           {"settings", settings},
           {"loaded", build.runtime ? texts(build.runtime->loaded) : Json::array()}};
+}
+
+Json bridge_json(const BridgeUsed& bridge) {
+  return {{"kind", text(bridge.kind)},
+          {"reason", text(bridge.reason)},
+          {"not_checked", texts(bridge.not_checked)}};
 }
 
 Json check_json(const Result& result) {
@@ -157,6 +164,7 @@ Json report_to_json(const Report& report) {
       {"seed", report.seed},
       {"host", host_json(report.host)},
       {"torch", build_json(report.torch)},
+      {"bridge", report.bridge ? bridge_json(*report.bridge) : Json()},
       {"checks", each(report.checks, check_json)},
       {"operators",
        report.operators ? Json{{"run", report.operators->run}, {"total", report.operators->total}} : Json()},

@@ -67,7 +67,8 @@ Host read_host(const Field& field) {
           .cores = count_or_one(field["cores"]),
           .translated = field["translated"].flag(),
           .emulated = field["emulated"].flag(),
-          .probe_error = field["isa"].known() ? "" : "unknown"};
+          .probe_error = field["isa"].known() ? "" : "unknown",
+          .wine = field["wine"].text()};
 }
 
 Build read_build(const Field& field) {
@@ -127,6 +128,9 @@ Report report_from_json(const Field& root) {
   report.seed = root["seed"].whole();
   report.host = read_host(root["host"].required());
   report.torch = read_build(root["torch"].required());
+  if (const Field bridge = root["bridge"]; bridge.known())
+    report.bridge = {any_name<BridgeKind>(bridge["kind"].required()), bridge["reason"].text(),
+                     bridge["not_checked"].texts()};
   for (const auto& check : root["checks"].items()) {
     const Status status = report.checks.emplace_back(read_check(check)).status;
     if (report.verdict == Verdict::Verified && (status == Status::Fail || status == Status::Blocked))

@@ -60,7 +60,8 @@ void add_report(BoundedText& text, const Report& report, const std::string& titl
   if (!report.problem.empty()) text.add(code_block(report.problem));
   if (report.checks.empty()) return;
   text.add(escaped(describe_outcome(report)) + "\n\n- Build: " + escaped(describe_build(report.torch)) +
-           "\n- Host: " + escaped(describe_host(report.host)) + "\n\n");
+           "\n- Host: " + escaped(describe_host(report.host)) +
+           (report.bridge ? "\n- Through the " + escaped(describe_bridge(*report.bridge)) : "") + "\n\n");
   for (const auto& [result, others] : findings_of(report, Detail::Folded)) {
     text.add("### " + name_of(result->status) + ": " + escaped(result->id) + "\n\n" +
              code_block(full_text(*result) + (others.empty() ? "" : "\nalso: " + first_few(others, 12))));

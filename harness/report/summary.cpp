@@ -82,10 +82,16 @@ std::string describe_build(const Build& build) {
 
 std::string describe_host(const Host& host) {
   return (host.cpu.empty() ? host.arch.name() + " CPU" : host.cpu) +
-         (host.translated ? " under Rosetta"
+         (host.translated ? (host.os == Os::Windows ? " translated on Arm" : " under Rosetta")
           : host.emulated ? " emulated by qemu"
                           : "") +
-         ", " + count_of(host.cores, "core") + ", " + trim(os_title(host.os) + ' ' + host.os_version);
+         ", " + count_of(host.cores, "core") + ", " + trim(os_title(host.os) + ' ' + host.os_version) +
+         (host.wine.empty() ? "" : " under Wine " + host.wine);
+}
+
+std::string describe_bridge(const BridgeUsed& bridge) {
+  return bridge.kind.name() + " bridge" + (bridge.reason.empty() ? "" : ", as " + bridge.reason) +
+         (bridge.not_checked.empty() ? "" : ". Not checked: " + join(bridge.not_checked, "; "));
 }
 
 std::string describe_counts(const Report& report) {

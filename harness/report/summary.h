@@ -35,6 +35,7 @@ std::vector<Finding> findings_of(const Report& report, Detail detail);
 
 std::string describe_build(const Build& build);
 std::string describe_host(const Host& host);
+std::string describe_bridge(const BridgeUsed& bridge);
 // "2 failed, 371 passed, 2 skipped in 1.2 s"
 std::string describe_counts(const Report& report);
 // With a heading row. Folded, files that agree in every other column share a row.

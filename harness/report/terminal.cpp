@@ -91,7 +91,9 @@ class Terminal {
         add_text("", describe_sensitivity(report));
         text_ += '\n';
       }
-      text_ += one_line(describe_build(report.torch)) + '\n' + one_line(describe_host(report.host)) + "\n\n";
+      text_ += one_line(describe_build(report.torch)) + '\n' + one_line(describe_host(report.host)) + '\n';
+      if (report.bridge) add_text("", one_line(describe_bridge(*report.bridge)));
+      text_ += '\n';
       if (!report.binaries.empty()) add_table(binaries_table(report.binaries, detail()));
       if (!report.benchmarks.empty()) add_benchmarks(report);
       for (const auto& group : groups_of(report)) {

@@ -56,7 +56,7 @@ void describe(Reproducer& reproducer, const fs::path& stem, const Result& result
                                      report.torch.runtime->dispatch.name());
   reproducer.compiler_flags = compiler_flags(subject);
   reproducer.capability = capability_variable_for(result.level.value());
-  if (subject != nullptr && !subject->target.prefix.empty())
+  if (subject != nullptr && !subject->target.prefix.empty() && !subject->target.wine)
     reproducer.launcher = Command{subject->target.prefix}.as_text();
 }
 

@@ -1,8 +1,8 @@
 #include "harness/supervisor/backtrace.h"
 
-#include "harness/os/names.h"
 #include "probes/binary/binary_file.h"
 #include "probes/binary/elf_sections.h"
+#include "probes/binary/symbol_names.h"
 
 namespace vt {
 namespace {
@@ -17,7 +17,7 @@ void name_functions_in(const std::string& library, std::vector<Frame>& frames) t
     unnamed.push_back(&frame);
     addresses.push_back(std::strtoull(frame.address.c_str(), nullptr, 16));
   }
-  if (unnamed.empty() || !is_file(library)) return;
+  if (unnamed.empty() || !is_file(library) || BinaryFile(library).bytes().head(2) == "MZ") return;
   const Strings functions = elf_functions_at(BinaryFile(library).bytes(), addresses);
   for (std::size_t i = 0; i < functions.size(); ++i) unnamed[i]->symbol = functions[i];
 } catch (const std::runtime_error&) {
@@ -29,7 +29,7 @@ void name_functions_in(const std::string& library, std::vector<Frame>& frames) t
 std::string function_of(const Frame& frame) {
   std::vector<Frame> frames{frame};
   name_functions_in(frame.library, frames);
-  return frames[0].symbol.empty() ? "" : demangled(frames[0].symbol);
+  return frames[0].symbol.empty() ? "" : short_symbol(frames[0].symbol);
 }
 
 std::string describe_backtrace(std::vector<Frame> frames) {
@@ -45,7 +45,7 @@ std::string describe_backtrace(std::vector<Frame> frames) {
   for (const auto& library : libraries) name_functions_in(library, frames);
   std::string text = frames.empty() ? "" : "backtrace:";
   for (const auto& frame : frames) {
-    text += "\n  " + (frame.symbol.empty() ? frame.address : demangled(frame.symbol)) + " in " +
+    text += "\n  " + (frame.symbol.empty() ? frame.address : short_symbol(frame.symbol)) + " in " +
             (frame.library.empty() ? "generated code" : file_name(frame.library));
   }
   return text;

@@ -2,9 +2,9 @@
 
 #include "harness/model/wording.h"
 #include "harness/os/machine.h"
-#include "harness/os/names.h"
 #include "harness/os/run.h"
 #include "harness/supervisor/backtrace.h"
+#include "probes/binary/symbol_names.h"
 
 namespace vt {
 namespace {
@@ -15,7 +15,7 @@ constexpr std::uint64_t kAmpleStack = std::uint64_t{2} << 20U;
 std::string place_of(const CrashSite& site) {
   if (site.library.empty()) return " in generated code";
   return " in " + site.library + " at address " + site.address +
-         (site.symbol.empty() ? "" : " (" + demangled(site.symbol) + ')');
+         (site.symbol.empty() ? "" : " (" + short_symbol(site.symbol) + ')');
 }
 
 std::string how_to_see_instruction(const Death& death, const Target& target) {
@@ -38,6 +38,14 @@ std::string remedy_for(const Death& death, const Target& target) {
         target.host.arch == Arch::Arm64
             ? "for plain -march=armv8-a, without -mcpu=native or extensions such as +lse and +sve"
             : "without -march=native or -mavx*";
+    if (target.host.os == Os::Windows) {
+      return "Code in " + library +
+             " uses an instruction that this CPU lacks, without asking first. Rebuild it without /arch "
+             "flags of your own (USE_NATIVE_ARCH=0). Microsoft's linker keeps one copy of each inline "
+             "function, so one that "
+             "was compiled for AVX-512 can also get into the kernels of a lower level." +
+             how_to_see_instruction(death, target);
+    }
     return "Code in " + library +
            " uses an instruction that this CPU lacks, without asking first. Rebuild it " + flags +
            " (USE_NATIVE_ARCH=0; DYNAMIC_ARCH=1 for OpenBLAS)." + how_to_see_instruction(death, target);
@@ -48,6 +56,13 @@ std::string remedy_for(const Death& death, const Target& target) {
   return "Most often " + library +
          " is not the version or variant (LP64 or ILP64, C++ ABI) that the build was compiled against. "
          "Rebuild from clean against the libraries that it loads.";
+}
+
+// Also an instruction in a DLL that stands in for Windows, which the build did not bring.
+bool is_wines_fault(const Death& death, const Target& target) {
+  return death.exit.ending == Ending::MissingInWine ||
+         (!target.host.wine.empty() && death.exit.ending == Ending::IllegalInstruction && death.site &&
+          lower(death.site->library).starts_with("c:/windows/"));
 }
 
 // PyTorch's own warnings are nearly always about some earlier check.
@@ -74,6 +89,14 @@ bool lacked_resources(const std::string& output) {
   return lacked_threads(output) || (tells_of_memory && allocations_are_limited());
 }
 
+std::string remedy_beyond_bridge(const Target& target) {
+  if (target.host.os == Os::Windows)
+    return "Try a newer verify-torch; --suite audit checks it without running it.";
+  return "Use --bridge compiled, which needs a C++ compiler, CMake and libtorch's headers; or give a "
+         "--worker that "
+         "--save-worker made where they are; or try a newer verify-torch.";
+}
+
 Result explain_death(const Death& death, Result result, const Occasion& when, const Target& target) {
   result.status = Status::Fail;
   result.evidence.ending = death.exit.ending;
@@ -92,6 +115,10 @@ Result explain_death(const Death& death, Result result, const Occasion& when, co
   result.fix = remedy_for(death, target);
   result.cause = death.exit.describe() + (death.site ? death.site->library : "");
 
+  if (is_wines_fault(death, target)) {
+    result.status = Status::Blocked;
+    result.fix = "Wine is the cause, not the build. Try a newer Wine, or verify-torch.exe on Windows.";
+  }
   const bool forced_kernel = death.exit.ending == Ending::IllegalInstruction && death.site &&
                              contains(file_name(death.site->library), "blas") &&
                              target.overrides.obeyed.contains("OPENBLAS_CORETYPE");

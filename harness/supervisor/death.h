@@ -22,6 +22,9 @@ struct Death {
 bool lacked_threads(const std::string& output);
 bool lacked_resources(const std::string& output);
 
+// What to do where the prebuilt bridge cannot cope with a libtorch.
+std::string remedy_beyond_bridge(const Target& target);
+
 // When a process died, as the end of a sentence.
 struct Occasion {
   Occasion(const char* words) : text(words) {}

@@ -26,7 +26,8 @@ Evidence evidence_in(const StringMap& fields) {
   Evidence evidence{.operator_name = value_or_empty(fields, evidence_keys::kOperator),
                     .all_near_nan = fields.contains(evidence_keys::kAllNearNan),
                     .all_small = fields.contains(evidence_keys::kAllSmall),
-                    .device_unusable = fields.contains(evidence_keys::kDeviceUnusable)};
+                    .device_unusable = fields.contains(evidence_keys::kDeviceUnusable),
+                    .beyond_bridge = fields.contains(evidence_keys::kBeyondBridge)};
   const auto words_of = [&](const char* key) { return split(value_or_empty(fields, key), " "); };
   const auto numbers_of = [&](const char* key) {
     std::vector<double> numbers;
@@ -72,10 +73,16 @@ void EventStream::take_line(const std::string& line) try {
     last_opened = text("library");
   } else if (name == "load_error") {
     load_error = text("message");
+  } else if (name == "self-test" || name == "self-tested") {
+    is_testing_bridge = name == "self-test";
+    self_test_failure = text("failure");
   } else if (name == "out-of-resources") {
     out_of_resources = true;
   } else if (name == "crash") {
     crash = {{text("library"), text("address"), text("symbol")}, text("activity")};
+    if (event.contains("status"))
+      crash->exit = exit_of_windows_status(std::strtoul(text("status").c_str(), nullptr, 10));
+    if (crash->exit && !text("lacking").empty()) crash->exit->name = text("lacking");
   } else if (name == "frame" && crash && crash->backtrace.size() < kMostFrames) {
     crash->backtrace.push_back({text("library"), text("address"), text("symbol")});
   } else if (name == "check" && !ready && (catalogue_bytes_ += line.size()) < kLargestCatalogueBytes) {

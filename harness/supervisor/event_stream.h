@@ -13,6 +13,7 @@ struct Frame {
 struct CrashSite : Frame {
   std::string activity;  // the operator call in progress
   std::vector<Frame> backtrace{};
+  std::optional<Exit> exit{};  // from a Windows worker, since Wine passes on only a byte of its status
 };
 
 // One slice of timing, or one count. All is for one call.
@@ -39,6 +40,8 @@ class EventStream {
   bool out_of_resources = false;  // it had no memory or thread to spare when it failed or ended
   std::string last_opened;        // the file that the loader last began to load
   std::string load_error;
+  bool is_testing_bridge = false;  // the prebuilt bridge's self-test has begun, and not ended
+  std::string self_test_failure;
   Runtime runtime;
   std::vector<CheckSpec> catalogue;
   bool catalogue_is_whole = false;

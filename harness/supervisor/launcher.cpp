@@ -9,6 +9,7 @@
 #include "harness/supervisor/library_path.h"
 #include "harness/supervisor/load_errors.h"
 #include "harness/supervisor/own_checks.h"
+#include "harness/toolchain/windows_imports.h"
 #include "probes/install/settings.h"
 
 namespace vt {
@@ -23,6 +24,12 @@ bool finds_its_neighbours(const fs::path& library) {
                      {"$ORIGIN", "$ORIGIN/", "$ORIGIN/.", "${ORIGIN}", "@loader_path", "@loader_path/"});
   };
   return binary && std::any_of(binary->search_paths.begin(), binary->search_paths.end(), is_own_folder);
+}
+
+// Debian's libraries say their version only in their names.
+std::string version_by_files(const Subject& subject) {
+  if (!subject.build.version.empty()) return subject.build.version;
+  return between(fs::canonical(subject.layout.cpu_library).filename().string() + '/', ".so.", "/");
 }
 
 bool is_ours(const std::string& file) { return file_name(file).starts_with("verify-torch-"); }
@@ -48,12 +55,36 @@ Launcher::Launcher(const Subject& subject, const WorkerFiles& files, fs::path ti
     libraries_ = {layout.c10_library};
   }
   if (!layout.front_library.empty()) libraries_.push_back(layout.front_library);
+  // There, nothing pulls it in.
+  if (subject.build.os == Os::Windows && !layout.cuda_library.empty())
+    libraries_.push_back(layout.cuda_library);
+}
+
+void Launcher::require_imports() {
+  const Layout& layout = subject_.layout;
+  for (const fs::path library : Strings(libraries_)) {
+    const auto missing =
+        library == layout.c10_library ? std::nullopt : find_missing_import(subject_, library);
+    if (!missing) continue;
+    if (missing->owner == MissingImport::Owner::Build)
+      throw BrokenBuild("libtorch does not load: " + missing->finding, missing->fix);
+    if (missing->owner == MissingImport::Owner::Gpu && library != layout.cpu_library)
+      return leave_out_gpu(missing->finding);
+    throw Unverified("this host cannot run this libtorch: " + missing->finding + ". " + missing->fix +
+                     "; --suite audit checks it without running it");
+  }
+}
+
+void Launcher::leave_out_gpu(const std::string& error) {
+  lacks_cuda_ = true;
+  notes_.push_back("only the CPU libraries were loaded, as this host lacks a GPU library: " + error);
+  libraries_ = {subject_.layout.c10_library, subject_.layout.cpu_library};
 }
 
 Command Launcher::command(Level forced_level, Author author) const {
   Strings argv{files_.loader()};
   argv.insert(argv.end(), libraries_.begin(), libraries_.end());
-  argv.push_back(files_.module(author));
+  argv.insert(argv.end(), {files_.bridge(), files_.module(author)});
   if (!timer_.empty()) argv.push_back(timer_);
   Command command = subject_.target.command(argv);
   command.channels = true;
@@ -68,6 +99,8 @@ Command Launcher::command(Level forced_level, Author author) const {
   for (const char* variable :
        {channel::kSaveResultsVariable, channel::kTrustedResultsVariable, recording::kFileVariable})
     command.environment.try_emplace(variable, std::nullopt);
+  if (files_.bridge_used.kind == BridgeKind::Prebuilt)
+    command.environment[channel::kVersionVariable] = version_by_files(subject_);
   command.environment[channel::kSeedVariable] = std::to_string(subject_.target.options.seed);
   // By default, whether glibc's malloc maps fresh pages for a large array depends on earlier calls.
   // Those page faults would slow the checks and scatter the timings.
@@ -90,7 +123,8 @@ Command Launcher::command(Level forced_level, Author author) const {
 
 Command Launcher::command_to_load(const Strings& files) const {
   Command loading = command(Level::None, Author::BuiltIn);
-  loading.argv.back() = channel::kOnlyLoadFlag;  // in place of the module
+  loading.argv.pop_back();
+  loading.argv.back() = channel::kOnlyLoadFlag;  // in place of the bridge and the module
   loading.argv.insert(loading.argv.end(), files.begin(), files.end());
   return loading;
 }
@@ -101,13 +135,13 @@ bool Launcher::is_part_of_libtorch(const std::string& opened) const {
 }
 
 bool Launcher::adapt_to(const EventStream& events) {
-  const Layout& layout = subject_.layout;
   if (misses_gpu_library(events.load_error) && !lacks_cuda_) {
-    lacks_cuda_ = true;
-    notes_.push_back("only the CPU libraries were loaded, as this host lacks a GPU library: " +
-                     events.load_error);
-    libraries_ = {layout.c10_library, layout.cpu_library};
+    leave_out_gpu(events.load_error);
     return true;
+  }
+  if (subject_.build.os == Os::Windows && contains(events.load_error, ": Windows error ") && !lacks_cuda_) {
+    require_imports();
+    if (lacks_cuda_) return true;
   }
   // The build brings a C++ runtime that is older than this compiler's.
   if (is_ours(events.last_opened) && contains(events.load_error, kSystemCxxRuntime) &&
@@ -123,9 +157,20 @@ Result Launcher::explain_failure(const EventStream& events, const Death& death) 
   if (!events.started) {
     throw Unverified("the worker did not start: it " + death.exit.describe() +
                      (death.output.empty() ? "" : ", saying " + last_lines(death.output, 2)) +
-                     (subject_.target.foreign ? ". A foreign build may need --sysroot, or Rosetta" : ""));
+                     (subject_.target.foreign && !subject_.target.wine
+                          ? ". A foreign build may need --sysroot, or Rosetta"
+                          : ""));
   }
+  require_fitting_bridge(events, death);
   require_fitting_version(events.runtime);
+  if (error.starts_with(channel::kWinesOwnRuntime)) {
+    throw Unverified(
+        error +
+        ", which is not good enough. Copy Microsoft's into its system32, and name it in WINEDLLOVERRIDES");
+  }
+  // Each DLL that it names is there, apart from those of Windows.
+  if (!subject_.target.host.wine.empty() && misses_library(error))
+    throw Unverified("Wine lacks a DLL of Windows that this libtorch needs: " + error + ". Try a newer Wine");
   // The dynamic loader maps a truncated file all the same, and dies in its own code.
   if (const std::string damage = is_ours(events.last_opened) ? "" : damaged_dependency(subject_);
       !damage.empty())
@@ -138,6 +183,10 @@ Result Launcher::explain_failure(const EventStream& events, const Death& death) 
                         (error.empty() ? death.exit.describe() : "does not load: " + error));
   if (error.empty())
     return explain_death(death, {"build/load"}, "while libtorch was loading", subject_.target);
+  if (is_ours(events.last_opened) && events.last_opened != printable(files_.bridge().string()))
+    throw Unverified("libtorch loads, but verify-torch's own checks do not: " + error);
+  if (is_ours(events.last_opened) && files_.bridge_used.kind == BridgeKind::Prebuilt)
+    refuse_prebuilt_bridge(error);
   if (is_ours(events.last_opened)) {
     throw Unverified(
         "libtorch loads, but the worker that was compiled from its headers does not fit it: " + error + '\n' +
@@ -156,6 +205,18 @@ Result Launcher::explain_failure(const EventStream& events, const Death& death) 
         ". Give the target's root with --sysroot; --suite audit says whether it should have been shipped");
   }
   return {"build/load", Status::Fail, "libtorch does not load: " + error, remedy_in_the_build(error)};
+}
+
+void Launcher::refuse_prebuilt_bridge(const std::string& evidence) const {
+  throw Unverified("libtorch loads, but the prebuilt bridge does not fit it: " + evidence +
+                   ".\nThat says nothing about the build. " + remedy_beyond_bridge(subject_.target));
+}
+
+void Launcher::require_fitting_bridge(const EventStream& events, const Death& death) const {
+  if (!events.self_test_failure.empty()) refuse_prebuilt_bridge(events.self_test_failure);
+  if (events.is_testing_bridge)
+    refuse_prebuilt_bridge("it " +
+                           first_line(explain_death(death, {}, "in its self-test", subject_.target).message));
 }
 
 void Launcher::refuse_saved_worker(const std::string& evidence) const {
@@ -179,14 +240,15 @@ void Launcher::require_fitting_version(const Runtime& runtime) const {
 void Launcher::require_right_build(const Runtime& runtime) const {
   require_fitting_version(runtime);
   const Layout& layout = subject_.layout;
-  for (const auto& [stem, own] :
-       {std::pair{"libtorch_cpu.", layout.cpu_library}, std::pair{"libc10.", layout.c10_library}}) {
+  const std::string prefix = subject_.build.os == Os::Windows ? "" : "lib";
+  for (const auto& [stem, own] : {std::pair{prefix + "torch_cpu.", layout.cpu_library},
+                                  std::pair{prefix + "c10.", layout.c10_library}}) {
     bool seen = false;
     for (const auto& path : runtime.loaded) {
       if (!file_name(path).starts_with(stem)) continue;
       // The report's spelling of a path has lost any bytes that are not UTF-8.
       seen = same_file(path, own) ||
-             fs::path(path).lexically_normal().native().starts_with(printable(own.string()));
+             fs::path(path).lexically_normal().string().starts_with(printable(own.string()));
       if (!seen) {
         throw Unverified("the worker loaded " + path + " instead of " + own.string() +
                          ", so no result would be about this build. Look at LD_PRELOAD, DYLD_LIBRARY_PATH "

@@ -18,6 +18,8 @@ class Launcher {
   [[nodiscard]] Command command_to_load(const Strings& files) const;
   [[nodiscard]] bool is_part_of_libtorch(const std::string& opened) const;
 
+  // Of a Windows build. Throws BrokenBuild or Unverified if a DLL or a function that it needs is missing.
+  void require_imports();
   // After a failed load: changes what is loaded where this host is the cause. True if that is worth
   // another try.
   bool adapt_to(const EventStream& events);
@@ -26,12 +28,17 @@ class Launcher {
   // Throws Unverified if a worker has loaded any other libtorch, or was compiled for another.
   void require_right_build(const Runtime& runtime) const;
 
+  // Throws Unverified if the worker ended because of the prebuilt bridge.
+  void require_fitting_bridge(const EventStream& events, const Death& death) const;
+
   // What had to be worked around, for a warning.
   [[nodiscard]] const Strings& notes() const { return notes_; }
   [[nodiscard]] bool lacks_cuda_libraries() const { return lacks_cuda_; }
 
  private:
+  void leave_out_gpu(const std::string& error);
   void require_fitting_version(const Runtime& runtime) const;
+  [[noreturn]] void refuse_prebuilt_bridge(const std::string& evidence) const;
   [[noreturn]] void refuse_saved_worker(const std::string& evidence) const;
 
   const Subject& subject_;

@@ -6,7 +6,8 @@
 namespace vt {
 
 bool misses_library(const std::string& error) {
-  return contains(error, "cannot open shared object") || contains(error, "Library not loaded");
+  return contains(error, "cannot open shared object") || contains(error, "Library not loaded") ||
+         contains(error, "Windows error 126 ");
 }
 
 bool misses_gpu_library(const std::string& error) {
@@ -27,9 +28,11 @@ std::string remedy_on_this_host(const std::string& error, const Layout& layout) 
                        error);
   if (is_too_old && !error.starts_with(layout.library_folder.string() + "/libstdc++"))
     return "It needs a newer system";
-  if (any_glob_matches({"*failed to map segment*", "*Cannot allocate memory*", "*Permission denied*",
-                        "*Too many open files*", "*different Team IDs*", "*sandbox blocked*"},
-                       error))
+  if (any_glob_matches(
+          {"*failed to map segment*", "*Cannot allocate memory*", "*Permission denied*",
+           "*Too many open files*", "*different Team IDs*", "*sandbox blocked*", "*Windows error 5 *",
+           "*Windows error 8 *", "*Windows error 225 *", "*Windows error 1455 *", "*Windows error 4551 *"},
+          error))
     return "The system refused";
   return misses_gpu_library(error) ? "Install the GPU libraries that it depends on (pip install does)" : "";
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the dynamic loader's complaints mean, on Linux and on macOS.
+// What the dynamic loader's complaints mean, on each system.
 
 #include "probes/install/locate.h"
 

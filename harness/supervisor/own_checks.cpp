@@ -4,17 +4,6 @@
 
 namespace vt {
 
-std::vector<CheckSpec> own_checks_in(const std::vector<CheckSpec>& both,
-                                     const std::vector<CheckSpec>& built_in) {
-  std::set<std::string> unseen;
-  for (const auto& check : built_in) unseen.insert(check.id);
-  std::vector<CheckSpec> own;
-  for (const auto& check : both) {
-    if (unseen.erase(check.id) == 0) own.emplace_back(check).author = Author::User;
-  }
-  return own;
-}
-
 std::optional<Result> unused_own_code(const Selection& selection, const Strings& files, const OwnCode& code) {
   Strings findings;
   for (const auto& file : files) {

@@ -11,10 +11,6 @@ struct OwnCode {
   Strings needs_without_a_test;  // of VT_NEEDS
 };
 
-// The checks of the user's module that the built-in module lacks.
-std::vector<CheckSpec> own_checks_in(const std::vector<CheckSpec>& both,
-                                     const std::vector<CheckSpec>& built_in);
-
 // What the user's files hold that this run would otherwise pass over in silence.
 std::optional<Result> unused_own_code(const Selection& selection, const Strings& files, const OwnCode& code);
 

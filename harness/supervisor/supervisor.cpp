@@ -93,7 +93,9 @@ void Supervisor::record(Result& result, const Result& outcome) const {
     result.fix = "Run on a host whose device works, or drop --require.";
   }
   if (result.status == Status::Blocked) {
-    const std::string usual = job_.author == Author::User ? usual_fix(result) : "Run on a real CPU.";
+    const std::string usual = result.evidence.beyond_bridge ? remedy_beyond_bridge(context_.target)
+                              : job_.author == Author::User ? usual_fix(result)
+                                                            : "Run on a real CPU.";
     result.cause = result.fix = outcome.fix.empty() ? usual : outcome.fix;
   }
   // A thread that could not be had may be free again by the time that the worker looks.

@@ -3,6 +3,11 @@
 #include "harness/os/run.h"
 
 namespace vt {
+namespace {
+
+constexpr double kSecondsToAnswer = 1;
+
+}  // namespace
 
 bool Worker::pump() {
   return process_.pump({}, [&](std::string_view bytes) { events_.feed(bytes); });
@@ -12,7 +17,8 @@ std::optional<Death> Worker::wait_for(const std::function<bool()>& condition, do
   for (const auto deadline = after(timeout); !condition();) {
     if (!pump()) {
       if (condition()) break;
-      return Death{.exit = process_.finish(),
+      const Exit exit = process_.finish();
+      return Death{.exit = events_.crash ? events_.crash->exit.value_or(exit) : exit,
                    .site = events_.crash,
                    .output = process_.tail(),
                    .out_of_resources = events_.out_of_resources,
@@ -20,7 +26,7 @@ std::optional<Death> Worker::wait_for(const std::function<bool()>& condition, do
     }
     if (condition() || Clock::now() < deadline) continue;
     process_.ask_where_it_is();
-    for (const auto grace = after(0.5); Clock::now() < grace && pump();) {
+    for (const auto grace = after(kSecondsToAnswer); Clock::now() < grace && pump();) {
     }
     process_.finish();
     return Death{.exit = {Ending::Hung},

@@ -7,6 +7,8 @@ namespace vt {
 
 bool WorkerPool::load(const Selection& selection, Results& results) {
   std::vector<Level> levels = levels_to_force(subject_.target.host, selection);
+  // Wine would load a DLL that Windows refuses for a missing function.
+  if (!subject_.target.host.wine.empty()) launcher_.require_imports();
   if (!load_unforced(levels, results)) return false;
   for (const Level level : subject_.target.jobs() > 1 ? levels : std::vector<Level>()) start(level);
   for (const Level level : levels) load_forced(level, results);
@@ -85,7 +87,8 @@ void WorkerPool::load_own_checks(Results& results) {
                      std::to_string(events.catalogue.size()) +
                      " could be listed. Split them over several runs");
   }
-  own_code_ = {own_checks_in(events.catalogue, facts_.catalogue), events.needs_without_a_test};
+  own_code_ = {events.catalogue, events.needs_without_a_test};
+  for (auto& check : own_code_->checks) check.author = Author::User;
   facts_.catalogue.insert(facts_.catalogue.end(), own_code_->checks.begin(), own_code_->checks.end());
 }
 

@@ -6,8 +6,16 @@
 
 namespace vt {
 
-Strings find_compiler(const Target& target) {
-  const bool cross = target.foreign && target.host.os == Os::Linux;
+namespace {
+
+constexpr const char* kNoCompiler = "no C++ compiler is on PATH";
+
+bool has_cmake() { return !find_program("cmake").empty() && !find_program(build_tool()).empty(); }
+
+// Empty if there is none. Throws Unverified if a variable names one that is not there.
+Strings look_for_compiler(const Target& target) {
+  const Strings cross_names = cross_compiler_names(target);
+  const bool cross = !cross_names.empty();
   for (const char* variable : {"VERIFY_TORCH_CXX", "CXX"}) {
     Strings words = words_of(environment_variable(variable));
     if (is_file(environment_variable(variable))) words = {environment_variable(variable)};
@@ -21,13 +29,34 @@ Strings find_compiler(const Target& target) {
     });
     return words;
   }
-  for (const auto& name :
-       cross ? Strings{gnu_name(target.host.arch) + "-linux-gnu-g++"} : Strings{"c++", "g++", "clang++"}) {
+  for (const auto& name : cross ? cross_names : Strings{"c++", "g++", "clang++"}) {
     if (const auto path = find_program(name); !path.empty()) return {path};
   }
+  return {};
+}
+
+}  // namespace
+
+Strings find_compiler(const Target& target) {
+  Strings compiler = look_for_compiler(target);
+  if (!compiler.empty()) return compiler;
   throw Unverified(
-      "no C++ compiler is on PATH: install g++ or clang, set CXX, or give a --worker that --save-worker made "
-      "elsewhere");
+      kNoCompiler +
+      std::string(": install g++ or clang, set CXX, or give a --worker that --save-worker made elsewhere") +
+      advice_without_compiler(target));
+}
+
+std::string missing_build_tool(const Target& target) try {
+  if (look_for_compiler(target).empty()) return kNoCompiler;
+  return has_cmake() ? "" : "CMake, or ninja and make, are not on PATH";
+} catch (const Unverified& error) {
+  return error.what();
+}
+
+std::string advice_without_compiler(const Target& target) {
+  if (target.host.os == Os::MacOS)
+    return ". --bridge prebuilt needs neither headers nor a compiler, but has never been tried on macOS";
+  return "";
 }
 
 Environment clean_build_environment() {
@@ -55,10 +84,11 @@ std::string build_tool() { return find_program("ninja").empty() ? "make" : "ninj
 
 Strings cmake_configure_command(const Target& target, const fs::path& source, const fs::path& build) {
   const Strings compiler = find_compiler(target);
-  if (find_program("cmake").empty() || find_program(build_tool()).empty()) {
+  if (!has_cmake()) {
     throw Unverified(
         "compiling the worker needs cmake, and ninja or make: install them, or give a --worker that "
-        "--save-worker made elsewhere");
+        "--save-worker made elsewhere" +
+        advice_without_compiler(target));
   }
   Strings command{"cmake",
                   "-S",
@@ -72,8 +102,8 @@ Strings cmake_configure_command(const Target& target, const fs::path& source, co
   if (target.host.os == Os::MacOS) {
     command.push_back("-DCMAKE_OSX_ARCHITECTURES=" + target.host.arch.name());
   } else if (target.foreign) {
-    command.insert(command.end(),
-                   {"-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=" + gnu_name(target.host.arch)});
+    command.insert(command.end(), {"-DCMAKE_SYSTEM_NAME=" + os_title(target.host.os),
+                                   "-DCMAKE_SYSTEM_PROCESSOR=" + gnu_name(target.host.arch)});
   }
   return command;
 }

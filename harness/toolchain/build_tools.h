@@ -8,6 +8,10 @@ namespace vt {
 
 // The command that compiles C++ for the target. Throws Unverified if there is none.
 Strings find_compiler(const Target& target);
+// Why nothing can be compiled for the target, or "".
+std::string missing_build_tool(const Target& target);
+// What to add to an error about that, where the prebuilt bridge does not step in by itself.
+std::string advice_without_compiler(const Target& target);
 // Removes what a surrounding build would pass on to ours: its flags, toolchain and job server.
 Environment clean_build_environment();
 // ninja, or else make.

@@ -6,6 +6,7 @@
 #include "probes/binary/binary_file.h"
 #include "probes/binary/symbol_names.h"
 #include "probes/binary/system_libraries.h"
+#include "probes/install/settings.h"
 #include "probes/loader/disk_files.h"
 #include "probes/package/dependencies.h"
 
@@ -35,6 +36,19 @@ std::string minor_version(const std::string& version) {
   return join(numbers, ".");
 }
 
+Claims claims_of(const Layout& layout) {
+  return read_claims({.conda_index = read_if_present(layout.lone_package / "info/index.json"),
+                      .debian_control = read_if_present(layout.lone_package / "DEBIAN/control")});
+}
+
+std::string version_of_headers(const fs::path& folder) {
+  StringMap texts;
+  for (const auto& name : settings_files()) texts[name] = read_if_present(folder / name);
+  Build build;
+  read_settings(build, texts);
+  return build.version;
+}
+
 bool uses_zlib(const Image& image) {
   const auto binary = readable_binary(image.file->place, image.binary().arch, Depth::Symbols);
   return !binary || !binary->symbols || binary->symbols->imports_any(is_zlib_symbol);
@@ -46,18 +60,19 @@ void add_headers_of_dependencies(Layout& layout, const std::string& sysroot) {
   if (layout.lone_package.empty()) return;
   const fs::path root = sysroot.empty() ? "/" : absolute_path(sysroot);
   if (layout.include_folders.empty()) {
-    if (is_folder(root / "usr/include/ATen")) layout.include_folders = {root / "usr/include"};
+    const fs::path folder = root / "usr/include";
+    if (is_folder(folder / "ATen") &&
+        minor_version(version_of_headers(folder)) == minor_version(claims_of(layout).version))
+      layout.include_folders = {folder};
   } else if (!sysroot.empty() && is_folder(root / "include") && !is_file(root / "include/stdlib.h")) {
     layout.include_folders.push_back(root / "include");
   }
 }
 
-void require_dependencies(const Layout& layout, const Build& build, const Target& target,
-                          bool needs_headers) {
-  if (layout.lone_package.empty()) return;
-  const Claims claims =
-      read_claims({.conda_index = read_if_present(layout.lone_package / "info/index.json"),
-                   .debian_control = read_if_present(layout.lone_package / "DEBIAN/control")});
+void require_dependencies(const Layout& layout, const Target& target, bool needs_headers) {
+  // For Windows, see windows_imports.h.
+  if (layout.lone_package.empty() || target.host.os == Os::Windows) return;
+  const Claims claims = claims_of(layout);
   // A library that no dependency has is the package's fault, and fails to load.
   std::map<std::string, Strings> missing;
   for (const auto& image : images_of(layout, folders_outside(target))) {
@@ -68,8 +83,7 @@ void require_dependencies(const Layout& layout, const Build& build, const Target
     }
   }
   const bool is_conda = claims.manager == Claims::Manager::Conda;
-  if (needs_headers && !is_conda &&
-      (layout.include_folders.empty() || minor_version(build.version) != minor_version(claims.version)))
+  if (needs_headers && !is_conda && layout.include_folders.empty())
     missing["libtorch-dev " + claims.version] = {"its headers"};
   if (missing.empty()) return;
   Strings wants;
@@ -88,7 +102,7 @@ void require_dependencies(const Layout& layout, const Build& build, const Target
 
 Target with_stand_in_for_zlib(Target target, const Layout& layout, const WorkerFiles& worker) {
   const std::string zlib = "libz.so.1";
-  if (!target.foreign || !target.host.emulated || !target.options.sysroot.empty() ||
+  if (!target.foreign || target.wine || !target.host.emulated || !target.options.sysroot.empty() ||
       !layout.system_root.empty() || !is_file(worker.empty_zlib()))
     return target;
   bool is_missed = false;

@@ -10,7 +10,7 @@ namespace vt {
 // headers of `sysroot`, or of this machine, to the layout.
 void add_headers_of_dependencies(Layout& layout, const std::string& sysroot);
 // Throws CannotRunHere, naming the packages that --sysroot must supply.
-void require_dependencies(const Layout& layout, const Build& build, const Target& target, bool needs_headers);
+void require_dependencies(const Layout& layout, const Target& target, bool needs_headers);
 
 // Wheels for arm64 are linked with zlib, which they do not use and a cross compiler does not bring. This puts
 // an empty library in its place.

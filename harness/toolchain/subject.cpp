@@ -11,6 +11,10 @@ namespace vt {
 
 Build Subject::loaded_build(Runtime runtime) const {
   correct_blas_provider(runtime, layout.cpu_library, build.arch);
+  // The prebuilt bridge has seen no headers.
+  if (!runtime.features.contains("compiled-bridge") && !layout.include_folders.empty() &&
+      !build.version.empty())
+    runtime.header_version = build.version;
   Build loaded = build;
   add_runtime(loaded, std::move(runtime));
   return loaded;

@@ -40,6 +40,9 @@ void require_usable_options(const RunOptions& options, const Host& machine) {
     throw Unverified(
         "--cpu needs qemu-user, which runs only on Linux. On Apple silicon, an x86_64 build runs through "
         "Rosetta");
+  if (machine.os == Os::Windows && !options.cpu.empty())
+    throw Unverified(
+        "--cpu needs qemu-user, which runs only on Linux. There, a Windows build runs under Wine");
   if (!options.sysroot.empty() && !is_folder(options.sysroot))
     throw Unverified("--sysroot " + options.sysroot + " is no folder");
   if (const Strings launcher = words_of(options.launcher);
@@ -49,10 +52,11 @@ void require_usable_options(const RunOptions& options, const Host& machine) {
 
 void start_through_emulator(Target& target, fs::path sysroot, const Host& machine) {
   const OrOther<Arch>& arch = target.host.arch;
-  if (target.foreign && sysroot.empty() && is_folder("/usr/" + linux_triple(arch)))
+  const bool is_other_arch = arch != machine.arch;
+  if (is_other_arch && sysroot.empty() && is_folder("/usr/" + linux_triple(arch)))
     sysroot = "/usr/" + linux_triple(arch);
   const Strings emulator = emulator_command(arch, target.options.cpu, sysroot);
-  if (emulator.empty() && !target.foreign)
+  if (emulator.empty() && !is_other_arch)
     throw Unverified("--cpu needs qemu-" + gnu_name(arch) + ": install qemu-user");
   if (emulator.empty())
     refuse_platform(target.host.os, arch, machine,
@@ -61,10 +65,81 @@ void start_through_emulator(Target& target, fs::path sysroot, const Host& machin
   target.host.cpu = target.options.cpu.empty() ? "max" : target.options.cpu;
 }
 
+// Those of --sysroot, and of the Python environment that the build lies in, as `import torch` adds them.
+Strings added_dll_folders(const RunOptions& options, const Layout& layout) {
+  std::vector<fs::path> roots;
+  if (!options.sysroot.empty()) roots.push_back(absolute_path(options.sysroot));
+  if (lower(layout.prefix.string()).ends_with("/lib/site-packages/torch"))
+    roots.push_back(layout.prefix.parent_path().parent_path().parent_path());
+  Strings folders;
+  for (const auto& root : roots) {
+    for (const auto& folder : {root, root / "Library/bin", root / "bin"}) {
+      if (is_folder(folder)) folders.push_back(folder);
+    }
+  }
+  return folders;
+}
+
+void start_through_wine(Target& target, const Layout& layout, const Host& machine, Cache& cache) {
+  const fs::path wine = find_wine();
+  const std::string& sysroot = target.options.sysroot;
+  const auto runtime =
+      sysroot.empty() ? std::map<std::string, fs::path>() : microsoft_runtime_in(absolute_path(sysroot));
+  Strings steps;
+  if (wine.empty()) steps.emplace_back("install Wine");
+  if (const Strings missing = missing_from(runtime); !missing.empty()) {
+    steps.push_back(
+        "give --sysroot a folder with Microsoft's " + join(missing, ", ") +
+        " for x64, as `micromamba create -p DIR --platform win-64 -c conda-forge vc14_runtime ucrt` makes");
+  }
+  if (!steps.empty())
+    refuse_platform(Os::Windows, target.host.arch, machine,
+                    "To run it under Wine, " + join(steps, ", and ") + "; ");
+  for (const auto& path : {layout.library_folder, cache.scratch()}) require_windows_name(path);
+  target.wine = std::make_shared<const WinePrefix>(obtain_wine_prefix(wine, runtime, cache));
+  target.environment.insert(target.wine->environment.begin(), target.wine->environment.end());
+  // Wine would start itself anew, and escape qemu.
+  if (target.host.emulated) target.environment["WINELOADERNOEXEC"] = "1";
+  target.prefix.push_back(wine);
+}
+
+void prepare_for_windows(Target& target, const Layout& layout, const Host& machine, Cache& cache) {
+  const Strings added = added_dll_folders(target.options, layout);
+  if (machine.os == Os::Windows) {
+    target.dll_folders = split_path_list(environment_variable("PATH"));
+    target.dll_folders.insert(target.dll_folders.begin(), added.begin(), added.end());
+    if (!added.empty()) target.environment["PATH"] = join(target.dll_folders, ";");
+    target.dll_folders.insert(target.dll_folders.begin(), windows_system_folder());
+  } else {
+    start_through_wine(target, layout, machine, cache);
+    if (!added.empty()) target.environment["WINEPATH"] = replace_all("Z:" + join(added, ";Z:"), "/", "\\");
+    target.dll_folders = added;
+    target.dll_folders.insert(target.dll_folders.begin(), target.wine->system_folder());
+  }
+  // Intel's OpenMP aborts on what Wine tells it of the cores.
+  if (target.wine || !machine.wine.empty()) target.environment["KMP_AFFINITY"] = "disabled";
+}
+
+void require_runnable(const Build& build, const Host& machine) {
+  const bool has_own_arch = build.arch == machine.arch;
+  if (build.os == Os::Windows && machine.os == Os::Windows && !has_own_arch &&
+      machine.real_arch() == Arch::Arm64)
+    refuse_platform(build.os, build.arch, machine,
+                    "Use the verify-torch.exe that is built for " + build.arch.name() + "; ");
+  const bool can_run =
+      build.os == Os::Windows
+          ? has_own_arch &&
+                (machine.os == Os::Windows || (machine.os == Os::Linux && build.arch == Arch::X86_64))
+          : build.os == machine.os &&
+                (machine.os != Os::MacOS || build.arch != Arch::Arm64 || machine.real_arch() == Arch::Arm64);
+  if (!can_run || !build.arch.is_one_of({Arch::X86_64, Arch::Arm64}))
+    refuse_platform(build.os, build.arch, machine, "");
+}
+
 }  // namespace
 
 Command Target::command(const Strings& argv) const {
-  Command command{prefix, environment};
+  Command command{.argv = prefix, .environment = environment, .is_for_windows = host.os == Os::Windows};
   command.argv.insert(command.argv.end(), argv.begin(), argv.end());
   return command;
 }
@@ -88,38 +163,52 @@ Strings library_folders_of_root(const fs::path& root, const OrOther<Arch>& arch)
           root / "usr/lib"};
 }
 
-Target choose_target(const RunOptions& options, const Build& build, const Layout& layout,
-                     const Host& machine) {
-  const bool mac = machine.os == Os::MacOS;
-  if (build.os != machine.os || !build.arch.is_one_of({Arch::X86_64, Arch::Arm64}) ||
-      (mac && build.arch == Arch::Arm64 && machine.real_arch() != Arch::Arm64))
-    refuse_platform(build.os, build.arch, machine, "");
+Target choose_target(const RunOptions& options, const Build& build, const Layout& layout, const Host& machine,
+                     Cache& cache) {
+  require_runnable(build, machine);
   require_usable_options(options, machine);
 
+  const bool is_other_arch = build.arch != machine.arch;
   Target target{.host = machine,
-                .foreign = build.arch != machine.arch,
+                .foreign = is_other_arch || build.os != machine.os,
                 .prefix = words_of(options.launcher),
                 .options = options};
-  const bool emulated = !options.cpu.empty() || (target.foreign && !mac && target.prefix.empty());
+  const bool emulated =
+      !options.cpu.empty() || (is_other_arch && machine.os == Os::Linux && target.prefix.empty());
   if (target.foreign || emulated || !target.prefix.empty()) {
-    target.host = {.os = machine.os, .arch = build.arch, .cores = machine.cores, .emulated = emulated};
+    target.host = {.os = build.os, .arch = build.arch, .cores = machine.cores, .emulated = emulated};
+    if (!emulated && !is_other_arch && target.prefix.empty()) target.host.cpu = machine.cpu;
     target.slowdown = emulated ? 15 : 5;  // Rosetta translates a library at its first load
   }
   target.overrides = sort_out_overrides({.emulated = emulated, .foreign = target.foreign});
   target.environment = target.overrides.removals;
   const fs::path sysroot = options.sysroot.empty() ? layout.system_root : absolute_path(options.sysroot);
-  if (emulated) start_through_emulator(target, target.foreign ? sysroot : fs::path(), machine);
-  if (!target.foreign && !sysroot.empty()) start_through_root(target, sysroot, build.arch);
+  if (emulated) start_through_emulator(target, is_other_arch ? sysroot : fs::path(), machine);
+  if (build.os == Os::Windows) {
+    prepare_for_windows(target, layout, machine, cache);
+  } else if (!target.foreign && !sysroot.empty()) {
+    start_through_root(target, sysroot, build.arch);
+  }
   return target;
 }
 
+Strings cross_compiler_names(const Target& target) {
+  if (!target.foreign || target.host.os == Os::MacOS) return {};
+  // Debian's other variant has no std::thread.
+  if (target.host.os == Os::Windows) return {"x86_64-w64-mingw32-g++-posix", "x86_64-w64-mingw32-g++"};
+  return {linux_triple(target.host.arch) + "-g++"};
+}
+
 void require_cross_compiler(const Target& target, const Host& machine) {
-  const OrOther<Arch>& arch = target.host.arch;
-  if (!target.foreign || target.host.os != Os::Linux || !environment_variable("VERIFY_TORCH_CXX").empty() ||
-      !find_program(linux_triple(arch) + "-g++").empty())
+  const Strings names = cross_compiler_names(target);
+  const auto is_missing = [](const std::string& name) { return find_program(name).empty(); };
+  if (names.empty() || !environment_variable("VERIFY_TORCH_CXX").empty() ||
+      !std::all_of(names.begin(), names.end(), is_missing))
     return;
-  refuse_platform(target.host.os, arch, machine,
-                  "Install " + cross_compiler_package(arch) + ", or give --worker, to run it emulated; ");
+  refuse_platform(target.host.os, target.host.arch, machine,
+                  target.wine ? "Install g++-mingw-w64-x86-64-posix, or give --worker, to run it under Wine; "
+                              : "Install " + cross_compiler_package(target.host.arch) +
+                                    ", or give --worker, to run it emulated; ");
 }
 
 }  // namespace vt

@@ -36,7 +36,7 @@ void show_progress(const Progress& progress, std::string_view output) {
     return !contains(lower(line), "error") && !contains(line, "No space");
   });
   errors.resize(std::min<std::size_t>(errors.size(), 4));
-  const bool is_own_error = !all_ours && contains(outcome.output, "FAILED: CMakeFiles/own.dir");
+  const bool is_own_error = !all_ours && contains(outcome.output, "FAILED: CMakeFiles/vt_worker_own.dir");
   std::string log = (work / "compile.log").string();
   try {
     write_atomically(log, outcome.output);
@@ -49,16 +49,19 @@ void show_progress(const Progress& progress, std::string_view output) {
       (is_own_error
            ? "\nYour checks are compiled with libtorch's headers and their own folder alone; CXX='c++ -I "
              "DIR' adds another. Log: "
-           : "\nIt needs a C++20 compiler that can compile this libtorch's headers; CXX chooses one. Log: ") +
+           : "\nIt needs a C++20 compiler that can compile this libtorch's headers; CXX chooses one. "
+             "--bridge prebuilt needs no headers. Log: ") +
       log);
 }
 
 // Timestamps are not used, because installers reset them.
 void remove_stale_objects(const Subject& subject, const WorkerOptions& options, const fs::path& work) {
-  Strings stale{"CMakeFiles/own.dir/*/*.o*", "verify-torch-*.so"};
-  if (changed_worker_input(subject, options, read_if_present(work / "bridge-inputs")))
-    stale.emplace_back("CMakeFiles/bridge.dir/*/*.o*");
-  fs::remove(work / "bridge-inputs");
+  Strings stale{"CMakeFiles/vt_worker_own.dir/*/*.o*", "verify-torch-*.so", "verify-torch-*.dll"};
+  if (options.bridge == BridgeKind::Compiled) {
+    if (changed_worker_input(subject, options, read_if_present(work / "bridge-inputs")))
+      stale.emplace_back("CMakeFiles/vt_worker_bridge.dir/*/*.o*");
+    fs::remove(work / "bridge-inputs");
+  }
   for (const auto& pattern : stale) {
     for (const auto& file : expand(work / "build", pattern)) fs::remove(file);
   }
@@ -85,9 +88,10 @@ Strings configure_command(const Subject& subject, const WorkerOptions& options, 
 }
 
 // Not through cmake --build, which passes no signal on if this program is killed.
-Strings make_command(const Subject& subject, const fs::path& build) {
+Strings make_command(const Subject& subject, const fs::path& build, const Strings& parts) {
   Strings command{build_tool(), "-C", build, "-j" + std::to_string(std::min(subject.target.jobs(), 6))};
   if (build_tool() == "ninja") command.insert(command.end(), {"-d", "keepdepfile"});
+  for (const auto& part : parts) command.push_back("vt-worker-" + part);
   return command;
 }
 
@@ -102,7 +106,9 @@ Lease worker_workspace(const Subject& subject, const WorkerOptions& options,
                                                           (options.with_debug_info ? "debug" : "")));
 }
 
-CompiledWorker compile_worker(const Subject& subject, const WorkerOptions& options, const Lease& workspace) {
+CompiledWorker compile_worker(const Subject& subject, const Recipe& recipe, const Lease& workspace) {
+  const WorkerOptions& options = recipe.options;
+  const bool compiles_bridge = options.bridge == BridgeKind::Compiled;
   const fs::path& work = workspace.path;
   const fs::path build = work / "build";
   const auto started = fs::file_time_type::clock::now();
@@ -114,10 +120,13 @@ CompiledWorker compile_worker(const Subject& subject, const WorkerOptions& optio
     fs::remove_all(build);
   remove_stale_objects(subject, options, work);
 
-  const Strings make = make_command(subject, plain(build));
+  const Strings make = make_command(subject, plain(build), recipe.compiled);
   const bool has_own_checks = !options.own_checks.empty();
   require_spare_processes();
-  log_info("compiling the worker for libtorch " + subject.build.version + "; later runs reuse it");
+  log_info("compiling the worker for " +
+           (recipe.uses_headers() ? "libtorch " + subject.build.version
+                                  : subject.build.arch.name() + ' ' + os_title(subject.build.os)) +
+           "; later runs reuse it");
   const Progress progress("compiling");
   Environment environment = clean_build_environment();
   environment["TMPDIR"] = subject.cache.scratch();
@@ -134,11 +143,17 @@ CompiledWorker compile_worker(const Subject& subject, const WorkerOptions& optio
     }
     explain_failed_compile(outcome, work, !has_own_checks);
   }
-  std::string inputs = record_worker_inputs(subject, options, {build, "bridge", started}, plain);
-  write_atomically(work / "bridge-inputs", inputs);
+  CompiledWorker compiled;
+  for (const auto& part : recipe.compiled)
+    compiled.files.push_back(build / worker_file_name(part, subject.build.os));
+  if (compiles_bridge) {
+    compiled.inputs = record_worker_inputs(subject, options, {build, "bridge", started}, plain);
+    write_atomically(work / "bridge-inputs", compiled.inputs);
+  }
   write_atomically(work / "sound", "");
-  if (has_own_checks) inputs += record_worker_inputs(subject, options, {build, "own", started}, plain);
-  return {expand(build, "verify-torch-*"), inputs};
+  if (has_own_checks)
+    compiled.inputs += record_worker_inputs(subject, options, {build, "own", started}, plain);
+  return compiled;
 }
 
 }  // namespace vt

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/toolchain/subject.h"
+#include "harness/toolchain/worker_recipe.h"
 
 namespace vt {
 
@@ -14,6 +14,6 @@ struct CompiledWorker {
   std::string inputs;           // see worker_inputs.h
 };
 // Throws BrokenBuild if a header of libtorch is missing, and Unverified for any other failure.
-CompiledWorker compile_worker(const Subject& subject, const WorkerOptions& options, const Lease& workspace);
+CompiledWorker compile_worker(const Subject& subject, const Recipe& recipe, const Lease& workspace);
 
 }  // namespace vt

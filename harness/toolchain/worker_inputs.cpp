@@ -49,7 +49,7 @@ std::optional<fs::path> find_input(const Subject& subject, const WorkerOptions& 
 std::string record_worker_inputs(const Subject& subject, const WorkerOptions& options,
                                  const CompiledPart& part, const PlainPaths& plain) {
   std::set<std::string> files;
-  for (const auto& rule : expand(part.build_folder, "CMakeFiles/" + part.name + ".dir/*/*.o.d")) {
+  for (const auto& rule : expand(part.build_folder, "CMakeFiles/vt_worker_" + part.name + ".dir/*/*.o.d")) {
     for (const auto& file : prerequisites_of(read_file(rule)))
       files.insert(plain.original(part.build_folder / file));
   }

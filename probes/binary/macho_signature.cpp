@@ -1,8 +1,8 @@
 // A code signature holds a hash of each page of the file. Apple silicon kills a process that touches a
 // page which no longer matches. Who signed it is not looked at.
 
-#include "harness/model/digest.h"
 #include "harness/model/wording.h"
+#include "harness/os/digest.h"
 #include "probes/binary/binary.h"
 #include "probes/binary/macho_commands.h"
 

@@ -55,6 +55,12 @@ std::string readable_symbol(const std::string& name) {
   return text.size() > kLongest ? text.substr(0, kLongest) + "..." : text;
 }
 
+std::string short_symbol(const std::string& name) {
+  if (!name.starts_with('?')) return demangled(name);
+  const std::string readable = readable_msvc_symbol(name);
+  return readable.substr(0, std::min<std::size_t>(readable.find(' '), 120));
+}
+
 std::string outer_namespace(const std::string& name) {
   if (!name.starts_with("_Z")) return "";
   // Past the marks of tables, guards, thunks and const, to the first name.

@@ -8,6 +8,8 @@ namespace vt {
 
 // For people. It keeps the parameters, since they are often all that has changed.
 std::string readable_symbol(const std::string& name);
+// Without them.
+std::string short_symbol(const std::string& name);
 // "c10" for c10::Error::what(), and "std" for the C++ library's own. "" for C and for the global namespace.
 std::string outer_namespace(const std::string& name);
 

@@ -59,6 +59,8 @@ bool is_torch_library(const std::string& path) {
 }
 
 bool is_gpu_library(const std::string& name) {
+  if (lower(name).ends_with(".dll"))
+    return any_glob_matches({"cu*64_*", "nv*64*", "nvjitlink*", "nvcuda.dll", "nvml.dll"}, lower(name));
   // NVPL is NVIDIA's BLAS for Arm CPUs.
   return any_glob_matches({"libcu*", "libnv*", "libnccl*", "libamdhip*", "libhip*", "libroc*", "libsycl*"},
                           name) &&

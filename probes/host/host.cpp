@@ -23,6 +23,7 @@ std::string run_probe(Host& host, const Command& probe, double timeout) try {
     if (line.starts_with("arch=")) host.arch = parse_arch(value);
     if (line.starts_with("os_version=")) host.os_version = value;
     if (line.starts_with("cpu=") && !host.emulated && !value.empty()) host.cpu = value;
+    if (line.starts_with("wine=")) host.wine = value;
     if (line == "translated=1") host.translated = true;
   }
   return "";

@@ -84,7 +84,8 @@ Borrowing find_borrowing(const Layout& layout, const Strings& loaded) {
                                                                                        : std::nullopt;
     if (!binary) continue;
     binary->path = file_name(file);
-    if (!any_glob_matches({"libtorch*", "libc10*", "libshm*", "libcaffe2*"}, file_name(file)))
+    if (!any_glob_matches({"libtorch*", "libc10*", "libshm*", "libcaffe2*"}, file_name(file)) &&
+        !is_torch_library(file))
       borrowing.bundles_others = true;
     for (const auto& needed : binary->needed) {
       const auto found = outside.find(file_name(needed));

@@ -138,8 +138,8 @@ fs::path torch_of_python(const std::string& python) {
 // With `checkout`, only one that was installed from there as editable.
 std::optional<Source> source_of_usual_python(const fs::path& checkout = {}) {
   // pip puts this program beside the interpreter whose torch it should check.
-  for (const fs::path& python :
-       {own_executable().parent_path() / "python3", find_program("python3"), find_program("python")}) {
+  for (const fs::path& python : {find_program(own_executable().parent_path() / "python3"),
+                                 find_program("python3"), find_program("python")}) {
     if (!is_file(python)) continue;
     const PythonTorch found = find_python_torch(python, 20);
     if (!checkout.empty() && !same_file(found.sources, checkout / "torch")) continue;
@@ -166,7 +166,7 @@ Source source_by_convention() {
   for (const char* name : {"LIBTORCH", "Torch_DIR"}) {
     if (const auto path = environment_variable(name); !path.empty()) return {absolute_path(path), name};
   }
-  for (const auto& prefix : split(environment_variable("CMAKE_PREFIX_PATH"), ":;")) {
+  for (const auto& prefix : split_path_list(environment_variable("CMAKE_PREFIX_PATH"))) {
     if (find_layout(absolute_path(prefix))) return {absolute_path(prefix), "CMAKE_PREFIX_PATH"};
   }
   if (const auto checkout = source_of_checkout()) return *checkout;

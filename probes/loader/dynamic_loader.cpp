@@ -1,5 +1,6 @@
 #include "probes/loader/dynamic_loader.h"
 
+#include "harness/os/files.h"
 #include "harness/os/interrupt.h"
 
 namespace vt {
@@ -76,7 +77,7 @@ const Image* DynamicLoader::find(const std::string& name, const Image& user) {
                           : binary.format == Format::MachO ? macho_candidates(name, user)
                                                            : pe_candidates(name, user)) {
     // A relative path depends on the current folder.
-    const FilePointer file = path.starts_with('/') ? open_(path, binary) : nullptr;
+    const FilePointer file = is_full_path(path) ? open_(path, binary) : nullptr;
     if (!file) continue;
     const Image* image = add(file, path, &user);
     if (!contains(name, "/")) by_name_.emplace(lookup_name(name, binary), image);

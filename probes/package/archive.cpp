@@ -68,7 +68,7 @@ ArchiveReader::ArchiveReader(const fs::path& file, ArchiveBudget& budget)
     : archive_(new_tarball_reader(), archive_read_free), budget_(budget) {
   archive_read_support_format_zip_seekable(archive_.get());  // by its central directory, as pip reads it
   archive_read_support_format_ar(archive_.get());
-  if (archive_read_open_filename(archive_.get(), file.c_str(), 65536) != ARCHIVE_OK) throw_damaged();
+  if (archive_read_open_filename(archive_.get(), file.string().c_str(), 65536) != ARCHIVE_OK) throw_damaged();
 }
 
 ArchiveReader::ArchiveReader(ArchiveReader& outer, std::string prefix)

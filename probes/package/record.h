@@ -2,7 +2,7 @@
 
 // A wheel's RECORD, which lists each of its files with a hash.
 
-#include "harness/model/digest.h"
+#include "harness/os/digest.h"
 #include "harness/os/files.h"
 
 namespace vt {

@@ -22,7 +22,7 @@ class DiskWriter {
                                                                          archive_entry_free);
     const bool is_folder = member.type == Member::Type::Folder;
     const bool is_link = member.type == Member::Type::SymbolicLink;
-    archive_entry_copy_pathname(entry.get(), (root_ / member.path).c_str());
+    archive_entry_copy_pathname(entry.get(), (root_ / member.path).string().c_str());
     // The archive's own permissions could make the cache impossible to clear.
     archive_entry_set_mode(entry.get(), (is_folder ? AE_IFDIR
                                          : is_link ? AE_IFLNK
@@ -30,7 +30,7 @@ class DiskWriter {
                                             (is_folder || member.executable ? 0777 : 0666));
     if (is_link) archive_entry_copy_symlink(entry.get(), member.target.c_str());
     if (member.type == Member::Type::HardLink)
-      archive_entry_copy_hardlink(entry.get(), (root_ / member.target).c_str());
+      archive_entry_copy_hardlink(entry.get(), (root_ / member.target).string().c_str());
     require(archive_write_header(disk_.get(), entry.get()) == ARCHIVE_OK);
     if (member.type == Member::Type::File) {
       reader.read_rest([&](std::string_view block) {
@@ -92,7 +92,7 @@ std::string pack(const fs::path& folder) {
     const std::string content = read_file(path);
     const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(),
                                                                          archive_entry_free);
-    archive_entry_set_pathname(entry.get(), path.filename().c_str());
+    archive_entry_set_pathname(entry.get(), path.filename().string().c_str());
     archive_entry_set_mode(entry.get(), AE_IFREG | 0755);
     archive_entry_set_size(entry.get(), static_cast<la_int64_t>(content.size()));
     archive_write_header(writer.get(), entry.get());

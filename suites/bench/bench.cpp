@@ -203,7 +203,8 @@ void check_bench_files(const BenchOptions& options) {
 void run_bench(const Subject& subject, const WorkerFiles& files, const BenchRequest& request,
                Report& report) {
   if (subject.target.host.emulated || subject.target.foreign) {
-    const std::string reason = "speed is never judged on an emulated or translated CPU";
+    const std::string reason = subject.target.wine ? "speed is never judged from Linux under Wine"
+                                                   : "speed is never judged on an emulated or translated CPU";
     if (request.options.names_a_file()) throw Unverified(reason);
     report.checks.push_back({"bench/kernels", Status::Skip, reason});
     return;

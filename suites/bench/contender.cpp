@@ -87,6 +87,7 @@ std::optional<Timing> Contender::measure(const std::string& kernel, const char* 
       worker_->time(fmt::format("{} {} {} {} {}", how, threads_for(kernel, subject_.target.host), turn,
                                 microseconds, kernel),
                     timeout(kCheckTimeout));
+  if (death) launcher_.require_fitting_bridge(worker_->events(), *death);
   const Timing timing = worker_->events().timing.value_or(Timing{});
   if (!death && timing.error.empty() && (counts || timing.fastest > 0)) return timing;
   Result failure{"bench/" + kernel, Status::Fail, (counts ? "" : "it threw: ") + timing.error,

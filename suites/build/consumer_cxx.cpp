@@ -180,6 +180,7 @@ Result check_cmake_config(const Subject& subject, const Build& loaded, const Sel
   if (!layout.cmake_folder.empty())
     return check_config_in(layout.cmake_folder, id, subject, loaded, selection);
   if (!layout.checkout.empty()) return {id, Status::Skip, "this build is not installed yet"};
+  if (layout.include_folders.empty()) return {id, Status::Skip, "only the libraries are installed"};
   return {id, Status::Warn, "there is no share/cmake/Torch/TorchConfig.cmake, so find_package(Torch) fails",
           "Ship share/cmake with the libraries."};
 }
@@ -246,10 +247,12 @@ std::vector<OutsideChecks> cxx_consumer_checks(const Subject& subject, const Bui
       {{"build/headers"}, [&] { return Results{check_headers(subject)}; }}};
   std::erase_if(tasks, [&](const OutsideChecks& task) { return !selection.selects(task.ids[0]); });
   for (auto& task : tasks) {
-    if (!subject.layout.lone_package.empty())
-      task.run = [id = task.ids[0]] {
-        return Results{{id, Status::Skip, "the package must be installed for this"}};
-      };
+    const std::string obstacle =
+        subject.build.os == Os::Windows ? "not tried for a Windows build; --suite audit looks at the files"
+        : !subject.layout.lone_package.empty() ? "the package must be installed for this"
+                                               : "";
+    if (!obstacle.empty())
+      task.run = [id = task.ids[0], obstacle] { return Results{{id, Status::Skip, obstacle}}; };
   }
   return tasks;
 }

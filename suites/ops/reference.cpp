@@ -40,17 +40,21 @@ Target trusting_reference(const std::string& path, const Subject& subject, const
   if (same_file(found.layout.cpu_library, subject.layout.cpu_library) &&
       same_file(found.layout.library_folder, subject.layout.library_folder))
     throw Unverified("it is the build under test");
-  const Host machine = this_machine();
+  Host machine = this_machine();
+  if (machine.os == Os::Windows) machine.wine = subject.target.host.wine;
   read_build(build, found.layout, machine);
   // It runs as it would by itself: natively if it can, whatever CPU the build under test is given.
   RunOptions options = subject.target.options;
   options.cpu.clear();
-  if (build.arch != subject.build.arch)
+  if (build.arch != subject.build.arch || build.os != subject.build.os)
     options = {.timeout = options.timeout, .seed = options.seed, .jobs = options.jobs};
-  const Target target = choose_target(options, build, found.layout, machine);
+  const Target target = choose_target(options, build, found.layout, machine, subject.cache);
   const Subject reference{subject.installation, subject.cache, found.layout, found.unpacked, build, target};
-  const WorkerFiles reference_files =
-      obtain_worker(reference, {.saved = build.version == subject.build.version ? files.saved_file : ""});
+  const bool is_prebuilt = files.bridge_used.kind == BridgeKind::Prebuilt;
+  const WorkerFiles reference_files = obtain_worker(
+      reference,
+      {.saved = build.version == subject.build.version ? files.saved_file : "",
+       .bridge = is_prebuilt && build.os == subject.build.os ? BridgeKind::Prebuilt : BridgeKind::None});
 
   const fs::path folder = create_unique_folder(subject.cache.scratch());
   const Results ran = run_operators(reference, reference_files, {"ops/" + name_of(lowest_level(target.host))},

@@ -127,7 +127,9 @@ TEST_F(BuildRules, APassUnderTheRosettaOfMacOs15ProvesNothingOfOldCpus) {
 
 TEST(Target, AUniversalPythonStartsInTheBuildsArchitecture) {
   const auto python_for = [](const OrOther<Arch>& arch) {
-    return choose_target({}, {.os = Os::MacOS, .arch = arch}, {}, {.os = Os::MacOS, .arch = Arch::Arm64})
+    Cache cache("");
+    return choose_target({}, {.os = Os::MacOS, .arch = arch}, {}, {.os = Os::MacOS, .arch = Arch::Arm64},
+                         cache)
         .command_in_own_arch({"python"})
         .argv;
   };

@@ -13,7 +13,7 @@ std::FILE* stdio_of(Stream stream) { return stream == Stream::Output ? stdout : 
 
 }  // namespace
 
-void guard_standard_streams() {
+void prepare_standard_streams() {
   for (int number = 0; number <= 2; ++number) {
     if (fcntl(number, F_GETFD) < 0) open("/dev/null", O_RDWR);
   }

@@ -36,6 +36,12 @@ File File::try_open(const fs::path& path, Access access) {
   return file;
 }
 
+File File::keep_folder(const fs::path& folder) {
+  File file(folder, Access::Read);
+  [[maybe_unused]] const bool is_locked = file.try_lock(Sharing::Shared);
+  return file;
+}
+
 File::~File() {
   if (*this) close(number_of(*this));
 }

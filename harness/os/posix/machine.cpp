@@ -16,6 +16,8 @@ extern char** environ;  // NOLINT(readability-redundant-declaration): macOS does
 
 namespace vt {
 
+Strings program_arguments(int count, char** narrow) { return {narrow + 1, narrow + count}; }
+
 std::string environment_variable(const std::string& name) {
   const char* value = std::getenv(name.c_str());
   return value == nullptr ? "" : value;
@@ -29,6 +31,8 @@ Strings environment_names() {
   }
   return names;
 }
+
+Strings split_path_list(const std::string& list) { return split(list, ":;"); }
 
 fs::path find_program(const std::string& name) {
   const auto runnable = [](const fs::path& path) { return is_file(path) && is_executable(path); };
@@ -61,6 +65,8 @@ fs::path user_cache_root() {
   if (home.empty()) return {};
   return home / (own_os() == Os::MacOS ? "Library/Caches" : ".cache");
 }
+
+fs::path windows_system_folder() { return {}; }
 
 Os own_os() {
 #ifdef __APPLE__

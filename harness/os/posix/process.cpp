@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #ifdef __linux__
@@ -36,14 +35,12 @@ Descriptor moved_high(int number) {
 }
 
 struct Pipe {
-  // A socket, unlike a pipe, can be written to a dead child without SIGPIPE.
-  enum class Kind { Plain, Socket };
-  explicit Pipe(Kind kind = Kind::Plain) {
+  enum class Flow { FromChild, ToChild };
+  explicit Pipe(Flow flow = Flow::FromChild) {
     std::array<int, 2> ends{};
-    if ((kind == Kind::Socket ? socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) : pipe(ends.data())) != 0)
-      throw_system_error("create", "a pipe");
-    ours = moved_high(ends[0]);
-    theirs = moved_high(ends[1]);
+    if (pipe(ends.data()) != 0) throw_system_error("create", "a pipe");
+    ours = moved_high(ends[flow == Flow::ToChild ? 1 : 0]);
+    theirs = moved_high(ends[flow == Flow::ToChild ? 0 : 1]);
   }
   Descriptor ours;
   Descriptor theirs;
@@ -109,6 +106,7 @@ struct Process::State {
   Descriptor commands;
   std::string unsent;
   bool commands_ended = false;
+  bool is_for_windows = false;
   std::string tail;
   std::optional<Exit> exit;
 };
@@ -130,7 +128,7 @@ Process::Process(const Command& command) : state_(std::make_unique<State>()) {
   const std::lock_guard lock(spawn_mutex);
   Pipe output;
   Pipe events;
-  Pipe commands(Pipe::Kind::Socket);
+  Pipe commands(Pipe::Flow::ToChild);
   Pipe failure;
   const Descriptor held = command.held_lock != nullptr
                               ? moved_high(dup(static_cast<int>(command.held_lock->native_handle())))
@@ -148,8 +146,8 @@ Process::Process(const Command& command) : state_(std::make_unique<State>()) {
     dup2(output.theirs.get(), STDOUT_FILENO);
     dup2(output.theirs.get(), STDERR_FILENO);
     if (command.channels) {
-      dup2(events.theirs.get(), channel::kEvents);
-      dup2(commands.theirs.get(), channel::kCommands);
+      dup2(events.theirs.get(), command.is_for_windows ? STDOUT_FILENO : channel::kEvents);
+      dup2(commands.theirs.get(), command.is_for_windows ? STDIN_FILENO : channel::kCommands);
     }
     if (held) dup2(held.get(), kLockInChild);
     if (command.folder.empty() || chdir(command.folder.c_str()) == 0)
@@ -163,6 +161,7 @@ Process::Process(const Command& command) : state_(std::make_unique<State>()) {
     errno = cause;
     throw_system_error("run", program);
   }
+  state_->is_for_windows = command.is_for_windows;
   state_->output = std::move(output.ours);
   state_->events = std::move(events.ours);
   state_->commands = std::move(commands.ours);
@@ -216,13 +215,14 @@ void Process::send(std::string_view commands) {
 }
 
 void Process::end_commands() {
+  if (state_->is_for_windows) return send({&channel::kEndOfCommands, 1});
   state_->commands_ended = true;
   state_->flush_commands();
 }
 
 void Process::State::flush_commands() {
   if (!unsent.empty()) {
-    const auto sent = ::send(commands.get(), unsent.data(), unsent.size(), MSG_NOSIGNAL);
+    const auto sent = write(commands.get(), unsent.data(), unsent.size());
     if (sent > 0) unsent.erase(0, sent);
   }
   if (unsent.empty() && commands_ended) commands = Descriptor();
@@ -234,8 +234,13 @@ void Process::State::signal_group(int number) const {
 
 void Process::pause() const { state_->signal_group(SIGSTOP); }
 void Process::resume() const { state_->signal_group(SIGCONT); }
-void Process::ask_where_it_is() const { state_->signal_group(SIGQUIT); }
 const std::string& Process::tail() const { return state_->tail; }
+
+void Process::ask_where_it_is() const {
+  if (!state_->is_for_windows) return state_->signal_group(SIGQUIT);
+  state_->unsent += channel::kWhereAreYou;
+  state_->flush_commands();
+}
 
 Exit Process::finish() {
   if (state_->exit) return *state_->exit;

@@ -1,8 +1,7 @@
 #pragma once
 
-// The checks' view of libtorch. Operators are called by name through the dispatcher, so only the
-// files in bridge/ include torch headers, and one body of checks serves every version.
-// This header is also compiled as C++17, which older libtorch headers need.
+// The checks' view of libtorch. Operators are called by name through a bridge (interface.h), so one
+// compiled body of checks serves every version.
 
 #include <cstdint>
 #include <functional>
@@ -120,11 +119,17 @@ struct Signature {
   std::vector<std::string> returns;  // their types
 };
 
-// A c10::Error, caught by its type on this side of the library boundary.
+// A c10::Error.
 struct TorchError : std::runtime_error {
   enum class Kind { General, Index, NotImplemented };
   TorchError(Kind error_kind, const std::string& message) : std::runtime_error(message), kind(error_kind) {}
   Kind kind;
+};
+
+// The prebuilt bridge cannot do this with this libtorch. It is no std::exception, so that no check
+// takes it for an error of the build.
+struct BeyondBridge {
+  std::string message;
 };
 
 // `name` is "add.Tensor" for aten::add.Tensor; other namespaces are spelled out. Arguments that are
@@ -149,6 +154,10 @@ Tensor op(const std::string& name, const Args&... args) {
 
 namespace libtorch {
 
+bool bridge_is_prebuilt();
+// "" if the bridge can be trusted with this libtorch. It comes before any other call.
+std::string failure_of_self_test();
+
 // The last operator called, with the dtypes and shapes of its tensors, is kept in this buffer.
 void record_calls_in(char* activity);
 void note_activity(const std::string& text);
@@ -160,7 +169,8 @@ Tensor wrap(void* data, const Ints& shape, DType dtype);
 void seed(std::uint64_t value);
 
 std::string config();
-std::string header_version();
+// Of the headers that the bridge was compiled from, or else of the library.
+std::string version();
 std::string parallel_backend();
 bool has_lapack();
 bool has_mkl();
@@ -182,7 +192,8 @@ void use_quantised_engine(const std::string& name);
 
 std::vector<char> save(const Tensor& tensor);
 Tensor load(const std::vector<char>& bytes);
-Tensor run_script(const std::string& source, const std::string& function, const Tensors& inputs);
+// The source defines one function.
+Tensor run_script(const std::string& source, const Tensors& inputs);
 
 }  // namespace libtorch
 }  // namespace vt

@@ -1,27 +1,38 @@
-#include <ATen/core/dispatch/Dispatcher.h>
-
+#include <algorithm>
 #include <mutex>
+#include <unordered_map>
 
 #include "harness/protocol/channel.h"
-#include "harness/worker/bridge/values.h"
+#include "harness/worker/bridge/connection.h"
+#include "harness/worker/recorder/recorder.h"
 #include "harness/worker/reference/dtype.h"
 
 namespace vt {
 namespace {
 
+using bridge::ask;
+using bridge::Call;
+using bridge::Operator;
+
 char* activity_buffer = nullptr;
 std::mutex activity_mutex;
 thread_local std::string last_operator_name;
 
-auto find_operator(const std::string& name) {
+Operator* find_operator(const std::string& name) {
+  static std::mutex mutex;
+  static std::unordered_map<std::string, Operator*> known;
+  const std::lock_guard lock(mutex);
+  Operator*& found = known[name];
+  if (found != nullptr) return found;
   const std::string full = name.find("::") == std::string::npos ? "aten::" + name : name;
   const auto dot = full.find('.');
-  return c10::Dispatcher::singleton().findSchema(
-      {full.substr(0, dot), dot == std::string::npos ? "" : full.substr(dot + 1)});
+  const std::string stem = full.substr(0, dot);
+  const std::string overload = dot == std::string::npos ? "" : full.substr(dot + 1);
+  return found = ask(bridge::connected().operators, &bridge::Operators::find, stem.c_str(), overload.c_str());
 }
 
-c10::OperatorHandle require_operator(const std::string& name) {
-  if (const auto handle = find_operator(name)) return *handle;
+Operator* require_operator(const std::string& name) {
+  if (Operator* found = find_operator(name)) return found;
   std::string overloads;
   const std::string stem = name.substr(0, name.find('.'));
   for (const auto& other : operator_names()) {
@@ -31,32 +42,7 @@ c10::OperatorHandle require_operator(const std::string& name) {
   throw TorchError(TorchError::Kind::General, "no operator " + name + " is registered" + overloads);
 }
 
-c10::IValue as_declared(const Arg& arg, const c10::Argument& declared) {
-  switch (arg.kind) {
-    case ArgumentKind::None: return {};
-    case ArgumentKind::Tensor: return bridge::unbox(arg.tensors[0]);
-    case ArgumentKind::Bool: return arg.ints[0] != 0;
-    case ArgumentKind::Int:
-    case ArgumentKind::DType: return arg.ints[0];
-    case ArgumentKind::Real: return arg.reals[0];
-    case ArgumentKind::Complex: return c10::complex<double>(arg.reals[0], arg.reals[1]);
-    case ArgumentKind::Ints: return arg.ints;
-    case ArgumentKind::Reals: return arg.reals;
-    case ArgumentKind::Text:
-      return declared.name() == "device" ? c10::IValue(c10::Device(arg.text)) : c10::IValue(arg.text);
-    case ArgumentKind::Bools:
-    case ArgumentKind::Tensors: break;
-  }
-  c10::TypePtr element = c10::TensorType::get();
-  if (arg.kind == ArgumentKind::Bools) element = c10::BoolType::get();
-  if (declared.type()->str() == "Tensor?[]") element = c10::OptionalType::create(element);
-  c10::impl::GenericList list(element);
-  for (const auto& tensor : arg.tensors) list.push_back(bridge::unbox(tensor));
-  for (const auto flag : arg.ints) list.push_back(flag != 0);
-  return list;
-}
-
-const Arg* find_argument(const Args& args, std::size_t position, const std::string& name) {
+const Arg* find_argument(const Args& args, std::size_t position, const char* name) {
   if (position < args.size() && args[position].keyword.empty()) return &args[position];
   for (const auto& arg : args) {
     if (name == arg.keyword) return &arg;
@@ -64,34 +50,50 @@ const Arg* find_argument(const Args& args, std::size_t position, const std::stri
   return nullptr;
 }
 
-std::vector<c10::IValue> bound_to(const c10::FunctionSchema& schema, const Args& args) {
-  std::vector<c10::IValue> stack;
-  stack.reserve(schema.arguments().size());
+// One for each parameter, or null for its default.
+std::vector<const Arg*> in_order_of(Operator* callee, const Args& args) {
+  const auto parameters = ask(callee, &Operator::parameters);
+  std::vector<const Arg*> ordered;
+  ordered.reserve(parameters.size);
   std::size_t used = 0;
-  for (const auto& declared : schema.arguments()) {
-    if (const Arg* arg = find_argument(args, stack.size(), declared.name())) {
-      stack.push_back(as_declared(*arg, declared));
-      ++used;
-    } else if (const auto& fallback = declared.default_value()) {
-      stack.push_back(*fallback);
-    }
+  for (const auto& parameter : parameters) {
+    const Arg* arg = find_argument(args, ordered.size(), parameter.name);
+    if (arg != nullptr) ++used;
+    if (arg != nullptr || parameter.has_default) ordered.push_back(arg);
   }
-  if (used != args.size() || stack.size() != schema.arguments().size()) {
-    throw std::invalid_argument("the check's arguments do not fit " + c10::toString(schema));
+  if (used != args.size() || ordered.size() != parameters.size)
+    throw std::invalid_argument(std::string("the check's arguments do not fit ") +
+                                ask(callee, &Operator::schema));
+  return ordered;
+}
+
+std::shared_ptr<Call> bound_call(Operator* callee, const std::vector<const Arg*>& ordered) {
+  std::vector<bridge::Argument> arguments(ordered.size());
+  std::vector<std::vector<const bridge::Value*>> values(ordered.size());
+  for (std::size_t i = 0; i < ordered.size(); ++i) {
+    const Arg* arg = ordered[i];
+    if (arg == nullptr) continue;
+    values[i] = bridge::values_of(arg->tensors);
+    arguments[i] = {true,
+                    arg->kind,
+                    bridge::span_of(values[i]),
+                    bridge::span_of(arg->ints),
+                    bridge::span_of(arg->reals),
+                    arg->text.c_str()};
   }
-  return stack;
+  return {ask(callee, &Operator::bind, bridge::span_of(arguments)), [](Call* call) { call->release(); }};
 }
 
 // This runs for every call, so it allocates nothing.
-void note_call(const std::string& name, const std::vector<c10::IValue>& stack) {
+void note_call(const std::string& name, const std::vector<const Arg*>& ordered) {
   thread_local std::string text;
   text.assign(name).push_back('(');
-  for (const auto& value : stack) {
-    if (!value.isTensor() || !value.toTensor().defined()) continue;
-    const auto& tensor = value.toTensor();
+  for (const Arg* arg : ordered) {
+    if (arg == nullptr || arg->kind != ArgumentKind::Tensor || !arg->tensors[0].is_tensor()) continue;
+    const Tensor& tensor = arg->tensors[0];
     if (text.back() != '(') text += ", ";
-    text.append(name_of(static_cast<DType>(tensor.scalar_type()))).push_back('[');
-    for (const auto size : tensor.sizes())
+    text.append(name_of(tensor.dtype())).push_back('[');
+    for (const auto size : ask(bridge::connected().values, &bridge::Values::shape, bridge::value_of(tensor)))
       text.append(text.back() == '[' ? "" : ", ").append(std::to_string(size));
     text.push_back(']');
   }
@@ -116,51 +118,40 @@ std::string libtorch::last_call() {
 
 std::string libtorch::last_operator() { return last_operator_name; }
 
-bool has_operator(const std::string& name) { return find_operator(name).has_value(); }
+bool has_operator(const std::string& name) { return find_operator(name) != nullptr; }
 
 std::vector<std::string> operator_names() {
   std::vector<std::string> names;
-  for (const auto& [name, overload] : c10::Dispatcher::singleton().getAllOpNames()) {
-    names.push_back(name.rfind("aten::", 0) == 0 ? name.substr(6) : name);
-    if (!overload.empty()) names.back() += '.' + overload;
-  }
+  for (const std::string_view name : ask(bridge::connected().operators, &bridge::Operators::names))
+    names.emplace_back(name.starts_with("aten::") ? name.substr(6) : name);
   return names;
 }
 
 Signature signature_of(const std::string& name) {
-  const auto handle = require_operator(name);
+  Operator* callee = require_operator(name);
   Signature signature;
-  for (const auto& declared : handle.schema().arguments()) {
-    const bool is_written = declared.alias_info() != nullptr && declared.alias_info()->isWrite();
-    signature.parameters.push_back({declared.name(), declared.type()->str(), declared.kwarg_only(),
-                                    declared.default_value().has_value(), is_written});
+  for (const auto& declared : ask(callee, &Operator::parameters)) {
+    signature.parameters.push_back(
+        {declared.name, declared.type, declared.is_keyword_only, declared.has_default, declared.is_written});
   }
-  for (const auto& result : handle.schema().returns()) signature.returns.push_back(result.type()->str());
+  for (const char* type : ask(callee, &Operator::returns)) signature.returns.emplace_back(type);
   return signature;
 }
 
 std::function<void()> prepare_call(const std::string& name, const Args& args) {
-  const auto handle = require_operator(name);
-  return [handle, bound = bound_to(handle.schema(), args), stack = std::vector<c10::IValue>()]() mutable {
-    stack = bound;
-    bridge::translating_errors([&] { handle.callBoxed(&stack); });
-  };
+  Operator* callee = require_operator(name);
+  return [bound = bound_call(callee, in_order_of(callee, args))] { ask(bound.get(), &Call::run); };
 }
 
 Tensors call(const std::string& name, const Args& args) {
-  const auto handle = require_operator(name);
-  auto stack = bound_to(handle.schema(), args);
-  note_call(name, stack);
+  Operator* callee = require_operator(name);
+  const auto ordered = in_order_of(callee, args);
+  const auto bound = bound_call(callee, ordered);
+  note_call(name, ordered);
   recorder::begin_call(name, args);
-  bridge::translating_errors([&] { handle.callBoxed(&stack); });
+  ask(bound.get(), &Call::run);
   Tensors results;
-  for (const auto& value : stack) {
-    if (value.isTensorList()) {
-      for (const auto& item : value.toListRef()) results.emplace_back(bridge::box(item));
-    } else {
-      results.emplace_back(bridge::box(value));
-    }
-  }
+  for (bridge::Value* value : ask(bound.get(), &Call::results)) results.push_back(bridge::adopt(value));
   recorder::end(results);
   return results;
 }

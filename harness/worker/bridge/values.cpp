@@ -1,43 +1,42 @@
-#include "harness/worker/bridge/values.h"
-
-#include <ATen/ops/empty.h>
-#include <ATen/ops/from_blob.h>
+#include "harness/worker/bridge/connection.h"
+#include "harness/worker/recorder/recorder.h"
 
 namespace vt {
+namespace {
 
-using bridge::aten;
-using bridge::box;
+using bridge::Trait;
+using bridge::Values;
 
-bool Tensor::is_tensor() const { return bridge::unbox(*this).isTensor() && aten(*this).defined(); }
-
-bool Tensor::is_readable() const {
-  if (!is_tensor()) return false;
-  const at::Tensor& tensor = aten(*this);
-  return tensor.is_cpu() && tensor.layout() == at::kStrided && !tensor.is_quantized() &&
-         !tensor._is_zerotensor();
+template <typename Function, typename... Arguments>
+auto ask_about(const Tensor& tensor, Function function, Arguments... arguments) {
+  return bridge::ask(bridge::connected().values, function, bridge::value_of(tensor), arguments...);
 }
 
-Ints Tensor::shape() const { return aten(*this).sizes().vec(); }
-Ints Tensor::strides() const { return aten(*this).strides().vec(); }
-std::int64_t Tensor::storage_offset() const { return aten(*this).storage_offset(); }
-DType Tensor::dtype() const { return static_cast<DType>(aten(*this).scalar_type()); }
-void* Tensor::data() const { return aten(*this).data_ptr(); }
-std::string Tensor::device() const { return c10::DeviceTypeName(aten(*this).device().type(), true); }
-bool Tensor::is_lazily_conjugated() const { return aten(*this).is_conj(); }
+Ints ints_of(bridge::Span<std::int64_t> numbers) { return {numbers.begin(), numbers.end()}; }
 
-bool Tensor::is_lazily_negated() const { return aten(*this).is_neg(); }
+}  // namespace
 
-bool Tensor::requires_grad() const { return is_tensor() && aten(*this).requires_grad(); }
+bool Tensor::is_tensor() const { return ask_about(*this, &Values::has, Trait::Tensor); }
+bool Tensor::is_readable() const { return ask_about(*this, &Values::has, Trait::Readable); }
+bool Tensor::is_lazily_conjugated() const { return ask_about(*this, &Values::has, Trait::LazilyConjugated); }
+bool Tensor::is_lazily_negated() const { return ask_about(*this, &Values::has, Trait::LazilyNegated); }
+bool Tensor::requires_grad() const { return ask_about(*this, &Values::has, Trait::RequiresGrad); }
+Ints Tensor::shape() const { return ints_of(ask_about(*this, &Values::shape)); }
+Ints Tensor::strides() const { return ints_of(ask_about(*this, &Values::strides)); }
+std::int64_t Tensor::storage_offset() const { return ask_about(*this, &Values::storage_offset); }
+DType Tensor::dtype() const { return static_cast<DType>(ask_about(*this, &Values::dtype)); }
+void* Tensor::data() const { return ask_about(*this, &Values::data); }
+std::string Tensor::device() const { return ask_about(*this, &Values::device); }
 
 void Tensor::require_grad() const {
   recorder::begin(recording::kRequireGrad, {*this});
-  aten(*this).requires_grad_();
+  ask_about(*this, &Values::require_grad);
   recorder::end();
 }
 
 Tensor Tensor::grad() const {
   recorder::begin(recording::kGrad, {*this});
-  Tensor gradient(box(aten(*this).grad()));
+  Tensor gradient = bridge::adopt(ask_about(*this, &Values::grad));
   recorder::end({gradient});
   return gradient;
 }
@@ -45,17 +44,18 @@ Tensor Tensor::grad() const {
 void Tensor::backward(const Tensor& seed) const {
   libtorch::note_activity("backward after " + libtorch::last_call());
   recorder::begin(recording::kBackward, {*this, seed});
-  bridge::translating_errors([&] { aten(*this).backward(aten(seed), /*retain_graph=*/true); });
+  ask_about(*this, &Values::backward, bridge::value_of(seed));
   recorder::end();
 }
 
 Tensor libtorch::allocate(const Ints& shape, DType dtype) {
-  return bridge::translating_errors(
-      [&] { return Tensor(box(at::empty(shape, static_cast<c10::ScalarType>(dtype)))); });
+  return bridge::adopt(
+      ask(bridge::connected().values, &Values::allocate, bridge::span_of(shape), static_cast<int>(dtype)));
 }
 
 Tensor libtorch::wrap(void* data, const Ints& shape, DType dtype) {
-  return Tensor(box(at::from_blob(data, shape, static_cast<c10::ScalarType>(dtype))));
+  return bridge::adopt(
+      ask(bridge::connected().values, &Values::wrap, data, bridge::span_of(shape), static_cast<int>(dtype)));
 }
 
 }  // namespace vt

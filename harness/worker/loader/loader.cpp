@@ -1,191 +1,18 @@
-// The worker's process: `loader LIBRARY... MODULE [--FLAG...]` loads each by its full path and runs the
-// module. `loader LIBRARY... --only-load EXTENSION...` loads them all, and runs nothing.
+// The worker's process: `loader LIBRARY... BRIDGE MODULE [--FLAG...]` loads each by its full path and runs
+// the module. `loader LIBRARY... --only-load EXTENSION...` loads them all, and runs nothing.
 //
-// It uses no C++ runtime, so a libtorch that brings its own libstdc++ gets it. Its signal handlers
+// It loads no C++ runtime, so a libtorch that brings its own libstdc++ gets it. Its crash handlers
 // are in place before any static initialiser of the build runs.
 
-#include <dlfcn.h>
-#include <execinfo.h>
-#include <fcntl.h>
-#include <sys/resource.h>
-#include <sys/ucontext.h>
-#include <unistd.h>
-#ifdef __GLIBC__
-#include <link.h>
-#endif
+#include "harness/worker/loader/loader.h"
 
 #include <algorithm>
-#include <array>
-#include <csignal>
-#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
-#include "harness/protocol/channel.h"
-#include "harness/protocol/resource_exhaustion.h"
-
+namespace vt {
 namespace {
-
-std::array<char, vt::channel::kActivitySize> activity;
-pid_t supervised_process = 0;
-
-// False when the worker runs by itself, and in the child of a death test.
-bool is_supervised() { return getpid() == supervised_process; }
-
-class FixedEvent {
- public:
-  explicit FixedEvent(const char* name) {
-    append("\n{");  // ends a line that the crash cut short
-    text("event", name);
-  }
-
-  void text(const char* key, const char* value) {
-    append(size_ > 2 ? ",\"" : "\"");
-    append(key);
-    append("\":\"");
-    for (std::size_t i = 0; value != nullptr && value[i] != 0 && i < kLongestValue; ++i) {
-      size_ += vt::channel::escape(value[i], &line_[size_]);
-    }
-    append("\"");
-  }
-
-  void send() {
-    if (!is_supervised()) return;
-    append("}\n");
-    [[maybe_unused]] const auto written = write(vt::channel::kEvents, line_.data(), size_);
-  }
-
- private:
-  void append(const char* raw) {
-    for (; *raw != 0; ++raw) line_[size_++] = *raw;
-  }
-
-  static constexpr std::size_t kLongestValue = 1000;
-  std::array<char, 32 * kLongestValue> line_{};  // five values, every byte escaped
-  std::size_t size_ = 0;
-};
-
-void* program_counter(void* raw_context) {
-  const auto* context = static_cast<ucontext_t*>(raw_context);
-#if defined(__APPLE__) && defined(__aarch64__)
-  const auto address = context->uc_mcontext->__ss.__pc;
-#elif defined(__APPLE__)
-  const auto address = context->uc_mcontext->__ss.__rip;
-#elif defined(__aarch64__)
-  const auto address = context->uc_mcontext.pc;
-#else
-  const auto address = context->uc_mcontext.gregs[REG_RIP];
-#endif
-  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
-}
-
-bool is_runtime(const Dl_info& place) {
-  for (const char* name : {"/libc.so", "/libpthread", "/libstdc++", "/libgcc_s", "/libc++", "/libsystem_",
-                           "linux-vdso", "/verify-torch-loader"}) {
-    if (std::strstr(place.dli_fname, name) != nullptr) return true;
-  }
-  return false;
-}
-
-// A return address may already lie in the next function.
-void* call_before(void* return_address) { return static_cast<char*>(return_address) - 1; }
-
-// abort() and memcpy() are never at fault, so their nearest caller is reported.
-void* blamed_address(void* counter) {
-  Dl_info place{};
-  if (dladdr(counter, &place) != 0 && !is_runtime(place)) return counter;
-  std::array<void*, 32> frames{};
-  const int count = backtrace(frames.data(), static_cast<int>(frames.size()));
-  for (int i = 0; i < count; ++i) {
-    if (dladdr(frames[i], &place) != 0 && !is_runtime(place)) return call_before(frames[i]);
-  }
-  return counter;
-}
-
-// The address that the file's own headers give. An ELF file need not start at 0, and one that
-// patchelf has rewritten often does not.
-std::ptrdiff_t address_in_file(void* address, [[maybe_unused]] const Dl_info& place) {
-#ifdef __GLIBC__
-  Dl_info again{};
-  if (link_map* image = nullptr;
-      dladdr1(address, &again, reinterpret_cast<void**>(&image), RTLD_DL_LINKMAP) != 0)
-    return static_cast<std::ptrdiff_t>(reinterpret_cast<std::uintptr_t>(address) - image->l_addr);
-#endif
-  return static_cast<char*>(address) - static_cast<char*>(place.dli_fbase);
-}
-
-void report_resource_exhaustion() {
-  if (is_supervised() && vt::is_out_of_resources()) FixedEvent("out-of-resources").send();
-}
-
-void add_place(FixedEvent& event, void* address) {
-  Dl_info place{};
-  if (dladdr(address, &place) == 0) return;
-  std::array<char, 24> text{};
-  std::snprintf(text.data(), text.size(), "0x%tx", address_in_file(address, place));
-  event.text("library", place.dli_fname);
-  event.text("address", text.data());
-  event.text("symbol", place.dli_sname);
-}
-
-// After the crash event, since unwinding a corrupt stack may not end well.
-void report_callers(void* blamed) {
-  std::array<void*, 32> frames{};
-  void** const end = frames.data() + backtrace(frames.data(), static_cast<int>(frames.size()));
-  const auto is_blamed = [&](void* frame) { return frame == blamed || call_before(frame) == blamed; };
-  for (void** frame = std::find_if(frames.data(), end, is_blamed); frame != end; ++frame) {
-    FixedEvent event("frame");
-    add_place(event, *frame == blamed ? blamed : call_before(*frame));
-    event.send();
-  }
-}
-
-[[noreturn]] void die_of(int signal) {
-  sigset_t only;
-  sigemptyset(&only);
-  sigaddset(&only, signal);
-  sigprocmask(SIG_UNBLOCK, &only, nullptr);
-  raise(signal);
-  _exit(1);
-}
-
-// qemu 7 enters a handler with a misaligned stack.
-#ifdef __x86_64__
-[[gnu::force_align_arg_pointer]]
-#endif
-void report_crash(int signal, siginfo_t* /*info*/, void* context) {
-  std::signal(signal, SIG_DFL);  // macOS ignores SA_RESETHAND for SIGILL and SIGTRAP
-  // A second fault, as in this handler, must not hide the first.
-  static volatile std::sig_atomic_t first_signal = 0;
-  if (first_signal != 0) die_of(first_signal);
-  first_signal = signal;
-  if (signal != SIGILL) report_resource_exhaustion();
-  void* address = program_counter(context);
-  if (signal != SIGILL) address = blamed_address(address);
-  FixedEvent event("crash");
-  event.text("activity", activity.data());
-  add_place(event, address);
-  event.send();
-  report_callers(address);
-  raise(signal);  // so that the supervisor sees the real signal
-}
-
-void install_handlers() {
-  static std::array<char, std::size_t{256} * 1024> spare_stack;  // for a stack overflow
-  stack_t stack{};
-  stack.ss_sp = spare_stack.data();
-  stack.ss_size = spare_stack.size();
-  sigaltstack(&stack, nullptr);
-
-  struct sigaction action {};
-  action.sa_sigaction = report_crash;
-  action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND);
-  // The supervisor sends SIGQUIT to ask a hung worker where it is.
-  for (const int signal : {SIGILL, SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGTRAP, SIGQUIT}) {
-    sigaction(signal, &action, nullptr);
-  }
-}
 
 void announce(const char* path) {
   FixedEvent event("opening");
@@ -195,7 +22,7 @@ void announce(const char* path) {
 
 int refuse() {
   FixedEvent event("load_error");
-  const char* message = dlerror();
+  const char* message = load_error();
   if (!is_supervised()) std::fprintf(stderr, "%s\n", message);
   event.text("message", message);
   event.send();
@@ -206,40 +33,33 @@ int only_load(char** libraries, char** flag, char** end) {
   for (char** file = libraries; file != end; ++file) {
     if (file == flag) continue;
     announce(*file);
-    if (dlopen(*file, RTLD_NOW | RTLD_GLOBAL) == nullptr) return refuse();
+    if (open_library(*file, true) == nullptr) return refuse();
   }
-  announce(vt::channel::kAllLoaded);
+  announce(channel::kAllLoaded);
   return 0;
 }
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  const rlimit no_core_file{0, 0};
-  setrlimit(RLIMIT_CORE, &no_core_file);
-  char** const end = argv + argc;
+int load_and_run(int count, char** arguments) {
+  char** const end = arguments + count;
   char** const flags =
-      std::find_if(argv, end, [](const char* word) { return std::strncmp(word, "--", 2) == 0; });
-  if (std::getenv(vt::channel::kSupervisedVariable) != nullptr && !vt::channel::is_death_test_child(argv)) {
-    supervised_process = getpid();
-    fcntl(vt::channel::kEvents, F_SETFD, FD_CLOEXEC);
-    fcntl(vt::channel::kCommands, F_SETFD, FD_CLOEXEC);
-    install_handlers();
-    std::atexit(report_resource_exhaustion);
+      std::find_if(arguments, end, [](const char* word) { return std::strncmp(word, "--", 2) == 0; });
+  if (std::getenv(channel::kSupervisedVariable) != nullptr && !channel::is_death_test_child(arguments)) {
+    start_supervision();
     FixedEvent("started").send();
   }
-
-  if (flags != end && std::strcmp(*flags, vt::channel::kOnlyLoadFlag) == 0)
-    return only_load(argv + 1, flags, end);
+  if (flags != end && std::strcmp(*flags, channel::kOnlyLoadFlag) == 0)
+    return only_load(arguments + 1, flags, end);
   void* module = nullptr;
-  for (char** file = argv + 1; file != flags; ++file) {
-    const bool is_module = file + 1 == flags;
+  for (char** file = arguments + 1; file != flags; ++file) {
     announce(*file);
-    // Every symbol is bound at once, as Python does it, so a missing one shows even if no check calls it.
-    module = dlopen(*file, RTLD_NOW | (is_module ? RTLD_LOCAL : RTLD_GLOBAL));
+    module = open_library(*file, file + 1 != flags);
     if (module == nullptr) return refuse();
   }
-  void* entry = dlsym(module, vt::channel::kEntryPoint);
+  void* entry = symbol_of(module, channel::kEntryPoint);
   if (entry == nullptr) return refuse();
-  return reinterpret_cast<vt::channel::EntryPoint>(entry)(activity.data(), argv);
+  return reinterpret_cast<channel::EntryPoint>(entry)(activity.data(), arguments);
 }
+
+}  // namespace vt

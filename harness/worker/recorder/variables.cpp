@@ -1,13 +1,11 @@
 #include "harness/worker/recorder/variables.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
-#include <cstdlib>
 
 #include "harness/worker/recorder/recorder.h"
 #include "harness/worker/reference/compare.h"
 #include "harness/worker/reference/elements.h"
+#include "harness/worker/system/files.h"
 
 namespace vt::recorder {
 namespace {
@@ -15,8 +13,7 @@ namespace {
 std::vector<Variable> all_variables;
 
 int descriptor() {
-  static const char* const path = std::getenv(recording::kFileVariable);
-  static const int file = path == nullptr ? -1 : open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+  static const int file = open_to_append(path_in_variable(recording::kFileVariable));
   return file;
 }
 

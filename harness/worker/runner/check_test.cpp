@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 #include <utility>
+#include "harness/protocol/evidence_keys.h"
 #include "harness/worker/recorder/recorder.h"
 #include "harness/worker/reference/array.h"
 #include "harness/worker/runner/process_state.h"
@@ -12,7 +13,7 @@ namespace {
 
 // The CPU got its 16-bit kernels one by one, up to PyTorch 2.4.
 bool predates_kernel(const std::string& error) {
-  const std::string version = libtorch::header_version();
+  const std::string version = libtorch::version();
   const bool old =
       version.starts_with("1.") || (version.starts_with("2.") && std::stoi(version.substr(2)) < 4);
   return old &&
@@ -38,6 +39,10 @@ class CheckTest : public testing::Test {
       entry_.body();
     } catch (const EarlyEnd& end) {
       report(end);
+    } catch (const BeyondBridge& lack) {
+      RecordProperty(kStatusProperty, "blocked");
+      RecordProperty(kEvidencePrefix + evidence_keys::kBeyondBridge, "");
+      GTEST_SKIP() << "the prebuilt bridge cannot run this check on this libtorch: " << lack.message;
     } catch (const std::exception& error) {
       if (!settings_.runs_own_checks && predates_kernel(error.what()))
         GTEST_SKIP() << "this PyTorch version has no such kernel: " << error.what();

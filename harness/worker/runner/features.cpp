@@ -3,7 +3,7 @@
 #include <unistd.h>
 #include <unordered_set>
 #include "harness/worker/bridge/libtorch.h"
-#include "harness/worker/runner/process_state.h"
+#include "harness/worker/system/libraries.h"
 
 namespace vt {
 
@@ -12,15 +12,20 @@ std::vector<std::string> features() {
   const auto note = [&](const std::string& name, bool present) {
     if (present) names.push_back(name);
   };
-  const auto exported = [](const char* symbol) { return !library_defining(symbol).empty(); };
+  // By its table of virtual functions, as the Itanium ABI and Microsoft's spell it.
+  const auto has_class = [](const std::string& name) {
+    return find_symbol(("_ZTVN4c10d" + std::to_string(name.size()) + name + 'E').c_str()) != nullptr ||
+           find_symbol(("??_7" + name + "@c10d@@6B@").c_str()) != nullptr;
+  };
+  note("compiled-bridge", !libtorch::bridge_is_prebuilt());
   note("lapack", libtorch::has_lapack());
   note("mkl", libtorch::has_mkl());
   note("sysfs", access("/sys/devices/system/cpu/possible", R_OK) == 0);  // cpuinfo needs it
   note("onednn", libtorch::has_onednn());
   note("openmp", libtorch::has_openmp() && libtorch::parallel_backend() == "openmp");
-  note("distributed", exported("_ZTVN4c10d8TCPStoreE"));
-  note("gloo", exported("_ZTVN4c10d16ProcessGroupGlooE"));
-  note("mpi", exported("_ZTVN4c10d15ProcessGroupMPIE"));
+  note("distributed", has_class("TCPStore"));
+  note("gloo", has_class("ProcessGroupGloo"));
+  note("mpi", has_class("ProcessGroupMPI"));
   note("quantized", has_operator("quantized::linear_prepack"));
   for (const auto& engine : libtorch::quantised_engines()) names.push_back("engine-" + engine);
   for (const std::string device : {"mps", "cuda"}) {

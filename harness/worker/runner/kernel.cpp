@@ -1,6 +1,7 @@
 #include "harness/worker/runner/kernel.h"
 
 #include "harness/worker/bridge/libtorch.h"
+#include "harness/worker/runner/supervised.h"
 
 namespace vt {
 namespace {
@@ -38,7 +39,7 @@ std::vector<Check> kernel_catalogue() {
   return entries;
 }
 
-channel::PreparedKernel prepare_kernel(const char* id, int threads) {
+channel::PreparedKernel prepare_kernel(const char* id, int threads) try {
   static int threads_in_force = 0;
   if (threads != threads_in_force) libtorch::set_thread_count(threads_in_force = threads);
   for (auto& [kernel, prepare, step] : registered_kernels()) {
@@ -50,6 +51,8 @@ channel::PreparedKernel prepare_kernel(const char* id, int threads) {
     return {[] { (*current_step)(); }, kernel.flops, kernel.bytes};
   }
   throw std::invalid_argument("no such kernel");
+} catch (const BeyondBridge& lack) {
+  give_up_on_bridge(lack.message);
 }
 
 }  // namespace vt

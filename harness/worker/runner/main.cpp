@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <sstream>
 
@@ -14,6 +15,8 @@
 #include "harness/worker/runner/process_state.h"
 #include "harness/worker/runner/standalone.h"
 #include "harness/worker/runner/supervised.h"
+#include "harness/worker/system/exported.h"
+#include "harness/worker/system/libraries.h"
 
 namespace vt {
 namespace {
@@ -33,10 +36,13 @@ void send_libraries() {
       .send();
 }
 
-void introduce(const std::vector<Check>& checks) {
+// `list` may ask libtorch.
+void introduce(std::vector<Check> (*list)()) {
   const std::string float_state = restore_float_state();
+  test_bridge();
   // First, since a worker that was compiled for another version may crash in any other call.
-  Event("version").add("config", libtorch::config()).add("header_version", libtorch::header_version()).send();
+  Event("version").add("config", libtorch::config()).add("header_version", libtorch::version()).send();
+  const std::vector<Check> checks = list();
   for (const auto& check : checks) {
     Event("check")
         .add("id", check.id)
@@ -78,9 +84,14 @@ int run(char** arguments) {
   RunSettings settings{.seed = seed != nullptr ? std::strtoull(seed, nullptr, 10) : 0,
                        .runs_own_checks = std::getenv(channel::kOwnChecksVariable) != nullptr};
   start_googletest(arguments);
-  if (std::getenv(channel::kSupervisedVariable) == nullptr) return run_standalone(settings);
-  if (channel::is_death_test_child(arguments)) return run_death_test(settings);
-  introduce(catalogue());
+  const bool is_standalone = std::getenv(channel::kSupervisedVariable) == nullptr;
+  if (is_standalone || channel::is_death_test_child(arguments)) {
+    const std::string failure = libtorch::failure_of_self_test();
+    if (failure.empty()) return is_standalone ? run_standalone(settings) : run_death_test(settings);
+    std::fprintf(stderr, "the prebuilt bridge does not fit this libtorch: %s\n", failure.c_str());
+    return 2;
+  }
+  introduce(catalogue);
   std::vector<std::string> ids;
   for (std::string line; read_command(line);) ids.push_back(line);
   run_checks(ids, settings);
@@ -92,14 +103,14 @@ int run(char** arguments) {
 }  // namespace
 }  // namespace vt
 
-extern "C" [[gnu::visibility("default")]] int verify_torch_worker_main(char* activity, char** arguments) {
+VT_EXPORTED int verify_torch_worker_main(char* activity, char** arguments) {
   vt::libtorch::record_calls_in(activity);
   return vt::run(arguments);
 }
 
-extern "C" [[gnu::visibility("default")]] vt::channel::PrepareKernel verify_torch_kernels(char* activity) {
+VT_EXPORTED vt::channel::PrepareKernel verify_torch_kernels(char* activity) {
   vt::libtorch::record_calls_in(activity);
   vt::Event("blas_kernels").add("name", vt::blas_kernels()).send();
-  vt::introduce(vt::kernel_catalogue());
+  vt::introduce(vt::kernel_catalogue);
   return vt::prepare_kernel;
 }

@@ -1,12 +1,5 @@
 #include "harness/worker/runner/process_state.h"
 
-#include <dlfcn.h>
-#ifdef __APPLE__
-#include <mach-o/dyld.h>
-#else
-#include <link.h>
-#endif
-
 #include <algorithm>
 #include <array>
 #include <cfenv>
@@ -14,14 +7,10 @@
 #include <cmath>
 
 #include "harness/worker/bridge/libtorch.h"
+#include "harness/worker/system/libraries.h"
 
 namespace vt {
 namespace {
-
-std::string file_of(const void* address) {
-  Dl_info place{};
-  return address != nullptr && dladdr(address, &place) != 0 ? place.dli_fname : "";
-}
 
 // Judged by arithmetic, because fegetround() reads only the x87 unit's mode on x86-64.
 std::string float_state_change() {
@@ -36,8 +25,14 @@ std::string float_state_change() {
     return "the rounding mode is no longer to nearest";
   }
   volatile long double wide_one = 1;
-  if (wide_one + LDBL_EPSILON == 1) return "the precision of long double is cut";
+  if (wide_one + LDBL_EPSILON != 1) return "";
+#ifdef _WIN32
+  // That is Windows's own default, since its compiler has no such type. The references need it.
+  std::fesetenv(FE_DFL_ENV);
   return "";
+#else
+  return "the precision of long double is cut";
+#endif
 }
 
 }  // namespace
@@ -67,34 +62,13 @@ bool references_are_exact() {
   return true;
 }
 
-std::vector<std::string> loaded_libraries() {
-  std::vector<std::string> paths;
-#ifdef __APPLE__
-  for (std::uint32_t i = 1; i < _dyld_image_count(); ++i) paths.emplace_back(_dyld_get_image_name(i));
-#else
-  dl_iterate_phdr(
-      [](dl_phdr_info* image, std::size_t /*size*/, void* list) {
-        const std::string path = image->dlpi_name;
-        if (path.find('/') != std::string::npos) {
-          static_cast<std::vector<std::string>*>(list)->push_back(path);
-        }
-        return 0;
-      },
-      &paths);
-#endif
-  return paths;
-}
-
-std::string library_defining(const char* symbol) { return file_of(dlsym(RTLD_DEFAULT, symbol)); }
+std::string library_defining(const char* symbol) { return file_of(find_symbol(symbol)); }
 
 std::vector<std::string> openmp_runtimes() {
   std::vector<std::string> runtimes;
   for (const auto& path : loaded_libraries()) {
-    void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-    if (library == nullptr) continue;
     // MKL and others wrap the common omp_* calls; only a runtime has this one too.
-    const std::string file = file_of(dlsym(library, "omp_test_nest_lock"));
-    dlclose(library);
+    const std::string file = file_of(find_symbol_in(path, "omp_test_nest_lock"));
     if (!file.empty() && std::find(runtimes.begin(), runtimes.end(), file) == runtimes.end()) {
       runtimes.push_back(file);
     }
@@ -103,7 +77,7 @@ std::vector<std::string> openmp_runtimes() {
 }
 
 bool dgelsd_hides_its_workspace() {
-  void* routine = dlsym(RTLD_DEFAULT, "dgelsd_");
+  void* routine = find_symbol("dgelsd_");
   // Metal loads Accelerate into builds that do not use it.
   const std::string config = libtorch::config();
   const bool wants_accelerate = config.find("LAPACK_INFO=accelerate") != std::string::npos ||
@@ -128,7 +102,7 @@ bool dgelsd_hides_its_workspace() {
 }
 
 std::string openblas_threading() {
-  void* query = dlsym(RTLD_DEFAULT, "openblas_get_parallel");
+  void* query = find_symbol("openblas_get_parallel");
   if (query == nullptr) return "";
   const int kind = reinterpret_cast<int (*)()>(query)();
   return kind == 0 ? "serial" : kind == 1 ? "pthreads" : "openmp";
@@ -136,9 +110,9 @@ std::string openblas_threading() {
 
 std::string blas_kernels() {
   const char* name = nullptr;
-  if (void* openblas = dlsym(RTLD_DEFAULT, "openblas_get_corename")) {
+  if (void* openblas = find_symbol("openblas_get_corename")) {
     name = reinterpret_cast<const char* (*)()>(openblas)();
-  } else if (void* mkl = dlsym(RTLD_DEFAULT, "MKL_Get_Version")) {
+  } else if (void* mkl = find_symbol("MKL_Get_Version")) {
     struct {
       std::array<int, 4> numbers;
       const char *status, *build, *processor, *platform;

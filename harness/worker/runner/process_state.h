@@ -15,7 +15,6 @@ std::string restore_float_state();
 // some emulators of the x87 unit.
 bool references_are_exact();
 
-std::vector<std::string> loaded_libraries();
 // The loaded file whose definition of the symbol is in force, or "".
 std::string library_defining(const char* symbol);
 // Every loaded file that is an OpenMP runtime, whatever it is called.

@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 #include <algorithm>
+#include <cstdlib>
+#include "harness/protocol/event.h"
+#include "harness/worker/bridge/libtorch.h"
 #include "harness/worker/runner/plain_tests.h"
 #include "harness/worker/runner/result_reporter.h"
 
@@ -39,6 +42,19 @@ void select_tests(const std::vector<std::string>& ids, RunSettings& settings) {
 }
 
 }  // namespace
+
+void test_bridge() {
+  if (!libtorch::bridge_is_prebuilt()) return;
+  Event("self-test").send();
+  if (const std::string failure = libtorch::failure_of_self_test(); !failure.empty())
+    give_up_on_bridge(failure);
+  Event("self-tested").send();
+}
+
+void give_up_on_bridge(const std::string& why) {
+  Event("self-tested").add("failure", why).send();
+  std::_Exit(1);
+}
 
 std::vector<Check> catalogue() {
   std::vector<Check> checks = plain_tests();

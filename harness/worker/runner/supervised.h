@@ -6,6 +6,10 @@
 
 namespace vt {
 
+// The supervisor blames the build for nothing that happens in the prebuilt bridge's self-test.
+void test_bridge();
+[[noreturn]] void give_up_on_bridge(const std::string& why);
+
 // GoogleTest's plain tests, and then the registered checks.
 std::vector<Check> catalogue();
 // Runs the named checks in that order, and sends an event before and after each.

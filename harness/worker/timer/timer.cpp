@@ -3,7 +3,6 @@
 // libtorch loaded, it offers the calibrations.
 
 #include <benchmark/benchmark.h>
-#include <dlfcn.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -12,6 +11,8 @@
 #include <sstream>
 
 #include "harness/protocol/event.h"
+#include "harness/worker/system/exported.h"
+#include "harness/worker/system/libraries.h"
 #include "harness/worker/timer/calibration.h"
 #include "harness/worker/timer/counters.h"
 
@@ -108,8 +109,8 @@ class Timer {
 }  // namespace
 }  // namespace vt
 
-extern "C" [[gnu::visibility("default")]] int verify_torch_worker_main(char* activity, char** /*arguments*/) {
-  void* kernels = dlsym(RTLD_DEFAULT, vt::channel::kKernelsEntryPoint);
+VT_EXPORTED int verify_torch_worker_main(char* activity, char** /*arguments*/) {
+  void* kernels = vt::find_symbol(vt::channel::kKernelsEntryPoint);
   vt::Timer timer(kernels != nullptr ? reinterpret_cast<vt::channel::KernelsEntryPoint>(kernels)(activity)
                                      : vt::prepare_calibration);
   for (std::string line; vt::read_command(line);) {

@@ -72,7 +72,7 @@ bool is_missing_operator(const std::exception& error) {
 }
 
 void check_on_device(const DeviceCase& row, const std::string& device) {
-  if (device == "mps" && row.needs_mps_of_2_0 && libtorch::header_version().starts_with("1."))
+  if (device == "mps" && row.needs_mps_of_2_0 && libtorch::version().starts_with("1."))
     skip("MPS does this only from PyTorch 2.0 on");
   bool has_allocated = false;
   try {

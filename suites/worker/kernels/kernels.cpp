@@ -96,7 +96,8 @@ VT_KERNEL(.id = "fft/complex64", .flops = 16 * 5.0 * 1024 * 10) {
   return prepare_call("fft_fft", {uniform({16, 1024}, Complex64)});
 }
 
-VT_KERNEL(.id = "operator-overhead", .threaded = false) {
+// The bridge's own work is much of this, so only one bridge runs it.
+VT_KERNEL(.id = "operator-overhead", .needs = "compiled-bridge", .threaded = false) {
   return prepare_call("add.Tensor", {halves({1}), halves({1})});
 }
 

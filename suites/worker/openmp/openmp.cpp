@@ -1,16 +1,11 @@
 // libtorch's threads. Nothing here is timed: threads are counted by what they touch.
 
-#include <pthread.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <array>
 #include <atomic>
-#include <csignal>
 #include <mutex>
 #include <set>
 
 #include "harness/worker/runner/process_state.h"
+#include "harness/worker/system/threads.h"
 #include "suites/worker/suite.h"
 
 namespace vt {
@@ -57,13 +52,13 @@ void check_team() {
   const Threads threads(kTeamSize);
   constexpr int64_t kSize = 3001;
   std::mutex mutex;
-  std::set<pthread_t> workers;
+  std::set<std::uintptr_t> workers;
   std::multiset<int> ids;
   Ints visits(kSize);
   bool inside = true;
   libtorch::for_each_slice(kSize, [&](int64_t begin, int64_t end) {
     const std::lock_guard lock(mutex);
-    if (workers.insert(pthread_self()).second) ids.insert(libtorch::thread_id());
+    if (workers.insert(current_thread()).second) ids.insert(libtorch::thread_id());
     inside = inside && libtorch::in_parallel_region();
     for (int64_t i = begin; i < end; ++i) ++visits.at(i);
   });
@@ -80,57 +75,6 @@ void check_team() {
 
 VT_CHECK(.id = "openmp/team", .vouches_for_threads = true) { check_team(); }
 
-// Memory that notes which thread first reads each of its pages.
-class WatchedPages {
- public:
-  static constexpr std::size_t kPageSize = 65536;  // a multiple of every system's
-  static constexpr std::size_t kPages = 24;
-
-  WatchedPages() {
-    start_ =
-        static_cast<char*>(mmap(nullptr, kPages * kPageSize, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-    if (start_ == MAP_FAILED) skip("cannot map memory");
-    for (auto& reader : readers_) reader = pthread_t{};
-    struct sigaction action {};
-    action.sa_sigaction = on_fault;
-    action.sa_flags = SA_SIGINFO;
-    sigaction(kSignal, &action, &previous_);
-  }
-  ~WatchedPages() {
-    sigaction(kSignal, &previous_, nullptr);
-    munmap(start_, kPages * kPageSize);
-  }
-  WatchedPages(const WatchedPages&) = delete;
-  WatchedPages& operator=(const WatchedPages&) = delete;
-
-  static void* data() { return start_; }
-  static std::size_t reader_count() {
-    std::set<pthread_t> distinct(readers_.begin(), readers_.end());
-    distinct.erase(pthread_t{});
-    return distinct.size();
-  }
-
- private:
-  static void on_fault(int /*signal*/, siginfo_t* info, void* /*context*/) {
-    const auto page = static_cast<std::size_t>(static_cast<char*>(info->si_addr) - start_) / kPageSize;
-    if (page >= kPages) {
-      sigaction(kSignal, &previous_, nullptr);  // a real crash: let it happen again
-      return;
-    }
-    readers_[page] = pthread_self();
-    mprotect(start_ + page * kPageSize, kPageSize, PROT_READ);
-  }
-
-#ifdef __APPLE__
-  static constexpr int kSignal = SIGBUS;
-#else
-  static constexpr int kSignal = SIGSEGV;
-#endif
-  static inline char* start_ = nullptr;
-  static inline std::array<std::atomic<pthread_t>, kPages> readers_;
-  static inline struct sigaction previous_ {};
-};
-
 // Each kernel file has its own copy of at::parallel_for, compiled with that file's flags.
 VT_CHECK(.id = "openmp/operator", .relies_on = "openmp/team") {
   check_team();
@@ -138,6 +82,7 @@ VT_CHECK(.id = "openmp/operator", .relies_on = "openmp/team") {
   const Ints shape{WatchedPages::kPages * 16, WatchedPages::kPageSize / 16 / sizeof(float)};
   const auto expect_shared = [&](const std::function<void(const Tensor&)>& run) {
     const WatchedPages pages;
+    if (WatchedPages::data() == nullptr) skip("cannot map memory");
     run(libtorch::wrap(WatchedPages::data(), shape, Float32));
     expect_team_of(WatchedPages::reader_count(), libtorch::last_call());
   };
@@ -172,10 +117,10 @@ VT_CHECK(.id = "openmp/nesting", .relies_on = "openmp/team") {
   std::atomic<int64_t> visited = 0;
   std::atomic<bool> changed_thread = false;
   libtorch::for_each_slice(kTeamSize, [&](int64_t begin, int64_t end) {
-    const pthread_t outer = pthread_self();
+    const auto outer = current_thread();
     libtorch::for_each_slice(kInner, [&](int64_t first, int64_t last) {
       visited += (last - first) * (end - begin);
-      if (pthread_equal(outer, pthread_self()) == 0) changed_thread = true;
+      if (outer != current_thread()) changed_thread = true;
     });
   });
   expect_that(visited == kTeamSize * kInner, "nested loops visited " + std::to_string(visited) + " of " +

@@ -4,6 +4,7 @@
 #include <fstream>
 #include "harness/protocol/channel.h"
 #include "harness/worker/runner/check.h"
+#include "harness/worker/system/files.h"
 
 namespace vt::ops {
 namespace {
@@ -22,23 +23,23 @@ std::string trusted_name() {
 }
 
 void save_results(const std::string& name, const SavedResults& results) {
-  const char* folder = std::getenv(channel::kSaveResultsVariable);
-  if (folder == nullptr) return;
-  std::ofstream file(folder + ('/' + name), std::ios::binary);
+  const auto folder = path_in_variable(channel::kSaveResultsVariable);
+  if (folder.empty()) return;
+  std::ofstream file(folder / name, std::ios::binary);
   for (const auto& [key, outputs] : results) {
     for (const auto& values : outputs) {
       file << key << '\n' << values.size() << '\n';
       file.write(reinterpret_cast<const char*>(values.data()), bytes_in(values));
     }
   }
-  if (!file.flush()) skip("its results cannot be saved in " + std::string(folder));
+  if (!file.flush()) skip("its results cannot be saved in " + folder.string());
 }
 
 SavedResults trusted_results(const std::string& name) {
-  const char* folder = std::getenv(channel::kTrustedResultsVariable);
-  if (folder == nullptr) return {};
+  const auto folder = path_in_variable(channel::kTrustedResultsVariable);
+  if (folder.empty()) return {};
   SavedResults results;
-  std::ifstream file(folder + ('/' + name), std::ios::binary);
+  std::ifstream file(folder / name, std::ios::binary);
   for (std::string key, count; std::getline(file, key) && std::getline(file, count);) {
     Reals values(std::stoul(count));
     if (!file.read(reinterpret_cast<char*>(values.data()), bytes_in(values))) return {};

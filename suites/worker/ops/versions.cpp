@@ -14,7 +14,7 @@ std::pair<int, int> major_and_minor(const std::string& version) {
 // Each line is "WHEN DTYPE,DTYPE NAME NAME'...". WHEN is such as <2.4 or >2.9, and ' marks a backward pass.
 std::unordered_set<std::string> read_table() {
   std::unordered_set<std::string> table;
-  const auto loaded = major_and_minor(libtorch::header_version());
+  const auto loaded = major_and_minor(libtorch::version());
   std::istringstream lines(kLacking);
   for (std::string when, dtypes, names; lines >> when >> dtypes && std::getline(lines, names);) {
     if (when[0] == '<' && loaded >= major_and_minor(when.substr(1))) continue;
@@ -31,7 +31,7 @@ std::unordered_set<std::string> read_table() {
 }  // namespace
 
 bool is_before(const std::string& version) {
-  static const auto loaded = major_and_minor(libtorch::header_version());
+  static const auto loaded = major_and_minor(libtorch::version());
   return loaded < major_and_minor(version);
 }
 
@@ -42,8 +42,7 @@ bool lists_errors() {
 
 Expected is_expected_to_work(const std::string& name, DType dtype, Pass pass) {
   static const auto lacking = read_table();
-  static const bool is_newer =
-      major_and_minor(kNewestKnownVersion) < major_and_minor(libtorch::header_version());
+  static const bool is_newer = major_and_minor(kNewestKnownVersion) < major_and_minor(libtorch::version());
   const bool is_lacking = lacking.contains(name + " all") || lacking.contains(name + ' ' + name_of(dtype)) ||
                           (pass == Pass::Backward && (lacking.contains(name + "' all") ||
                                                       lacking.contains(name + "' " + name_of(dtype))));

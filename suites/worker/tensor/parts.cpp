@@ -47,7 +47,7 @@ VT_CHECK(
             "SELECTED_OP_LIST, and link static parts with --whole-archive.") {
   const char* source =
       "def power(x):\n  y = x\n  for i in range(x.size(0)):\n    y = y * x + i\n  return y\n";
-  const Tensor result = libtorch::run_script(source, "power", {to_tensor(Array({2}, {2, 3}), Float32)});
+  const Tensor result = libtorch::run_script(source, {to_tensor(Array({2}, {2, 3}), Float32)});
   expect_exact(result, Float32, Array({2}, {9, 28}), "in a TorchScript loop");
 }
 

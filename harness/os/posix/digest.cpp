@@ -1,4 +1,4 @@
-#include "harness/model/digest.h"
+#include "harness/os/digest.h"
 
 #include <openssl/evp.h>
 

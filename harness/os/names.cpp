@@ -2,11 +2,7 @@
 #include "harness/model/text.h"
 
 #include <cxxabi.h>
-#include <clocale>
 #include <memory>
-#ifdef __APPLE__
-#include <xlocale.h>
-#endif
 
 namespace vt {
 
@@ -31,15 +27,5 @@ std::string demangled(const std::string& symbol) {
   }
   return outer.substr(0, 120);
 }
-
-Utf8Names::Utf8Names() {
-  static const locale_t utf8 = [] {
-    const locale_t portable = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    return portable != nullptr ? portable : newlocale(LC_CTYPE_MASK, "en_US.UTF-8", nullptr);
-  }();
-  previous_ = uselocale(utf8);
-}
-
-Utf8Names::~Utf8Names() { uselocale(static_cast<locale_t>(previous_)); }
 
 }  // namespace vt
