@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -118,6 +119,25 @@ def verify(*args, env=None, program=PROGRAM, prefix=(), timeout=900, **options):
         content = json.loads(report.read_bytes()) if report.exists() else None
     # Strict decoding: whatever a library or a package holds, the output is UTF-8.
     return Run(done.returncode, done.stdout.decode(), done.stderr.decode(), content)
+
+
+def findings(run):
+    """Without what differs between two runs of one fault: addresses, and the frames of verify-torch."""
+    assert run.report["checks"], run
+    return {
+        check["id"]: (check["status"], re.sub(r"0x[0-9a-f]+", "", check["message"].split("\n")[0]))
+        for check in run.report["checks"]
+    }
+
+
+def verify_with_both_bridges(*args, **options):
+    """Returns the compiled bridge's run, if the prebuilt one finds the same."""
+    compiled = verify(*args, **options)
+    prebuilt = verify(*args, "--bridge", "prebuilt", **options)
+    assert (prebuilt.code, findings(prebuilt)) == (compiled.code, findings(compiled)), prebuilt
+    if compiled.report["bridge"]:
+        assert [run.report["bridge"]["kind"] for run in (compiled, prebuilt)] == ["compiled", "prebuilt"]
+    return compiled
 
 
 def wait_until(condition, seconds=300):

@@ -1,6 +1,7 @@
 """Code for platforms that cannot run here is at least compiled and linked."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -38,7 +39,7 @@ def test_all_of_the_supervisor_compiles_for_macos(arch, tmp_path):
         entry["file"]
         for entry in json.loads((BUILD / "compile_commands.json").read_text())
         if "/tests/" not in entry["file"]
-        and " -g " not in entry["command"]  # the worker has a test of its own
+        and " -g " not in entry["command"] and "vt_worker" not in entry["command"] and "vt-worker" not in entry["command"]  # the worker has a test of its own
     ]
     assert len(units) > 12
     flags = ["-std=c++20", "-Wall", "-Werror", "-I", ROOT, "-I", ROOT / "include", "-isystem", tmp_path]
@@ -57,6 +58,12 @@ def unresolved(module, libraries):
     return looked_up - {name for library in libraries for name in symbols(library, "-jg", "--defined-only")}
 
 
+def functions_that_the_prebuilt_bridge_misses(libraries):
+    exported = {name[1:] for library in libraries for name in symbols(library, "-jg", "--defined-only")}
+    rows = (ROOT / "harness/worker/bridge/prebuilt/exports.cpp").read_text().split("{torch.")[1:]
+    return {row.split(",")[0] for row in rows if not exported & set(re.findall(r'"(_Z\w+)"', row))}
+
+
 @pytest.mark.parametrize("arch", MAC_WHEELS)
 def test_the_worker_links_against_a_real_macos_wheel(arch, tmp_path):
     with zipfile.ZipFile(published(MAC_WHEELS[arch])) as archive:
@@ -73,13 +80,14 @@ def test_the_worker_links_against_a_real_macos_wheel(arch, tmp_path):
         f"-DTORCH_LIBRARIES={torch}/lib/libtorch_cpu.dylib;{torch}/lib/libc10.dylib", f"-DOWN_CHECKS={tmp_path}/own.cpp",
     )  # fmt: skip
     run("cmake", "--build", build, "--parallel", "2")
-    for name in ("checks.so", "loader", "probe"):
+    for name in ("checks.so", "compiled-bridge.so", "prebuilt-bridge.so", "loader", "probe"):
         (binary,) = verify("--suite", "audit", "--torch", build / f"verify-torch-{name}").report["binaries"]
         assert (binary["format"], binary["arch"]) == ("macho", arch)
-        assert name != "checks.so" or "@rpath/libtorch_cpu.dylib" in binary["needed"]
+        assert (name == "compiled-bridge.so") == ("@rpath/libtorch_cpu.dylib" in binary["needed"])
     libraries = [torch / "lib/libtorch_cpu.dylib", torch / "lib/libc10.dylib"]
-    assert unresolved(build / "verify-torch-checks.so", libraries) == set()
+    assert unresolved(build / "verify-torch-compiled-bridge.so", libraries) == set()
     assert unresolved(build / "verify-torch-own-checks.so", libraries) == {"_absent"}
+    assert functions_that_the_prebuilt_bridge_misses(libraries) == {"call_boxed", "cuda_device_count"}
 
 
 def test_a_program_installed_on_macos_finds_its_libraries(tmp_path):

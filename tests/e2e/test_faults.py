@@ -5,7 +5,7 @@ import shlex
 import pytest
 from faults.catalogue import FAULTS, fault_named
 
-from harness import HAS_AVX2, verify
+from harness import HAS_AVX2, verify, verify_with_both_bridges
 
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
@@ -15,7 +15,7 @@ def test_fault_is_caught_and_explained(fault, copy, request):
     if fault.environment:
         (copy.lib / "libsabotage.so").write_bytes(request.getfixturevalue("sabotage_library").read_bytes())
     fault.apply(copy)
-    run = verify("--torch", copy.path, "--suite", "smoke", env=fault.environment)
+    run = verify_with_both_bridges("--torch", copy.path, "--suite", "smoke", env=fault.environment)
     assert (run.code, run.report["verdict"]) == (1, "failed"), run
     check = run.check(fault.check)
     assert check["status"] == "fail" and fault.words in check["message"], run
@@ -25,7 +25,7 @@ def test_fault_is_caught_and_explained(fault, copy, request):
 
 def test_every_check_in_the_worker_can_fail(sabotaged):
     """The threading checks have faults of their own in the catalogue."""
-    run = verify(
+    run = verify_with_both_bridges(
         "--torch",
         sabotaged,
         "--suite",
@@ -101,7 +101,7 @@ def test_a_waived_load_failure_verifies_nothing(copy):
 )
 def test_the_device_checks_pointed_at_the_cpu(sabotaged, operators, how, status, words):
     env = {"VERIFY_TORCH_DEVICE_CHECKS_ON_CPU": 1, "SABOTAGE_OPERATORS": operators, "SABOTAGE": how}
-    checks = verify("--torch", sabotaged, "--filter", "tensor/device/*", env=env).report["checks"]
+    checks = verify_with_both_bridges("--torch", sabotaged, "--filter", "tensor/device/*", env=env).report["checks"]
     assert len(checks) == 16
     assert [c["id"] for c in checks if c["status"] != status or words not in c["message"]] == []
 

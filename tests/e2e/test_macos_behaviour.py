@@ -1,5 +1,6 @@
 """What macOS does differently, imitated on Linux or read from real Mach-O files."""
 
+import shutil
 import subprocess
 import zipfile
 
@@ -96,8 +97,14 @@ def test_what_dyld_says_of_signatures(copy, complaint, code, words):
 
 
 @pytest.mark.parametrize("name", [HEALTHY, "conda-2.6.0-mkl"])
-def test_references_no_wider_than_a_double_raise_no_false_alarm(name):
-    """On Apple silicon, long double is a double."""
+def test_references_no_wider_than_a_double_raise_no_false_alarm(name, tmp_path):
+    """On Apple silicon, long double is a double. A program that lacks its checks compiles them."""
+    for part in ("bin", "libexec", "share"):
+        shutil.copytree(BUILD / part, tmp_path / part, ignore=shutil.ignore_patterns("*-checks.so", "unit-tests"))
     for seed in range(3):
-        run = verify("--torch", published(name), "--seed", seed, env={"CXX": "g++ -DVT_NARROW_REFERENCES"})
+        run = verify(
+            *("--torch", published(name), "--seed", seed, "--bridge", "prebuilt"),
+            env={"CXX": "g++ -DVT_NARROW_REFERENCES"},
+            program=tmp_path / "bin/verify-torch",
+        )
         assert run.code == 0 and len(run.ids("pass", "vec/default/*")) > 300, run

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import CASES, published, verify
+from harness import CASES, published, verify, verify_with_both_bridges
 
 
 @pytest.mark.parametrize(
@@ -13,7 +13,7 @@ from harness import CASES, published, verify
 )
 def test_a_healthy_build_is_verified(name, blas):
     path = published(name)
-    run = verify("--torch", path, "--suite", "smoke", "--expect", f"BLAS={blas}")
+    run = verify_with_both_bridges("--torch", path, "--suite", "smoke", "--expect", f"BLAS={blas}")
     assert (run.code, run.report["verdict"]) == (0, "verified"), run
     torch = run.report["torch"]
     assert (torch["version"], torch["arch"], torch["blas"]) == (name.split("-")[1], "x86_64", blas)
@@ -24,7 +24,7 @@ def test_a_healthy_build_is_verified(name, blas):
 
 
 def test_complex_dot_really_returns_zero():
-    run = verify("--torch", published("conda-2.1.2-generic"))
+    run = verify_with_both_bridges("--torch", published("conda-2.1.2-generic"))
     assert run.code == 1 and run.ids("fail") == ["blas/dot/complex64", "blas/dot/complex128"], run
     assert "got 0+0i" in run.check("blas/dot/complex64")["message"]
     assert "FAIL blas/dot/complex64" in run.out and "CBLAS" in run.out
