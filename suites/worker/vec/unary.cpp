@@ -5,6 +5,7 @@
 // twice as large just above a power of two as just below), 4 for SLEEF's 3.5 ULP ones and for
 // glibc's, and the sum of the steps for a formula.
 
+#include "harness/worker/reference/circular.h"
 #include "suites/worker/vec/lanes.h"
 
 namespace vt {
@@ -68,9 +69,9 @@ const std::vector<Unary> kUnary{
     {"log10", VT_OF_X(std::log10(x)), 4, kPositive},
     // SLEEF documents log1p up to 1e38 (float) and 1e307 (double).
     {"log1p", VT_OF_X(std::log1p(x)), 2, {-1, 10, 1e37}},
-    {"sin", VT_OF_X(std::sin(x)), 4, {-200, 200}},
-    {"cos", VT_OF_X(std::cos(x)), 4, {-200, 200}},
-    {"tan", VT_OF_X(std::tan(x)), 4, {-200, 200}},
+    {"sin", sine, 4, {-200, 200}},
+    {"cos", cosine, 4, {-200, 200}},
+    {"tan", tangent, 4, {-200, 200}},
     {"asin", VT_OF_X(std::asin(x)), 2, kUnit},
     {"acos", VT_OF_X(std::acos(x)), 2, kUnit},
     {"atan", VT_OF_X(std::atan(x)), 2},
