@@ -125,7 +125,7 @@ OTHER_LAYOUTS = {
     "where a list keeps": unpickling('if (memmem(bytes, size, "intlist", 7)) ((long*)value.word[0])[3] -= 16'),
     "the counts of a new tensor": making_tensors("impl[1] += 1"),
     "the destructor": making_tensors(
-        "static long table[64]; memcpy(table, (void*)impl[0], sizeof table); table[1] = (long)getpid; impl[0] = (long)table"
+        "static long table[64]; memcpy(table, (long*)impl[0] - 2, sizeof table); table[3] = (long)getpid; impl[0] = (long)(table + 2)"
     ),
     "where a tensor keeps its memory": replacing(
         "_ZNK2at10TensorBase8data_ptrIfEEPT_v", "char*", "void* tensor", "return real(tensor) + 8;"

@@ -12,6 +12,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <typeinfo>
 
 #include "harness/worker/bridge/prebuilt/runtime.h"
 
@@ -147,10 +148,16 @@ inline void* storage_of(const IValue& tensor) { return field<void*>(tensor.objec
 inline char*& memory_of(const IValue& tensor) { return field<char*>(storage_of(tensor), header_size); }
 
 // 6. A Tensor or a Generator is one pointer to its object. Sparse, quantised, oneDNN and undefined tensors
-// are
-//    of subclasses of TensorImpl, so their tables differ from a plain tensor's. All undefined ones are one
-//    object, which is not counted.
-inline const void* plain_tensor_vtable;
+//    are of subclasses of TensorImpl. All undefined ones are one object, which is not counted.
+//    Just before a table lies the way to its class's name. Tables themselves cannot be compared, since
+//    Microsoft's compiler gives each DLL its own.
+inline constexpr std::string_view kTensorClass = kIsMicrosoftAbi ? ".?AUTensorImpl@c10@@" : "N3c1010TensorImplE";
+inline bool is_plain_tensor(const void* impl) {
+  const void* description = static_cast<const void* const*>(vtable_of(impl))[-1];
+  if (!kIsMicrosoftAbi) return static_cast<const std::type_info*>(description)->name() == kTensorClass;
+  const char* image = static_cast<const char*>(description) - field<std::uint32_t>(description, 20);
+  return image + field<std::uint32_t>(description, 12) + 16 == kTensorClass;
+}
 inline const void* undefined_tensor;
 inline void* object_of(const void* handle) { return field<void*>(handle, 0); }
 

@@ -77,11 +77,8 @@ void prove_tensors() {
             !torch.is_zerotensor(&tensor) && !torch.requires_grad(tensor.object()),
         12, "what a new tensor says of itself");
   prove(memory_of(tensor) == torch.float_data(&tensor), 5, "where a tensor keeps its memory");
-  plain_tensor_vtable = vtable_of(tensor.object());
   undefined_tensor = object_of(torch.grad(tensor.object()));
-  prove(vtable_of(other.object()) == plain_tensor_vtable &&
-            vtable_of(undefined_tensor) != plain_tensor_vtable &&
-            undefined_tensor == object_of(torch.grad(other.object())),
+  prove(is_plain_tensor(other.object()) && !is_plain_tensor(undefined_tensor) && undefined_tensor == object_of(torch.grad(other.object())),
         6, "plain and undefined tensors");
   prove(is_instance(object_of(torch.default_cpu_generator()), torch.generator_vtable.address), 6,
         "a Generator");

@@ -41,7 +41,7 @@ class ExportedValues final : public Values {
     switch (trait) {
       case Trait::Tensor: return true;
       case Trait::Readable:
-        return vtable_of(impl_of(value)) == plain_tensor_vtable &&
+        return is_plain_tensor(impl_of(value)) &&
                torch.device(impl_of(value)).type == kCpu && !torch.is_zerotensor(ref_to(value));
       case Trait::LazilyConjugated: return torch.is_conj(ref_to(value));
       case Trait::LazilyNegated: return torch.is_neg(ref_to(value));
