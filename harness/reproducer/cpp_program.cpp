@@ -4,14 +4,7 @@
 namespace vt {
 namespace {
 
-const Strings kHeaders{"ATen/ATen.h",
-                       "ATen/Parallel.h",
-                       "ATen/core/dispatch/Dispatcher.h",
-                       "unistd.h",
-                       "cmath",
-                       "cstdlib",
-                       "iostream",
-                       "map"};
+const Strings kHeaders{"ATen/ATen.h", "ATen/Parallel.h", "ATen/core/dispatch/Dispatcher.h", "cmath", "cstdlib", "iostream", "map"};
 
 constexpr const char* kCppHelpers = R"(
 using Ints = std::vector<int64_t>;
@@ -52,6 +45,9 @@ constexpr const char* kForceLevel =
     return execvp(argv[0], argv);
   }}
 )";
+
+constexpr const char* kWatchdog =
+    "std::thread([] {{ std::this_thread::sleep_for(std::chrono::seconds({})); std::_Exit(1); }}).detach();";
 
 // It runs before any library's initialiser, where the format allows.
 constexpr const char* kGuard = R"(
@@ -256,19 +252,23 @@ class CppWriter {
 
 std::string cpp_program(const Reproducer& reproducer) {
   const auto& steps = reproducer.recording.steps;
-  const std::string compile =
-      fmt::format("c++ {0}.cpp -o {0} {1}", reproducer.name, reproducer.compiler_flags);
-  std::string text =
-      opening_comment(reproducer, "//", {compile, command_line(reproducer, "./" + reproducer.name)}) + '\n';
+  const bool is_for_windows = reproducer.is_for_windows;
+  const std::string& name = reproducer.name;
+  const Strings commands =
+      is_for_windows ? Strings{fmt::format("cl {}.cpp {}", name, reproducer.compiler_flags), R"(set "PATH=%LIBTORCH%\lib;%PATH%")",
+                               command_line(reproducer, name + ".exe")}
+                     : Strings{fmt::format("c++ {0}.cpp -o {0} {1}", name, reproducer.compiler_flags), command_line(reproducer, "./" + name)};
+  std::string text = opening_comment(reproducer, "//", commands) + '\n';
   for (const auto& header : kHeaders) text += "#include <" + header + ">\n";
+  text += is_for_windows ? "#include <thread>\n" : "#include <unistd.h>\n";
   if (!steps.empty()) text += kCppHelpers;
   const bool exits_early = reproducer.ending == Ending::Exited;
   if (exits_early)
     text += "\n// The library calls exit(), which must not pass for success." +
             fmt::format(kGuard, "std::atexit(std::abort);");
   if (reproducer.ending == Ending::Hung)
-    text += fmt::format(kGuard, fmt::format("alarm({});", kSecondsToHang));
-  if (reproducer.capability.empty()) {
+    text += fmt::format(kGuard, is_for_windows ? fmt::format(kWatchdog, kSecondsToHang) : fmt::format("alarm({});", kSecondsToHang));
+  if (reproducer.capability.empty() || is_for_windows) {
     text += "\nint main() {\n";
   } else {
     text +=

@@ -20,6 +20,11 @@ std::string unused_name(std::string id, std::set<std::string>& taken) {
 
 std::string compiler_flags(const Subject* subject) {
   if (subject == nullptr) return "-std=c++20 -ltorch -ltorch_cpu -lc10";
+  // No quoting is safe in cmd.exe, so the build's path is left to the reader.
+  if (subject->build.os == Os::Windows) {
+    return fmt::format(R"(/std:c++{} /EHsc /MD /bigobj /I"%LIBTORCH%\include" /link /LIBPATH:"%LIBTORCH%\lib" torch_cpu.lib c10.lib)",
+                       cxx_standard(*subject));
+  }
   const Layout& layout = subject->layout;
   // An archive's files are in the cache, which is no place to point at.
   const auto shown = [&](const fs::path& path) {
@@ -55,8 +60,9 @@ void describe(Reproducer& reproducer, const fs::path& stem, const Result& result
     reproducer.description.push_back("libtorch chose the dispatch level " +
                                      report.torch.runtime->dispatch.name());
   reproducer.compiler_flags = compiler_flags(subject);
+  reproducer.is_for_windows = report.torch.os == Os::Windows;
   reproducer.capability = capability_variable_for(result.level.value());
-  if (subject != nullptr && !subject->target.prefix.empty() && !subject->target.wine)
+  if (subject != nullptr && !subject->target.prefix.empty() && !reproducer.is_for_windows)
     reproducer.launcher = Command{subject->target.prefix}.as_text();
 }
 
