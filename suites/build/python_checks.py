@@ -17,14 +17,19 @@ import tempfile
 from datetime import timedelta
 from multiprocessing.shared_memory import SharedMemory
 from types import ModuleType
+from typing import Any
 
 
-def other_libtorch(expected: str) -> str | None:
+def loaded_libtorches() -> set[str]:
+    if sys.platform == "win32":
+        system, path = ctypes.WinDLL("kernel32"), ctypes.create_unicode_buffer(32768)
+        system.GetModuleHandleW.restype = ctypes.c_void_p
+        module = system.GetModuleHandleW("torch_cpu.dll")
+        return {path.value} if module and system.GetModuleFileNameW(ctypes.c_void_p(module), path, len(path)) else set()
     if not os.path.exists("/proc/self/maps"):
-        return None
+        return set()
     with open("/proc/self/maps", "rb") as maps:
-        paths = {line[line.find(b"/") :].rstrip(b"\n") for line in maps if b"/libtorch_cpu." in line}
-    return next((os.fsdecode(path) for path in paths if not os.path.samefile(path, expected)), None)
+        return {os.fsdecode(line[line.find(b"/") :].rstrip(b"\n")) for line in maps if b"/libtorch_cpu." in line}
 
 
 def exchange_arrays(torch: ModuleType, numpy: ModuleType) -> str:
@@ -50,9 +55,9 @@ def check_import(order: str, library: str) -> str:
             return "skip: numpy is not installed"
         importlib.import_module("numpy")
     torch = importlib.import_module("torch")
-    other = other_libtorch(library)
-    if other:
-        return f"other: Python loaded {other} instead of {library}"
+    for path in loaded_libtorches():
+        if not os.path.samefile(path, library):
+            return f"other: Python loaded {path} instead of {library}"
     if torch.ones(3).sum().item() != 3:
         return "fail: the sum of three ones is not 3"
     if not has_numpy:
@@ -66,13 +71,29 @@ def describe(error: Exception) -> str:
     return " ".join([f"{type(error).__name__}:", *lines[:1], *errors[:2]])[:600]
 
 
+def set_first_byte(tensor: Any) -> None:
+    ctypes.memset(tensor.data_ptr(), 1, 1)
+
+
+def in_another_process(multiprocessing: ModuleType, tensor: Any) -> None:
+    if sys.platform == "win32":
+        process = multiprocessing.Process(target=set_first_byte, args=(tensor,))
+        process.start()
+        process.join()
+        return
+    if (child := os.fork()) == 0:
+        set_first_byte(tensor)
+        os._exit(0)
+    os.waitpid(child, 0)
+
+
 def share_memory(torch: ModuleType) -> str:
     try:
         SharedMemory(create=True, size=1).unlink()
     except OSError as error:
         return f"skip: this machine has no shared memory: {error}"
     # The manager's socket is made there, and a socket's path has room for about 100 bytes.
-    for variable in ("TMPDIR", "TMP", "TEMP", "TEMPDIR"):
+    for variable in () if sys.platform == "win32" else ("TMPDIR", "TMP", "TEMP", "TEMPDIR"):
         if len(os.fsencode(os.environ.get(variable, ""))) > 50 or not os.access(
             os.environ.get(variable, "/tmp"), os.W_OK
         ):
@@ -84,10 +105,7 @@ def share_memory(torch: ModuleType) -> str:
             tensor = torch.zeros(3).share_memory_()
         except RuntimeError as error:
             return f"fail: share_memory_() under the {strategy} strategy: {describe(error)}"
-        if (child := os.fork()) == 0:
-            ctypes.memset(tensor.data_ptr(), 1, 1)
-            os._exit(0)
-        os.waitpid(child, 0)
+        in_another_process(multiprocessing, tensor)
         if tensor.view(torch.uint8)[0] != 1:
             return f"fail: under the {strategy} strategy, what another process writes does not arrive"
     return "pass: another process wrote to a tensor"
@@ -102,7 +120,8 @@ def distribute(torch: ModuleType) -> str:
             socket.create_connection(server.getsockname(), timeout=5).close()
     except OSError as error:
         return f"skip: this machine has no loopback network: {error}"
-    os.environ["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
+    if sys.platform != "win32":
+        os.environ["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
     step, timeout = "a default TCPStore", timedelta(seconds=30)
     try:
         store = distributed.TCPStore("127.0.0.1", 0, 1, True, timeout)
@@ -125,7 +144,7 @@ def distribute(torch: ModuleType) -> str:
 def compile_function(torch: ModuleType) -> str:
     if not hasattr(torch, "compile"):
         return "skip: this version has no torch.compile"
-    compiler = os.environ.get("CXX", "clang++" if sys.platform == "darwin" else "g++")
+    compiler = os.environ.get("CXX", {"darwin": "clang++", "win32": "cl"}.get(sys.platform, "g++"))
     if not shutil.which(compiler):
         return f"skip: torch.compile needs a C++ compiler, and {compiler} is missing"
     if not os.path.exists(os.path.join(sysconfig.get_path("include"), "Python.h")):
