@@ -40,6 +40,8 @@ void make_prefix(const fs::path& wine, const std::map<std::string, fs::path>& ru
   log_info("setting up Wine; later runs reuse it");
   const Environment environment = wine_environment(prefix, {});
   const Outcome outcome = run_to_end({{wine, "wineboot", "--init"}, environment}, kWineSetupTimeout);
+  // Wine 8 would claim to be Windows 7, which PyTorch does not support.
+  run_to_end({{wine, "winecfg", "-v", "win10"}, environment}, kWineSetupTimeout);
   // The server saves the registry as it ends.
   for (const char* request : {"--kill", "--wait"})
     run_to_end({{server_of(wine), request}, environment}, kWineSetupTimeout);

@@ -47,8 +47,12 @@ class path : public std::filesystem::path {  // NOLINT(readability-identifier-na
 };
 
 inline path absolute(const path& any) { return std::filesystem::absolute(any); }
-inline path read_symlink(const path& link) { return std::filesystem::read_symlink(link); }
 inline path temp_directory_path() { return std::filesystem::temp_directory_path(); }
+
+template <typename... Error>
+path read_symlink(const path& link, Error&... error) {
+  return std::filesystem::read_symlink(link, error...);
+}
 
 template <typename... Error>
 path canonical(const path& any, Error&... error) {
