@@ -7,12 +7,13 @@
 #include <wincrypt.h>
 
 namespace vt {
-namespace {
 
 struct CloseAlgorithm {
   void operator()(BCRYPT_ALG_HANDLE algorithm) const { BCryptCloseAlgorithmProvider(algorithm, 0); }
 };
 using Algorithm = std::unique_ptr<void, CloseAlgorithm>;
+
+namespace {
 
 Algorithm algorithm_named(const std::string& name) {
   BCRYPT_ALG_HANDLE algorithm = nullptr;
