@@ -10,8 +10,11 @@
 namespace vt {
 namespace {
 
-// Everything lies below this, so that --cache-dir may name a folder with other things in it.
-constexpr const char* kEntries = "verify-torch-entries";
+// Everything lies below this, so that --cache-dir may name a folder with other things in it. Under Wine,
+// verify-torch.exe cannot tell a link from its target, so it must never remove what the Linux program made.
+const char* entries_folder() {
+  return own_os() == Os::Windows ? "verify-torch-entries-windows" : "verify-torch-entries";
+}
 
 fs::path user_cache_folder() {
   if (const auto own = environment_variable("VERIFY_TORCH_CACHE"); !own.empty()) return own;
@@ -66,7 +69,7 @@ std::uint64_t configured_limit() {
 
 Cache::Cache(const std::string& folder)
     : preferred_(folder.empty() ? user_cache_folder() : fs::path(folder)) {
-  if (!preferred_.empty()) preferred_ = absolute_path(preferred_) / kEntries;
+  if (!preferred_.empty()) preferred_ = absolute_path(preferred_) / entries_folder();
 }
 
 Cache::~Cache() {
