@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 #include <memory>
 #include "harness/model/error.h"
+#include "harness/os/machine.h"
 #include "probes/package/archive.h"
 
 namespace vt {
@@ -65,7 +66,11 @@ void unpack(const fs::path& file, const fs::path& folder) try {
     if (escapes(member->path) || (member->type == Member::Type::HardLink && escapes(member->target)))
       throw DamagedArchive(member->path + " points outside the archive");
     if (member->type == Member::Type::Other || member->path.empty()) continue;
-    if (member->type == Member::Type::SymbolicLink) links.push_back(member->path);
+    if (member->type == Member::Type::SymbolicLink) {
+      // MinGW's library sees no links, so it would follow one out of the cache. A Windows build has none.
+      if (own_os() == Os::Windows) continue;
+      links.push_back(member->path);
+    }
     writer.write(*member, reader);
   }
   // A link out of the folder would have another libtorch verified in this one's name.
