@@ -17,6 +17,8 @@ inputs:
     description: A build script to read that from, where the job no longer has the variables.
   args:
     description: More options, one word a line.
+  program:
+    description: A verify-torch that is already built. Without it, one is built first. Windows needs it.
 outputs:
   verdict:
     description: verified, failed or unverified.
@@ -35,6 +37,7 @@ runs:
         LEG: ${{ github.workflow }} ${{ github.job }} ${{ toJSON(matrix) }} ${{ toJSON(inputs) }}
     # A worker is filed under what it was compiled from, so an old cache is never wrong.
     - uses: actions/cache@v5
+      if: runner.os != 'Windows' # where nothing is compiled
       with:
         path: ${{ runner.temp }}/verify-torch-cache/verify-torch-entries/worker-*
         key: verify-torch-${{ runner.os }}-${{ runner.arch }}-${{ steps.leg.outputs.id }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -51,5 +54,6 @@ runs:
         INPUT_EXPECT: ${{ inputs.expect }}
         INPUT_EXPECT_ENV: ${{ inputs.expect-env }}
         INPUT_EXPECT_FROM: ${{ inputs.expect-from }}
+        INPUT_PROGRAM: ${{ inputs.program }}
         INPUT_ARGS: ${{ inputs.args }}
         VERIFY_TORCH_CACHE: ${{ runner.temp }}/verify-torch-cache
