@@ -1,0 +1,183 @@
+"""Windows builds under Wine: from Linux, and with verify-torch.exe."""
+
+import json
+import os
+import shutil
+import subprocess
+import zipfile
+
+import pytest
+from windows import Dll, exe_command, exe_environment, from_linux, package, unpacked, wheel, windows_path, with_exe
+
+from harness import HAS_AVX2, QUICK, ROOT, findings, processes_mentioning, published, verify, wait_until
+
+BOTH = pytest.mark.parametrize("program", [from_linux, with_exe])
+SMALLEST = "2.16.0"
+ILLEGAL, ENDLESS = b"\x0f\x0b", b"\xeb\xfe"
+
+
+@pytest.fixture
+def torch(tmp_path):
+    """A copy of the libraries, in a folder that is hard to name."""
+    folder = tmp_path / "a b é漢 & 'c'" / "torch"
+    shutil.copytree(unpacked(SMALLEST) / "torch/lib", folder / "lib", copy_function=os.link)
+    return folder
+
+
+@pytest.mark.parametrize("version", ["2.2.2", "2.7.0", "2.16.0"])
+def test_published_wheels(version):
+    build = unpacked(version) / "torch"
+    run = from_linux("--torch", wheel(version) if version == SMALLEST else build)
+    host = run.report["host"]
+    assert (host["os"], run.report["torch"]["version"]) == ("windows", version) and host["wine"], run
+    # Its AVX2 kernel has AVX-512 instructions (pytorch/pytorch#152385).
+    is_faulty_here = version == "2.7.0" and HAS_AVX2 and "avx512f" not in host["isa"]
+    assert run.code == is_faulty_here and all("grid_sampler" in name for name in run.ids("fail")), run
+    for level in ("default", "avx2")[: 1 + HAS_AVX2]:
+        assert len(run.ids("pass", f"ops/{level}/*")) > 490 and len(run.ids("pass", f"vec/{level}/*")) > 300
+    native = with_exe("--torch", build)
+    in_worker = {name: found[0] for name, found in findings(run).items() if not name.startswith("build/")}
+    assert native.code == run.code and in_worker.items() <= {name: found[0] for name, found in findings(native).items()}.items(), native
+
+
+def test_the_real_illegal_instruction_of_2_7_0():
+    run = from_linux("--torch", unpacked("2.7.0") / "torch", "--cpu", "Haswell", "--filter", "ops/*/grid_sampler_2d")
+    assert run.code == 1 and run.ids("fail") == ["ops/avx2/grid_sampler_2d"], run
+    check = run.check("ops/avx2/grid_sampler_2d")
+    assert "illegal instruction" in check["message"] and "grid_sampler_2d_cpu in torch_cpu.dll" in check["message"]
+    assert "qemu" not in check["message"]
+    code = subprocess.check_output(check["fix"].split("To see it: ")[1], shell=True, text=True)
+    assert "zmm" in code or "\t62 " in code  # the prefix of AVX-512
+
+
+@BOTH
+def test_planted_faults_in_operators(program, torch, tmp_path):
+    library = Dll(torch / "lib/torch_cpu.dll")
+    library.divert("ravel", "flipud")
+    library.overwrite("dot", ILLEGAL)
+    library.overwrite("outer", ENDLESS)
+    library.overwrite("kron", b"\x31\xc0\x8b\x00")  # reads from address 0
+    checks = ("ops/default/ravel", "blas/dot/float32", "ops/default/outer", "ops/default/kron", "ops/default/gelu")
+    run = program("--torch", torch, "--timeout", 8, *(f"--filter={name}" for name in checks))
+    assert run.code == 1 and run.ids("pass", "ops/*") == ["ops/default/gelu"], run
+    for name, words in zip(checks, ("differs", "illegal instruction", "hung", "access violation")):
+        check = run.check(name)
+        assert check["status"] == "fail" and words in check["message"] and check["fix"], run
+        assert words == "differs" or "torch_cpu.dll at address" in check["message"], run
+    assert f"0x{0x180000000 + library.address_of('dot'):x} (at::native::dot)" in run.check(checks[1])["message"]
+    assert not processes_mentioning(tmp_path.name + "/a b")
+
+
+@BOTH
+@pytest.mark.parametrize("code, words", [(ILLEGAL, "illegal instruction"), (ENDLESS, "hung")])
+def test_faults_while_a_dll_starts(program, torch, code, words):
+    Dll(torch / "lib/c10.dll").overwrite(None, code)
+    run = program("--torch", torch, "--timeout", 5, *QUICK)
+    message = run.check("build/load")["message"]
+    assert run.code == 1 and words in message and "é漢 & 'c'/torch/lib/c10.dll at address" in message, run
+
+
+@BOTH
+def test_a_missing_dll_and_a_missing_function(program, torch):
+    (torch / "lib/libiomp5md.dll").rename(torch / "away")
+    run = program("--torch", torch, *QUICK)
+    assert run.code == 1 and "needs libiomp5md.dll, which is missing" in run.check("build/load")["message"], run
+    (torch / "away").rename(torch / "lib/libiomp5md.dll")
+    (torch / "lib/c10.dll").unlink()
+    shutil.copy(unpacked("2.2.2") / "torch/lib/c10.dll", torch / "lib")
+    run = program("--torch", torch, *QUICK)
+    assert run.code == 1 and "which c10.dll lacks" in run.check("build/load")["message"], run
+
+
+def test_what_wine_lacks_is_not_blamed_on_the_build(torch, tmp_path):
+    """Wine gives a function that it does not have a stub, which raises an exception when it is called."""
+    library = Dll(torch / "lib/torch_cpu.dll")
+    content = library.path.read_bytes()
+    assert content.count(b"\0GetSystemInfo\0") == 1
+    library.path.write_bytes(content.replace(b"\0GetSystemInfo\0", b"\0GetSystemOfni\0"))
+    run = from_linux("--torch", torch, "--filter", "blas/*")
+    assert run.code == 2 and not run.ids("fail") and "GetSystemOfni" in run.text and "Wine" in run.text, run
+
+
+def test_what_a_linux_host_must_supply(torch, tmp_path):
+    run = verify("--torch", torch)
+    assert run.code == 2 and "--sysroot" in run.text and "vcruntime140.dll" in run.text, run
+    run = from_linux("--torch", torch, env={"PATH": ""})
+    assert run.code == 2 and "install Wine" in run.text, run
+    run = from_linux("--torch", torch, "--bridge", "compiled")
+    assert run.code == 2 and "does not work on a Windows build" in run.text, run
+
+
+def test_wines_own_runtime_is_refused(torch):
+    run = with_exe("--torch", torch, *QUICK, env={"WINEDLLOVERRIDES": "mscoree,mshtml=;ucrtbase=b"})
+    assert run.code == 2 and "Wine uses its own ucrtbase.dll" in run.text, run
+
+
+def test_the_exe_with_python(tmp_path):
+    run = with_exe(
+        *("--python", published("windows-python") / "python.exe", "--filter", "build/*"),
+        env={"PYTHONPATH": windows_path(unpacked(SMALLEST)), "PYTHONDONTWRITEBYTECODE": "1"},
+    )
+    assert run.code == 0 and "with numpy" in run.check("build/python/torch-first")["message"], run
+    assert {"build/python/numpy-first", "build/python/shared-memory"} <= set(run.ids("pass")), run
+
+
+def test_the_exe_audits_and_unpacks_archives(torch, tmp_path):
+    audits = [program("--suite", "audit", "--torch", wheel(SMALLEST)) for program in (verify, with_exe)]
+    assert audits[1].code == 0 and findings(audits[0]) == findings(audits[1]), audits[1]
+    with zipfile.ZipFile(tmp_path / "é漢.zip", "w") as archive:
+        for file in torch.glob("lib/*.dll"):
+            archive.write(file, f"é漢/lib/{file.name}")
+    cache = ("--cache-dir", tmp_path / "cache")
+    link = tmp_path / "cache/verify-torch-entries/wine-1/link"
+    link.parent.mkdir(parents=True)
+    link.symlink_to(torch)
+    assert with_exe("--torch", tmp_path / "é漢.zip", *QUICK, *cache).code == 0
+    assert list(tmp_path.glob("cache/*/package-*/é漢/lib/c10.dll"))
+    assert with_exe("--clear-cache", *cache).code == 0 and not list(tmp_path.glob("cache/*/package-*/"))
+    assert (link / "lib/c10.dll").exists()
+
+
+def test_the_exes_reports_reproducers_and_benchmarks(torch, tmp_path):
+    kernel = ("--torch", torch, "--filter", "bench/sum/float32")
+    run = with_exe(*kernel, "--save-baseline", tmp_path / "é.json", "--history", tmp_path / "history")
+    assert run.code == 0 and json.loads((tmp_path / "é.json").read_bytes()), run
+    run = with_exe(*kernel, "--baseline", torch.parent / ".." / ".." / tmp_path.name / "é.json", "--threshold", 500, "--history", tmp_path / "history")
+    assert run.code == 0 and len((tmp_path / "history").read_bytes().splitlines()) == 2, run
+    Dll(torch / "lib/torch_cpu.dll").divert("ravel", "flipud")
+    run = with_exe("--torch", torch, "--filter", "ops/default/ravel", "--reproducer", tmp_path / "é", "--junit", tmp_path / "é.xml")
+    assert run.code == 1 and "<failure" in (tmp_path / "é.xml").read_text(), run
+    assert "torch.ops.aten.ravel" in (tmp_path / "é/ops-default-ravel.py").read_text()
+    program = (tmp_path / "é/ops-default-ravel.cpp").read_text()
+    assert "// cl ops-default-ravel.cpp" in program and "unistd.h" not in program
+
+
+def test_no_worker_outlives_a_killed_exe(torch, tmp_path):
+    Dll(torch / "lib/c10.dll").overwrite(None, ENDLESS)
+    workers = lambda: set(processes_mentioning(tmp_path.name)) & set(processes_mentioning("-loader"))  # noqa: E731
+    with subprocess.Popen(exe_command("--torch", torch, "--timeout", 200), env=exe_environment()) as supervisor:
+        try:
+            wait_until(workers)
+        finally:
+            supervisor.kill()
+    wait_until(lambda: not workers(), 30)
+
+
+def test_the_action_with_the_exe(torch, tmp_path):
+    wrapper = tmp_path / "verify-torch"
+    wrapper.write_text('#!/bin/sh\nexec "$WINE" "$EXE" "$@"\n')
+    wrapper.chmod(0o755)
+    wine, program = exe_command()
+    inputs = {"INPUT_PROGRAM": wrapper, "INPUT_TORCH": windows_path(torch), "INPUT_ARGS": "\n".join(QUICK), "WINE": wine, "EXE": program}
+    files = {"RUNNER_TEMP": tmp_path, "GITHUB_OUTPUT": tmp_path / "output", "GITHUB_STEP_SUMMARY": tmp_path / "summary"}
+    subprocess.run([ROOT / "scripts/action"], env=exe_environment({**inputs, **files}), check=True, timeout=600)
+    assert "verdict=verified" in (tmp_path / "output").read_text() and "under Wine" in (tmp_path / "summary").read_text()
+
+
+@pytest.mark.parametrize("arch", ["x86_64", "arm64"])
+def test_the_zip_is_whole_and_has_nothing_of_microsofts(arch):
+    run = verify("--suite", "audit", "--torch", package(arch))
+    programs = [binary for binary in run.report["binaries"] if not binary["path"].endswith(".a")]
+    assert len(programs) == 7 and {binary["arch"] for binary in programs} == {arch}, run
+    assert all(os.path.basename(binary["path"]).startswith("verify-torch") for binary in programs)
+    assert not [name for binary in programs for name in binary["needed"] if name.startswith(("lib", "vcruntime"))]
