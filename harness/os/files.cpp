@@ -126,6 +126,13 @@ TemporaryFolder::~TemporaryFolder() {
   fs::remove_all(path_, error);
 }
 
+void duplicate_file(const fs::path& from, const fs::path& to) try {
+  fs::copy_file(from, to);
+} catch (const fs::filesystem_error&) {
+  require_room_in(to.parent_path());  // libstdc++ calls a full disk an I/O error
+  throw;
+}
+
 void require_room_in(const fs::path& folder) {
   const TemporaryFolder trial(folder);
   for (int number = 0; number < 64; ++number) {

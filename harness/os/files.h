@@ -43,5 +43,6 @@ class TemporaryFolder {
 // Throws Unverified if a few megabytes in a few files do not fit in the folder. Tools that meet a
 // full disk or quota seldom say so.
 void require_room_in(const fs::path& folder);
+void duplicate_file(const fs::path& from, const fs::path& to);
 
 }  // namespace vt

@@ -53,7 +53,7 @@ void make_prefix(const fs::path& wine, const std::map<std::string, fs::path>& ru
   }
   for (const auto& [name, file] : runtime) {
     fs::remove(system / name);
-    fs::copy_file(file, system / name);
+    duplicate_file(file, system / name);
   }
 }
 

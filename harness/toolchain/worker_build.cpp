@@ -53,7 +53,7 @@ bool is_whole(const fs::path& folder) {
 }
 
 void store(const Subject& subject, const CompiledWorker& compiled, StringMap identity, const fs::path& out) {
-  for (const auto& file : compiled.files) fs::copy_file(file, out / file.filename());
+  for (const auto& file : compiled.files) duplicate_file(file, out / file.filename());
   write_atomically(out / kInputsFile, compiled.inputs);
   // A patch release may keep the headers' number.
   for (const char* key : {"TORCH_VERSION", "PYTORCH_BUILD_VERSION"})
