@@ -156,6 +156,10 @@ Strings configure_consumer(const Subject& subject, const fs::path& work, bool us
 Result check_config_in(const fs::path& folder, const std::string& id, const Subject& subject,
                        const Build& loaded, const Selection& selection) {
   const Layout& layout = subject.layout;
+  // Packages that are only to be run often lose include/ and keep share/.
+  if (layout.include_folders.empty())
+    return {id, Status::Warn, "there is a CMake config but no headers, so find_package(Torch) is of no use",
+            "Ship include/ too, or leave out share/cmake."};
   if (subject.target.foreign && subject.build.os == Os::Linux)
     return {id, Status::Skip, "not tried for a foreign build"};
   if (!layout.system_root.empty()) return {id, Status::Skip, "this system's packages are not installed at /"};

@@ -93,10 +93,10 @@ def test_conventions_in_their_order(healthy, tmp_path):
         env.pop(name, None)
 
 
-def test_libraries_without_headers_are_no_answer(copy):
+def test_a_cmake_config_without_headers_is_a_warning(copy):
     (copy.path / "include").unlink()
-    run = verify("--torch", copy.path)
-    assert run.code == 2 and "no headers" in run.err
+    run = verify("--torch", copy.path, "--suite", "build")
+    assert run.code == 0 and run.ids("warn") == ["build/cmake-config"] and "no headers" in run.out, run
 
 
 def test_list_prints_the_plan_and_runs_nothing(copy):
@@ -157,9 +157,8 @@ def test_a_saved_worker_needs_no_compiler_and_fits_one_libtorch(healthy, tmp_pat
     assert verify("--torch", healthy, "--save-worker", worker, *QUICK).code == 0
     worker.chmod(0o444)  # as a CI artefact comes back
     bare = {"PATH": tmp_path, "VERIFY_TORCH_CACHE": tmp_path / "cache"}
-    run = verify("--torch", healthy, env=bare)
-    assert run.code == 2 and "no C++ compiler" in run.err
-    assert verify("--torch", healthy, "--worker", worker, env=bare).code == 0
+    run = verify("--torch", healthy, "--worker", worker, env=bare)
+    assert run.code == 0 and run.report["bridge"]["kind"] == "compiled", run
     run = verify("--torch", published("conda-2.6.0-mkl"), "--worker", worker, env=bare)
     assert run.code == 2 and "does not fit" in run.err
     content = bytearray(worker.read_bytes())
