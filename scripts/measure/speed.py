@@ -67,6 +67,10 @@ def measure_smoke(folder: Path) -> None:
     timed(python)
     compare("cached, to import torch", lambda: timed(smoke), python, 21)
     compare("after a relink, to cached", after_relinking, smoke, 21)
+    alone = folder / "alone"
+    subprocess.run(["cp", "-al", original / "lib", alone], check=True)
+    bare = ["env", "PATH=", PROGRAM, "--torch", alone, "--cache-dir", folder / "empty"]
+    compare("libraries alone and an empty PATH, to cached", partial(timed, bare), smoke, 21)
     print(f"largest process: {peak_megabytes(smoke):.0f} MB")
 
 
