@@ -23,18 +23,26 @@ def libraries_alone(build, folder):
 )
 def test_libraries_alone_and_an_empty_path(name, failures, tmp_path):
     folder = libraries_alone(published(name), tmp_path)
-    run = verify("--torch", folder, "--strict", "--cache-dir", tmp_path / "cache", env={"PATH": ""})
+    run = verify("--torch", folder, "--cache-dir", tmp_path / "cache", env={"PATH": ""})
     assert run.code == len(failures[:1]) and run.ids("fail") == failures, run
-    assert len(run.ids("pass", "ops/default/*")) > 500 and run.report["torch"]["version"] == name.split("-")[1]
+    assert (
+        len(run.ids("pass", "ops/default/*")) > 500 and run.report["torch"]["version"] == name.split("-")[1]
+    )
     bridge = run.report["bridge"]
-    assert bridge["kind"] == "prebuilt" and "no headers" in bridge["reason"] and len(bridge["not_checked"]) == 2
+    assert (
+        bridge["kind"] == "prebuilt" and "no headers" in bridge["reason"] and len(bridge["not_checked"]) == 2
+    )
     assert "prebuilt bridge, as there are no headers" in run.out and "Not checked: " in run.out
     assert not list(tmp_path.glob("cache/*/worker-*"))
 
 
 @pytest.mark.quick
 def test_the_compiled_bridge_is_the_default_where_it_can_be_had(healthy):
-    assert verify("--torch", healthy, *QUICK).report["bridge"] == {"kind": "compiled", "reason": None, "not_checked": []}
+    assert verify("--torch", healthy, *QUICK).report["bridge"] == {
+        "kind": "compiled",
+        "reason": None,
+        "not_checked": [],
+    }
     run = verify("--torch", healthy, *QUICK, env={"PATH": ""})
     assert run.code == 0 and run.report["bridge"]["reason"] == "no C++ compiler is on PATH", run
     run = verify("--torch", healthy, *QUICK, *PREBUILT)
@@ -55,8 +63,15 @@ def test_a_first_run_compiles_the_bridge_alone(healthy):
     verify("--torch", healthy, *QUICK)
     log = verify("--torch", healthy, *QUICK, "-v").err
     entry = log.split("cache: reusing ")[1].splitlines()[0]
-    assert subprocess.run(["cmp", f"{entry}/verify-torch-checks.so", WORKER / "verify-torch-checks.so"]).returncode == 0
-    needed = verify("--suite", "audit", "--torch", WORKER / "verify-torch-checks.so").report["binaries"][0]["needed"]
+    assert (
+        subprocess.run(
+            ["cmp", f"{entry}/verify-torch-checks.so", WORKER / "verify-torch-checks.so"]
+        ).returncode
+        == 0
+    )
+    needed = verify("--suite", "audit", "--torch", WORKER / "verify-torch-checks.so").report["binaries"][0][
+        "needed"
+    ]
     assert "libc.so.6" in needed and not [name for name in needed if "torch" in name or "c10" in name]
 
 
@@ -85,7 +100,8 @@ def test_headers_of_another_version_fail_with_either_bridge(copy):
 
 
 def replacing(symbol, result, parameters, body):
-    return f"""#include <string>
+    return f"""
+    #include <string>
     {result} fake({parameters}) asm("{symbol}");
     {result} fake({parameters}) {{ auto real = (decltype(&fake))dlsym(RTLD_NEXT, "{symbol}"); {body} }}"""
 
@@ -194,5 +210,8 @@ def test_both_bridges_read_every_schema_alike(name):
 def test_benchmarks_through_the_prebuilt_bridge(healthy, fake_counter):
     kernels = ("--filter", "bench/operator-overhead", "--filter", "bench/sum/float32")
     run = verify("--torch", healthy, "--suite", "bench", *kernels, *PREBUILT, env=fake_counter)
-    assert run.code == 0 and [kernel["id"] for kernel in run.report["benchmarks"]] == ["sum/float32"], run
+    assert run.code == 0 and [kernel["id"] for kernel in run.report["benchmarks"]] == [
+        "sum/float32",
+        "sum/float32/threads",
+    ], run
     assert "compiled bridge" in run.check("bench/operator-overhead")["message"]

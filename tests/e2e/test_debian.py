@@ -3,13 +3,13 @@
 import pytest
 from faults.copies import compile_fault
 
-from harness import DEBIAN, published, verify
+from harness import DEBIAN, published, verify, verify_with_both_bridges
 
 pytestmark = pytest.mark.quick
 
 
 def test_smoke_finds_the_real_fault_and_no_other(tmp_path):
-    run = verify("--torch", published(DEBIAN), "--reproducer", tmp_path)
+    run = verify_with_both_bridges("--torch", published(DEBIAN), "--reproducer", tmp_path)
     assert run.code == 1 and run.ids("fail") == ["blas/dot/complex64", "blas/dot/complex128"], run
     assert len(run.ids("pass", "vec/default/*")) > 250 and len(run.ids("pass", "tensor/*")) > 30
     assert "got 0+0i" in run.check("blas/dot/complex64")["message"] and "CBLAS" in run.out
@@ -32,7 +32,7 @@ def test_reference_blas_and_an_upstream_bug_are_warnings():
 )
 def test_a_planted_fault_is_caught_and_the_other_checks_run(tmp_path, body, words):
     compile_fault(f"GEMM(dgemm_, double) {{ {body} }}", tmp_path / "libfault.so")
-    run = verify(
+    run = verify_with_both_bridges(
         "--torch", published(DEBIAN), "--filter", "blas/gemm", env={"LD_PRELOAD": tmp_path / "libfault.so"}
     )
     assert run.ids("fail") == ["blas/gemm/float64"] and words in run.check("blas/gemm/float64")["message"], (

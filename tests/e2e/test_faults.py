@@ -7,6 +7,9 @@ from faults.catalogue import FAULTS, fault_named
 
 from harness import HAS_AVX2, verify, verify_with_both_bridges
 
+# These read memory that nothing wrote, so no two runs find just the same.
+UNREPEATABLE = ("gemm-reads-c-at-beta-0", "thread-ids-all-0")
+
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
 def test_fault_is_caught_and_explained(fault, copy, request):
@@ -15,12 +18,17 @@ def test_fault_is_caught_and_explained(fault, copy, request):
     if fault.environment:
         (copy.lib / "libsabotage.so").write_bytes(request.getfixturevalue("sabotage_library").read_bytes())
     fault.apply(copy)
-    run = verify_with_both_bridges("--torch", copy.path, "--suite", "smoke", env=fault.environment)
-    assert (run.code, run.report["verdict"]) == (1, "failed"), run
-    check = run.check(fault.check)
-    assert check["status"] == "fail" and fault.words in check["message"], run
-    assert check["fix"] and fault.check in check["rerun"]
-    assert run.out.count("\nFAIL ") <= 4, run
+    options = ("--torch", copy.path, "--suite", "smoke")
+    if fault.name in UNREPEATABLE:
+        runs = [verify(*options, "--bridge", kind) for kind in ("compiled", "prebuilt")]
+    else:
+        runs = [verify_with_both_bridges(*options, env=fault.environment)]
+    for run in runs:
+        assert (run.code, run.report["verdict"]) == (1, "failed"), run
+        check = run.check(fault.check)
+        assert check["status"] == "fail" and fault.words in check["message"], run
+        assert check["fix"] and fault.check in check["rerun"]
+        assert run.out.count("\nFAIL ") <= 4, run
 
 
 def test_every_check_in_the_worker_can_fail(sabotaged):
@@ -101,7 +109,9 @@ def test_a_waived_load_failure_verifies_nothing(copy):
 )
 def test_the_device_checks_pointed_at_the_cpu(sabotaged, operators, how, status, words):
     env = {"VERIFY_TORCH_DEVICE_CHECKS_ON_CPU": 1, "SABOTAGE_OPERATORS": operators, "SABOTAGE": how}
-    checks = verify_with_both_bridges("--torch", sabotaged, "--filter", "tensor/device/*", env=env).report["checks"]
+    checks = verify_with_both_bridges("--torch", sabotaged, "--filter", "tensor/device/*", env=env).report[
+        "checks"
+    ]
     assert len(checks) == 16
     assert [c["id"] for c in checks if c["status"] != status or words not in c["message"]] == []
 

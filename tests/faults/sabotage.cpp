@@ -65,3 +65,8 @@ TORCH_LIBRARY_IMPL(_, TESTING_ONLY_GenericMode, library) {
   library.fallback(torch::CppFunction::makeFromBoxedFunction<&intercept>());
   c10::impl::tls_set_dispatch_key_included(kKey, true);
 }
+
+// The prebuilt bridge starts a backward pass through this operator, and its inner calls are not to be spared.
+TORCH_LIBRARY_IMPL(aten, TESTING_ONLY_GenericMode, library) {
+  library.impl("_backward", torch::CppFunction::makeFallthrough());
+}
