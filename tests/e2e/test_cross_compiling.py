@@ -14,9 +14,9 @@ from harness import BUILD, MAC_WHEELS, ROOT, published, verify
 
 def zig_wrapper(folder, arch):
     script, arch = folder / "zig-c++", arch.replace("arm64", "aarch64")
-    script.write_text(
-        f'#!/bin/sh\nexec "{sys.executable}" -m ziglang c++ -target {arch}-macos -O0 -g0 -fno-sanitize=all "$@"\n'
-    )
+    compiler = f'"{sys.executable}" -m ziglang c++ -target {arch}-macos -g0 -fno-sanitize=all'
+    # Zig's linker knows no -bundle.
+    script.write_text(f'#!/bin/bash\nexec {compiler} "${{@/#-bundle/-shared}}" -O0\n')
     script.chmod(0o755)
     return script
 
@@ -39,7 +39,9 @@ def test_all_of_the_supervisor_compiles_for_macos(arch, tmp_path):
         entry["file"]
         for entry in json.loads((BUILD / "compile_commands.json").read_text())
         if "/tests/" not in entry["file"]
-        and " -g " not in entry["command"] and "vt_worker" not in entry["command"] and "vt-worker" not in entry["command"]  # the worker has a test of its own
+        and " -g " not in entry["command"]
+        and "vt_worker" not in entry["command"]
+        and "vt-worker" not in entry["command"]  # the worker has a test of its own
     ]
     assert len(units) > 12
     flags = ["-std=c++20", "-Wall", "-Werror", "-I", ROOT, "-I", ROOT / "include", "-isystem", tmp_path]
