@@ -4,7 +4,9 @@
 namespace vt {
 namespace {
 
-const Strings kHeaders{"ATen/ATen.h", "ATen/Parallel.h", "ATen/core/dispatch/Dispatcher.h", "cmath", "cstdlib", "iostream", "map"};
+const Strings kHeaders{"ATen/ATen.h", "ATen/Parallel.h", "ATen/core/dispatch/Dispatcher.h",
+                       "cmath",       "cstdlib",         "iostream",
+                       "map"};
 
 constexpr const char* kCppHelpers = R"(
 using Ints = std::vector<int64_t>;
@@ -255,9 +257,10 @@ std::string cpp_program(const Reproducer& reproducer) {
   const bool is_for_windows = reproducer.is_for_windows;
   const std::string& name = reproducer.name;
   const Strings commands =
-      is_for_windows ? Strings{fmt::format("cl {}.cpp {}", name, reproducer.compiler_flags), R"(set "PATH=%LIBTORCH%\lib;%PATH%")",
-                               command_line(reproducer, name + ".exe")}
-                     : Strings{fmt::format("c++ {0}.cpp -o {0} {1}", name, reproducer.compiler_flags), command_line(reproducer, "./" + name)};
+      is_for_windows ? Strings{fmt::format("cl {}.cpp {}", name, reproducer.compiler_flags),
+                               R"(set "PATH=%LIBTORCH%\lib;%PATH%")", command_line(reproducer, name + ".exe")}
+                     : Strings{fmt::format("c++ {0}.cpp -o {0} {1}", name, reproducer.compiler_flags),
+                               command_line(reproducer, "./" + name)};
   std::string text = opening_comment(reproducer, "//", commands) + '\n';
   for (const auto& header : kHeaders) text += "#include <" + header + ">\n";
   text += is_for_windows ? "#include <thread>\n" : "#include <unistd.h>\n";
@@ -267,7 +270,8 @@ std::string cpp_program(const Reproducer& reproducer) {
     text += "\n// The library calls exit(), which must not pass for success." +
             fmt::format(kGuard, "std::atexit(std::abort);");
   if (reproducer.ending == Ending::Hung)
-    text += fmt::format(kGuard, is_for_windows ? fmt::format(kWatchdog, kSecondsToHang) : fmt::format("alarm({});", kSecondsToHang));
+    text += fmt::format(kGuard, is_for_windows ? fmt::format(kWatchdog, kSecondsToHang)
+                                               : fmt::format("alarm({});", kSecondsToHang));
   if (reproducer.capability.empty() || is_for_windows) {
     text += "\nint main() {\n";
   } else {

@@ -23,7 +23,9 @@ std::string opening_comment(const Reproducer& reproducer, const std::string& mar
 
 std::string command_line(const Reproducer& reproducer, const std::string& command) {
   if (reproducer.is_for_windows)
-    return (reproducer.capability.empty() ? "" : "set \"ATEN_CPU_CAPABILITY=" + reproducer.capability + "\" && ") + command;
+    return (reproducer.capability.empty() ? ""
+                                          : "set \"ATEN_CPU_CAPABILITY=" + reproducer.capability + "\" && ") +
+           command;
   return (reproducer.capability.empty() ? "" : "ATEN_CPU_CAPABILITY=" + reproducer.capability + ' ') +
          (reproducer.launcher.empty() ? "" : reproducer.launcher + ' ') + command;
 }

@@ -173,10 +173,10 @@ std::string python_script(const Reproducer& reproducer) {
                         kSecondsToHang);
   const bool exits_early = reproducer.ending == Ending::Exited;
   if (exits_early) {
-    text +=
-        "import ctypes\n\n# The library calls exit(), which must not pass for success.\n";
-    text += reproducer.is_for_windows ? "libc = ctypes.CDLL(\"ucrtbase\")\nlibc._crt_atexit(libc.abort)\n\n"
-                                      : "libc = ctypes.CDLL(None)\nlibc.__cxa_atexit(libc.abort, None, None)\n\n";
+    text += "import ctypes\n\n# The library calls exit(), which must not pass for success.\n";
+    text += reproducer.is_for_windows
+                ? "libc = ctypes.CDLL(\"ucrtbase\")\nlibc._crt_atexit(libc.abort)\n\n"
+                : "libc = ctypes.CDLL(None)\nlibc.__cxa_atexit(libc.abort, None, None)\n\n";
   }
   text += "import torch\n\n";
   if (std::any_of(steps.begin(), steps.end(),

@@ -22,8 +22,9 @@ std::string compiler_flags(const Subject* subject) {
   if (subject == nullptr) return "-std=c++20 -ltorch -ltorch_cpu -lc10";
   // No quoting is safe in cmd.exe, so the build's path is left to the reader.
   if (subject->build.os == Os::Windows) {
-    return fmt::format(R"(/std:c++{} /EHsc /MD /bigobj /I"%LIBTORCH%\include" /link /LIBPATH:"%LIBTORCH%\lib" torch_cpu.lib c10.lib)",
-                       cxx_standard(*subject));
+    return fmt::format(
+        R"(/std:c++{} /EHsc /MD /bigobj /I"%LIBTORCH%\include" /link /LIBPATH:"%LIBTORCH%\lib" torch_cpu.lib c10.lib)",
+        cxx_standard(*subject));
   }
   const Layout& layout = subject->layout;
   // An archive's files are in the cache, which is no place to point at.

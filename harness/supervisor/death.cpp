@@ -68,7 +68,9 @@ bool is_wines_fault(const Death& death, const Target& target) {
 // PyTorch's own warnings are nearly always about some earlier check, and qemu's are about its CPU model.
 std::string without_notices(const std::string& output) {
   Strings lines = split(output, "\n");
-  std::erase_if(lines, [](const std::string& line) { return contains(line, "] Warning: ") || glob_matches("qemu-*: warning: *", line); });
+  std::erase_if(lines, [](const std::string& line) {
+    return contains(line, "] Warning: ") || glob_matches("qemu-*: warning: *", line);
+  });
   return join(lines, "\n");
 }
 

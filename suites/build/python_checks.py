@@ -25,11 +25,17 @@ def loaded_libtorches() -> set[str]:
         system, path = ctypes.WinDLL("kernel32"), ctypes.create_unicode_buffer(32768)
         system.GetModuleHandleW.restype = ctypes.c_void_p
         module = system.GetModuleHandleW("torch_cpu.dll")
-        return {path.value} if module and system.GetModuleFileNameW(ctypes.c_void_p(module), path, len(path)) else set()
+        return (
+            {path.value}
+            if module and system.GetModuleFileNameW(ctypes.c_void_p(module), path, len(path))
+            else set()
+        )
     if not os.path.exists("/proc/self/maps"):
         return set()
     with open("/proc/self/maps", "rb") as maps:
-        return {os.fsdecode(line[line.find(b"/") :].rstrip(b"\n")) for line in maps if b"/libtorch_cpu." in line}
+        return {
+            os.fsdecode(line[line.find(b"/") :].rstrip(b"\n")) for line in maps if b"/libtorch_cpu." in line
+        }
 
 
 def exchange_arrays(torch: ModuleType, numpy: ModuleType) -> str:

@@ -100,7 +100,9 @@ def test_what_dyld_says_of_signatures(copy, complaint, code, words):
 def test_references_no_wider_than_a_double_raise_no_false_alarm(name, tmp_path):
     """On Apple silicon, long double is a double. A program that lacks its checks compiles them."""
     for part in ("bin", "libexec", "share"):
-        shutil.copytree(BUILD / part, tmp_path / part, ignore=shutil.ignore_patterns("*-checks.so", "unit-tests"))
+        shutil.copytree(
+            BUILD / part, tmp_path / part, ignore=shutil.ignore_patterns("*-checks.so", "unit-tests")
+        )
     for seed in range(3):
         run = verify(
             *("--torch", published(name), "--seed", seed, "--bridge", "prebuilt"),

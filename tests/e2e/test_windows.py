@@ -7,7 +7,17 @@ import subprocess
 import zipfile
 
 import pytest
-from windows import Dll, exe_command, exe_environment, from_linux, package, unpacked, wheel, windows_path, with_exe
+from windows import (
+    Dll,
+    exe_command,
+    exe_environment,
+    from_linux,
+    package,
+    unpacked,
+    wheel,
+    windows_path,
+    with_exe,
+)
 
 from harness import HAS_AVX2, QUICK, ROOT, findings, processes_mentioning, published, verify, wait_until
 
@@ -37,14 +47,22 @@ def test_published_wheels(version):
         assert len(run.ids("pass", f"ops/{level}/*")) > 490 and len(run.ids("pass", f"vec/{level}/*")) > 300
     native = with_exe("--torch", build)
     in_worker = {name: found[0] for name, found in findings(run).items() if not name.startswith("build/")}
-    assert native.code == run.code and in_worker.items() <= {name: found[0] for name, found in findings(native).items()}.items(), native
+    assert (
+        native.code == run.code
+        and in_worker.items() <= {name: found[0] for name, found in findings(native).items()}.items()
+    ), native
 
 
 def test_the_real_illegal_instruction_of_2_7_0():
-    run = from_linux("--torch", unpacked("2.7.0") / "torch", "--cpu", "Haswell", "--filter", "ops/*/grid_sampler_2d")
+    run = from_linux(
+        "--torch", unpacked("2.7.0") / "torch", "--cpu", "Haswell", "--filter", "ops/*/grid_sampler_2d"
+    )
     assert run.code == 1 and run.ids("fail") == ["ops/avx2/grid_sampler_2d"], run
     check = run.check("ops/avx2/grid_sampler_2d")
-    assert "illegal instruction" in check["message"] and "grid_sampler_2d_cpu in torch_cpu.dll" in check["message"]
+    assert (
+        "illegal instruction" in check["message"]
+        and "grid_sampler_2d_cpu in torch_cpu.dll" in check["message"]
+    )
     assert "qemu" not in check["message"]
     code = subprocess.check_output(check["fix"].split("To see it: ")[1], shell=True, text=True)
     assert "zmm" in code or "\t62 " in code  # the prefix of AVX-512
@@ -57,14 +75,22 @@ def test_planted_faults_in_operators(program, torch, tmp_path):
     library.overwrite("dot", ILLEGAL)
     library.overwrite("outer", ENDLESS)
     library.overwrite("kron", b"\x31\xc0\x8b\x00")  # reads from address 0
-    checks = ("ops/default/ravel", "blas/dot/float32", "ops/default/outer", "ops/default/kron", "ops/default/gelu")
+    checks = (
+        "ops/default/ravel",
+        "blas/dot/float32",
+        "ops/default/outer",
+        "ops/default/kron",
+        "ops/default/gelu",
+    )
     run = program("--torch", torch, "--timeout", 8, *(f"--filter={name}" for name in checks))
     assert run.code == 1 and run.ids("pass", "ops/*") == ["ops/default/gelu"], run
     for name, words in zip(checks, ("differs", "illegal instruction", "hung", "access violation")):
         check = run.check(name)
         assert check["status"] == "fail" and words in check["message"] and check["fix"], run
         assert words == "differs" or "torch_cpu.dll at address" in check["message"], run
-    assert f"0x{0x180000000 + library.address_of('dot'):x} (at::native::dot)" in run.check(checks[1])["message"]
+    assert (
+        f"0x{0x180000000 + library.address_of('dot'):x} (at::native::dot)" in run.check(checks[1])["message"]
+    )
     assert not processes_mentioning(tmp_path.name + "/a b")
 
 
@@ -81,7 +107,9 @@ def test_faults_while_a_dll_starts(program, torch, code, words):
 def test_a_missing_dll_and_a_missing_function(program, torch):
     (torch / "lib/libiomp5md.dll").rename(torch / "away")
     run = program("--torch", torch, *QUICK)
-    assert run.code == 1 and "needs libiomp5md.dll, which is missing" in run.check("build/load")["message"], run
+    assert run.code == 1 and "needs libiomp5md.dll, which is missing" in run.check("build/load")["message"], (
+        run
+    )
     (torch / "away").rename(torch / "lib/libiomp5md.dll")
     (torch / "lib/c10.dll").unlink()
     shutil.copy(unpacked("2.2.2") / "torch/lib/c10.dll", torch / "lib")
@@ -142,10 +170,27 @@ def test_the_exes_reports_reproducers_and_benchmarks(torch, tmp_path):
     kernel = ("--torch", torch, "--filter", "bench/sum/float32")
     run = with_exe(*kernel, "--save-baseline", tmp_path / "é.json", "--history", tmp_path / "history")
     assert run.code == 0 and json.loads((tmp_path / "é.json").read_bytes()), run
-    run = with_exe(*kernel, "--baseline", torch.parent / ".." / ".." / tmp_path.name / "é.json", "--threshold", 500, "--history", tmp_path / "history")
+    run = with_exe(
+        *kernel,
+        "--baseline",
+        torch.parent / ".." / ".." / tmp_path.name / "é.json",
+        "--threshold",
+        500,
+        "--history",
+        tmp_path / "history",
+    )
     assert run.code == 0 and len((tmp_path / "history").read_bytes().splitlines()) == 2, run
     Dll(torch / "lib/torch_cpu.dll").divert("ravel", "flipud")
-    run = with_exe("--torch", torch, "--filter", "ops/default/ravel", "--reproducer", tmp_path / "é", "--junit", tmp_path / "é.xml")
+    run = with_exe(
+        "--torch",
+        torch,
+        "--filter",
+        "ops/default/ravel",
+        "--reproducer",
+        tmp_path / "é",
+        "--junit",
+        tmp_path / "é.xml",
+    )
     assert run.code == 1 and "<failure" in (tmp_path / "é.xml").read_text(), run
     assert "torch.ops.aten.ravel" in (tmp_path / "é/ops-default-ravel.py").read_text()
     program = (tmp_path / "é/ops-default-ravel.cpp").read_text()
@@ -155,7 +200,9 @@ def test_the_exes_reports_reproducers_and_benchmarks(torch, tmp_path):
 def test_no_worker_outlives_a_killed_exe(torch, tmp_path):
     Dll(torch / "lib/c10.dll").overwrite(None, ENDLESS)
     workers = lambda: set(processes_mentioning(tmp_path.name)) & set(processes_mentioning("-loader"))  # noqa: E731
-    with subprocess.Popen(exe_command("--torch", torch, "--timeout", 200), env=exe_environment()) as supervisor:
+    with subprocess.Popen(
+        exe_command("--torch", torch, "--timeout", 200), env=exe_environment()
+    ) as supervisor:
         try:
             wait_until(workers)
         finally:
@@ -168,10 +215,25 @@ def test_the_action_with_the_exe(torch, tmp_path):
     wrapper.write_text('#!/bin/sh\nexec "$WINE" "$EXE" "$@"\n')
     wrapper.chmod(0o755)
     wine, program = exe_command()
-    inputs = {"INPUT_PROGRAM": wrapper, "INPUT_TORCH": windows_path(torch), "INPUT_ARGS": "\n".join(QUICK), "WINE": wine, "EXE": program}
-    files = {"RUNNER_TEMP": tmp_path, "GITHUB_OUTPUT": tmp_path / "output", "GITHUB_STEP_SUMMARY": tmp_path / "summary"}
-    subprocess.run([ROOT / "scripts/action"], env=exe_environment({**inputs, **files}), check=True, timeout=600)
-    assert "verdict=verified" in (tmp_path / "output").read_text() and "under Wine" in (tmp_path / "summary").read_text()
+    inputs = {
+        "INPUT_PROGRAM": wrapper,
+        "INPUT_TORCH": windows_path(torch),
+        "INPUT_ARGS": "\n".join(QUICK),
+        "WINE": wine,
+        "EXE": program,
+    }
+    files = {
+        "RUNNER_TEMP": tmp_path,
+        "GITHUB_OUTPUT": tmp_path / "output",
+        "GITHUB_STEP_SUMMARY": tmp_path / "summary",
+    }
+    subprocess.run(
+        [ROOT / "scripts/action"], env=exe_environment({**inputs, **files}), check=True, timeout=600
+    )
+    assert (
+        "verdict=verified" in (tmp_path / "output").read_text()
+        and "under Wine" in (tmp_path / "summary").read_text()
+    )
 
 
 @pytest.mark.parametrize("arch", ["x86_64", "arm64"])
@@ -180,4 +242,6 @@ def test_the_zip_is_whole_and_has_nothing_of_microsofts(arch):
     programs = [binary for binary in run.report["binaries"] if not binary["path"].endswith(".a")]
     assert len(programs) == 7 and {binary["arch"] for binary in programs} == {arch}, run
     assert all(os.path.basename(binary["path"]).startswith("verify-torch") for binary in programs)
-    assert not [name for binary in programs for name in binary["needed"] if name.startswith(("lib", "vcruntime"))]
+    assert not [
+        name for binary in programs for name in binary["needed"] if name.startswith(("lib", "vcruntime"))
+    ]

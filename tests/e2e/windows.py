@@ -14,7 +14,15 @@ from pathlib import Path
 from harness import CACHE, ROOT, Run, environment, exclusively, published, verify
 
 WINE = "/usr/lib/wine/wine64"
-RUNTIME = ("ucrtbase", "vcruntime140", "vcruntime140_1", "msvcp140", "msvcp140_atomic_wait", "vcruntime140_threads", "vcomp140")
+RUNTIME = (
+    "ucrtbase",
+    "vcruntime140",
+    "vcruntime140_1",
+    "msvcp140",
+    "msvcp140_atomic_wait",
+    "vcruntime140_threads",
+    "vcomp140",
+)
 PREFIX = CACHE / "wine"
 
 
@@ -63,7 +71,13 @@ def exe():
 
 def wine_environment(native=RUNTIME):
     overrides = "mscoree,mshtml,winemenubuilder.exe=" + (f";{','.join(native)}=n" if native else "")
-    return {"WINEPREFIX": PREFIX, "WINEDEBUG": "-all", "WINEDLLOVERRIDES": overrides, "LC_ALL": "C.UTF-8", "DISPLAY": None}
+    return {
+        "WINEPREFIX": PREFIX,
+        "WINEDEBUG": "-all",
+        "WINEDLLOVERRIDES": overrides,
+        "LC_ALL": "C.UTF-8",
+        "DISPLAY": None,
+    }
 
 
 def install_windows():
@@ -85,7 +99,9 @@ def exe_command(*args):
 
 
 def exe_environment(changes=None):
-    return environment({**wine_environment(), "VERIFY_TORCH_CACHE": windows_path(CACHE / "of-exe"), **(changes or {})})
+    return environment(
+        {**wine_environment(), "VERIFY_TORCH_CACHE": windows_path(CACHE / "of-exe"), **(changes or {})}
+    )
 
 
 def with_exe(*args, env=None):
@@ -95,9 +111,19 @@ def with_exe(*args, env=None):
         command = exe_command(*args, *(() if args[0] == "report" else ("--json", report)))
         with out.open("wb") as stdout, err.open("wb") as stderr:
             code = subprocess.run(
-                command, env=exe_environment(env), stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr, timeout=900
+                command,
+                env=exe_environment(env),
+                stdin=subprocess.DEVNULL,
+                stdout=stdout,
+                stderr=stderr,
+                timeout=900,
             ).returncode
-        return Run(code, out.read_text(), err.read_text(), json.loads(report.read_bytes()) if report.exists() else None)
+        return Run(
+            code,
+            out.read_text(),
+            err.read_text(),
+            json.loads(report.read_bytes()) if report.exists() else None,
+        )
 
 
 class Dll:
@@ -105,7 +131,9 @@ class Dll:
 
     def __init__(self, path):
         self.path = Path(shutil.copy(path, f"{path}.own")).replace(path)
-        self.facts = subprocess.check_output(["llvm-readobj", "--file-headers", "--sections", "--coff-exports", path], text=True)
+        self.facts = subprocess.check_output(
+            ["llvm-readobj", "--file-headers", "--sections", "--coff-exports", path], text=True
+        )
 
     def number(self, pattern):
         return int(re.search(pattern, self.facts)[1], 16)
@@ -118,10 +146,14 @@ class Dll:
 
     def overwrite(self, function, code):
         code_section = r"(?s)Name: \.text .*?"
-        offset = self.number(code_section + r"PointerToRawData: (\w+)") - self.number(code_section + r"VirtualAddress: (\w+)")
+        offset = self.number(code_section + r"PointerToRawData: (\w+)") - self.number(
+            code_section + r"VirtualAddress: (\w+)"
+        )
         with open(self.path, "r+b") as file:
             file.seek(self.address_of(function) + offset)
             file.write(code)
 
     def divert(self, function, other):
-        self.overwrite(function, struct.pack("<Bi", 0xE9, self.address_of(other) - self.address_of(function) - 5))
+        self.overwrite(
+            function, struct.pack("<Bi", 0xE9, self.address_of(other) - self.address_of(function) - 5)
+        )

@@ -23,7 +23,9 @@ TEST(Schema, ParametersAndReturns) {
     text += (declared.is_keyword_only ? "*" : "") + declared.type + (declared.is_written ? "! " : " ") +
             declared.name + ';';
   }
-  EXPECT_EQ(text, "Tensor self;int[] stride;float[]? scales;str mode;Scalar alpha;bool[] mask;*int? dtype;*Tensor[]! out;");
+  EXPECT_EQ(text,
+            "Tensor self;int[] stride;float[]? scales;str mode;Scalar alpha;bool[] mask;*int? "
+            "dtype;*Tensor[]! out;");
   ASSERT_EQ(schema.returns.size(), 2);
   EXPECT_EQ(schema.returns[0].type + schema.returns[1].type, "Tensorint");
 }

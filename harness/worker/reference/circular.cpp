@@ -14,7 +14,26 @@ constexpr bool kLibraryReducesExactly = true;
 #endif
 
 // The binary digits of 1 / (2 pi), after a word of zeros.
-constexpr std::array<std::uint64_t, 20> kTurnsPerRadian{0, 0x28be60db9391054a, 0x7f09d5f47d4d3770, 0x36d8a5664f10e410, 0x7f9458eaf7aef158, 0x6dc91b8e909374b8, 0x01924bba82746487, 0x3f877ac72c4a69cf, 0xba208d7d4baed121, 0x3a671c09ad17df90, 0x4e64758e60d4ce7d, 0x272117e2ef7e4a0e, 0xc7fe25fff7816603, 0xfbcbc462d6829b47, 0xdb4d9fb3c9f2c26d, 0xd3d18fd9a797fa8b, 0x5d49eeb1faf97c5e, 0xcf41ce7de294a4ba, 0x9afed7ec47e35742, 0x1580cc11bf1edaea};
+constexpr std::array<std::uint64_t, 20> kTurnsPerRadian{0,
+                                                        0x28be60db9391054a,
+                                                        0x7f09d5f47d4d3770,
+                                                        0x36d8a5664f10e410,
+                                                        0x7f9458eaf7aef158,
+                                                        0x6dc91b8e909374b8,
+                                                        0x01924bba82746487,
+                                                        0x3f877ac72c4a69cf,
+                                                        0xba208d7d4baed121,
+                                                        0x3a671c09ad17df90,
+                                                        0x4e64758e60d4ce7d,
+                                                        0x272117e2ef7e4a0e,
+                                                        0xc7fe25fff7816603,
+                                                        0xfbcbc462d6829b47,
+                                                        0xdb4d9fb3c9f2c26d,
+                                                        0xd3d18fd9a797fa8b,
+                                                        0x5d49eeb1faf97c5e,
+                                                        0xcf41ce7de294a4ba,
+                                                        0x9afed7ec47e35742,
+                                                        0x1580cc11bf1edaea};
 
 // The 64 digits that follow the first `skipped` after the point.
 std::uint64_t digits_after(int skipped) {
@@ -44,10 +63,13 @@ ReducedAngle reduce_angle(double angle) {
                         (whole * digits_after(exponent + 128) >> 64U);
   const Fraction quarters = (turn + (Fraction{1} << 125U)) >> 126U;
   const auto rest = static_cast<__int128_t>(turn - (quarters << 126U));
-  return {static_cast<unsigned>(quarters), std::ldexp(static_cast<Real>(rest), -127) * std::numbers::pi_v<Real>};
+  return {static_cast<unsigned>(quarters),
+          std::ldexp(static_cast<Real>(rest), -127) * std::numbers::pi_v<Real>};
 }
 
-Real sine(Real angle) { return needs_reducing(angle) ? sine_after(angle < 0 ? 2 : 0, angle) : std::sin(angle); }
+Real sine(Real angle) {
+  return needs_reducing(angle) ? sine_after(angle < 0 ? 2 : 0, angle) : std::sin(angle);
+}
 Real cosine(Real angle) { return needs_reducing(angle) ? sine_after(1, angle) : std::cos(angle); }
 Real tangent(Real angle) { return needs_reducing(angle) ? sine(angle) / cosine(angle) : std::tan(angle); }
 

@@ -151,7 +151,8 @@ inline char*& memory_of(const IValue& tensor) { return field<char*>(storage_of(t
 //    are of subclasses of TensorImpl. All undefined ones are one object, which is not counted.
 //    Just before a table lies the way to its class's name. Tables themselves cannot be compared, since
 //    Microsoft's compiler gives each DLL its own.
-inline constexpr std::string_view kTensorClass = kIsMicrosoftAbi ? ".?AUTensorImpl@c10@@" : "N3c1010TensorImplE";
+inline constexpr std::string_view kTensorClass =
+    kIsMicrosoftAbi ? ".?AUTensorImpl@c10@@" : "N3c1010TensorImplE";
 inline bool is_plain_tensor(const void* impl) {
   const void* description = static_cast<const void* const*>(vtable_of(impl))[-1];
   if (!kIsMicrosoftAbi) return static_cast<const std::type_info*>(description)->name() == kTensorClass;

@@ -78,7 +78,8 @@ void prove_tensors() {
         12, "what a new tensor says of itself");
   prove(memory_of(tensor) == torch.float_data(&tensor), 5, "where a tensor keeps its memory");
   undefined_tensor = object_of(torch.grad(tensor.object()));
-  prove(is_plain_tensor(other.object()) && !is_plain_tensor(undefined_tensor) && undefined_tensor == object_of(torch.grad(other.object())),
+  prove(is_plain_tensor(other.object()) && !is_plain_tensor(undefined_tensor) &&
+            undefined_tensor == object_of(torch.grad(other.object())),
         6, "plain and undefined tensors");
   prove(is_instance(object_of(torch.default_cpu_generator()), torch.generator_vtable.address), 6,
         "a Generator");

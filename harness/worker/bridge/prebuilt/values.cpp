@@ -41,8 +41,8 @@ class ExportedValues final : public Values {
     switch (trait) {
       case Trait::Tensor: return true;
       case Trait::Readable:
-        return is_plain_tensor(impl_of(value)) &&
-               torch.device(impl_of(value)).type == kCpu && !torch.is_zerotensor(ref_to(value));
+        return is_plain_tensor(impl_of(value)) && torch.device(impl_of(value)).type == kCpu &&
+               !torch.is_zerotensor(ref_to(value));
       case Trait::LazilyConjugated: return torch.is_conj(ref_to(value));
       case Trait::LazilyNegated: return torch.is_neg(ref_to(value));
       case Trait::RequiresGrad: return torch.requires_grad(impl_of(value));
