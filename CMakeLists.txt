@@ -64,40 +64,29 @@ add_custom_command(
   VERBATIM)
 add_custom_target(verify_torch_includes DEPENDS includes-checked)
 
-# A library for a folder, named after its last part. ARGN holds the third-party libraries that it uses.
-function(verify_torch_layer folder)
-  get_filename_component(name "${folder}" NAME)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+# Two thirds of the time would go into the same headers and templates again and again, so each half of the
+# program is compiled as one file. As one whole it would take 2 GB, and leave a core idle.
+function(verify_torch_half name)
+  list(TRANSFORM ARGN APPEND "/*.cpp")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   list(FILTER sources EXCLUDE REGEX "main\\.cpp$|/harness/os/${verify_torch_other_system}/[^/]*$")
-  set(lower ${verify_torch_below_${folder}})
-  list(REMOVE_ITEM lower harness/protocol) # of which this side needs only headers
-  list(TRANSFORM lower REPLACE "^(.*/)?(.+)$" "verify_torch_\\2")
-  add_library(verify_torch_${name} STATIC ${sources})
-  # Most of the time goes into headers, so a layer is compiled as one file.
-  set_target_properties(verify_torch_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_include_directories(verify_torch_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
-  target_link_libraries(verify_torch_${name} PUBLIC ${lower} PRIVATE ${ARGN})
-  add_dependencies(verify_torch_${name} verify_torch_includes)
+  add_library(${name} STATIC ${sources})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name} PRIVATE nlohmann_json::nlohmann_json)
+  if(WIN32 AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    target_compile_options(${name} PRIVATE -Wa,-mbig-obj)
+  endif()
+  add_dependencies(${name} verify_torch_includes)
 endfunction()
 
-verify_torch_layer(harness/model verify_torch_utfcpp verify_torch_xxhash)
-target_link_libraries(verify_torch_model PUBLIC spdlog::spdlog) # for the fmt that it brings
-verify_torch_layer(harness/os Threads::Threads verify_torch_hashes)
-verify_torch_layer(probes LibArchive::LibArchive nlohmann_json::nlohmann_json Threads::Threads)
-verify_torch_layer(harness/report nlohmann_json::nlohmann_json pugixml::pugixml)
-verify_torch_layer(harness/toolchain)
-verify_torch_layer(harness/supervisor nlohmann_json::nlohmann_json)
-verify_torch_layer(harness/reproducer nlohmann_json::nlohmann_json)
-verify_torch_layer(suites/expect)
-verify_torch_layer(suites/audit)
-verify_torch_layer(suites/build nlohmann_json::nlohmann_json)
-verify_torch_layer(suites/extension)
-verify_torch_layer(suites/ops)
-verify_torch_layer(suites/ctest nlohmann_json::nlohmann_json)
-verify_torch_layer(suites/bench nlohmann_json::nlohmann_json verify_torch_boost_math)
-verify_torch_layer(harness/app CLI11::CLI11)
+verify_torch_half(verify_torch_base harness/model harness/os probes harness/toolchain harness/supervisor suites/expect
+                  suites/audit suites/extension)
+target_link_libraries(verify_torch_base PUBLIC spdlog::spdlog # for the fmt that it brings
+                      PRIVATE verify_torch_utfcpp verify_torch_xxhash verify_torch_hashes LibArchive::LibArchive Threads::Threads)
+verify_torch_half(verify_torch_app harness/report harness/reproducer suites/build suites/ops suites/ctest suites/bench harness/app)
+target_link_libraries(verify_torch_app PUBLIC verify_torch_base PRIVATE pugixml::pugixml verify_torch_boost_math CLI11::CLI11)
 target_compile_definitions(verify_torch_app PRIVATE VT_VERSION="${PROJECT_VERSION}")
-target_compile_definitions(verify_torch_report PRIVATE VT_VERSION="${PROJECT_VERSION}")
 
 # The build folder has the layout of an installation, so the program finds its files one way.
 add_executable(verify-torch harness/app/main.cpp)

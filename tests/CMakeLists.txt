@@ -15,7 +15,7 @@ target_link_libraries(unit-tests PRIVATE verify_torch_app GTest::gmock_main)
 add_test(NAME unit COMMAND unit-tests)
 
 add_executable(print-bound-blas tools/print_bound_blas.cpp)
-target_link_libraries(print-bound-blas PRIVATE verify_torch_probes)
+target_link_libraries(print-bound-blas PRIVATE verify_torch_base)
 
 add_executable(print-signatures tools/print_signatures.cpp)
 target_include_directories(print-signatures PRIVATE "${PROJECT_SOURCE_DIR}")

@@ -39,7 +39,7 @@ bool is_trusted(const Benchmark& one, const Report& report) {
 }
 
 // Some kernels, and the slowdown in percent that is ruled out in them all.
-struct Bound {
+struct Limit {
   std::size_t kernels = 0;
   double percent = 0;
 
@@ -51,8 +51,8 @@ struct Bound {
   }
 };
 
-Bound bound_of(const Report& report, const std::function<bool(const Benchmark&)>& belongs) {
-  Bound bound;
+Limit bound_of(const Report& report, const std::function<bool(const Benchmark&)>& belongs) {
+  Limit bound;
   for (const auto& one : report.benchmarks) {
     if (is_trusted(one, report) && belongs(one))
       bound = {bound.kernels + 1, std::max(bound.percent, 100 * (one.interval.high - 1))};
@@ -117,7 +117,7 @@ bool decided_nothing(const Report& report) {
 }
 
 std::optional<double> slowdown_ruled_out(const Report& report) {
-  const Bound cleared = bound_of(report, is_cleared);
+  const Limit cleared = bound_of(report, is_cleared);
   return cleared.kernels > 0 ? std::optional(cleared.percent) : std::nullopt;
 }
 
@@ -126,9 +126,9 @@ std::string describe_sensitivity(const Report& report) {
   const auto cleared_by = [&](Measure measure) {
     return bound_of(report, [&](const Benchmark& one) { return is_cleared(one) && one.ratio_of == measure; });
   };
-  const Bound counted = cleared_by(Measure::Instructions);
-  const Bound timed = cleared_by(Measure::Time);
-  const Bound doubtful =
+  const Limit counted = cleared_by(Measure::Instructions);
+  const Limit timed = cleared_by(Measure::Time);
+  const Limit doubtful =
       bound_of(report, [](const Benchmark& one) { return one.change == Change::Inconclusive; });
   Strings parts;
   if (counted.kernels > 0)

@@ -7,9 +7,9 @@ namespace {
 
 // The worker shared its memory with a broken library. What it wrote goes into source code, so
 // nothing is accepted but plain words and numbers.
-class Line {
+class RecordedLine {
  public:
-  explicit Line(const std::string& line) : json_(nlohmann::json::parse(line)) {}
+  explicit RecordedLine(const std::string& line) : json_(nlohmann::json::parse(line)) {}
 
   [[nodiscard]] std::string text(const char* key) const { return json_.value(key, ""); }
   [[nodiscard]] Strings texts(const char* key) const { return json_.value(key, Strings()); }
@@ -38,7 +38,7 @@ class Line {
   nlohmann::json json_;
 };
 
-Step step_of(const Line& line, Step::Action action) {
+Step step_of(const RecordedLine& line, Step::Action action) {
   using enum Step::Action;
   Step step{.action = action,
             .name = action == Opaque ? line.text("name") : line.word("name"),
@@ -55,7 +55,7 @@ Step step_of(const Line& line, Step::Action action) {
   return step;
 }
 
-void take_finding(const Line& line, const std::string& event, Recording& recording) {
+void take_finding(const RecordedLine& line, const std::string& event, Recording& recording) {
   auto& finding = recording.finding;
   if (event == recording::kDisagreement)
     finding = Disagreement{line.word("tensor"), line.word("other"), line.word("dtype"), line.word("index"),
@@ -81,7 +81,7 @@ void take_finding(const Line& line, const std::string& event, Recording& recordi
         {std::stoul(line.text("index")), line.word("low"), line.word("high"), line.word("actual")});
 }
 
-void take(const Line& line, Recording& recording) {
+void take(const RecordedLine& line, Recording& recording) {
   using enum Step::Action;
   static const std::map<std::string, Step::Action> actions{
       {recording::kInput, Input},       {recording::kCall, Call},     {recording::kRequireGrad, RequireGrad},
@@ -118,7 +118,7 @@ bool Input::is_contiguous() const {
 
 Recording read_recording(const std::string& lines) try {
   Recording recording;
-  for (const auto& line : split(lines, "\n")) take(Line(line), recording);
+  for (const auto& line : split(lines, "\n")) take(RecordedLine(line), recording);
   return recording;
 } catch (const std::exception&) {
   throw NoReproducer("the library corrupted the record of its calls");

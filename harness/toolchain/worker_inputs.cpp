@@ -11,7 +11,7 @@ namespace {
 const std::string kInLibtorch = "libtorch:";
 std::string beside_checks_file(std::size_t index) { return "checks" + std::to_string(index + 1) + ':'; }
 
-std::string folder_of(const std::string& checks_file) {
+std::string folder_of_checks(const std::string& checks_file) {
   return absolute_path(checks_file).parent_path() / "";
 }
 
@@ -26,7 +26,7 @@ std::string name_of_input(const Subject& subject, const WorkerOptions& options, 
   if (part.name == "bridge") return "";
   const Strings& checks = options.own_checks;
   for (std::size_t i = 0; i < checks.size(); ++i) {
-    if (const std::string folder = folder_of(checks[i]); file.starts_with(folder))
+    if (const std::string folder = folder_of_checks(checks[i]); file.starts_with(folder))
       return beside_checks_file(i) + file.substr(folder.size());
   }
   return file;
@@ -39,7 +39,7 @@ std::optional<fs::path> find_input(const Subject& subject, const WorkerOptions& 
   if (name.starts_with(kInLibtorch)) return subject.layout.find_header(relative);
   const Strings& checks = options.own_checks;
   for (std::size_t i = 0; i < checks.size(); ++i) {
-    if (name.starts_with(beside_checks_file(i))) return folder_of(checks[i]) + relative;
+    if (name.starts_with(beside_checks_file(i))) return folder_of_checks(checks[i]) + relative;
   }
   return std::nullopt;
 }

@@ -7,7 +7,9 @@
 namespace vt {
 namespace {
 
-bool is_number(const std::string& text) { return text.find_first_not_of("0123456789") == std::string::npos; }
+bool has_only_digits(const std::string& text) {
+  return text.find_first_not_of("0123456789") == std::string::npos;
+}
 
 void add_tags(std::vector<PlatformTag>& tags, const std::string& dotted) {
   for (const auto& text : split(dotted, ".")) {
@@ -20,7 +22,7 @@ void add_tags(std::vector<PlatformTag>& tags, const std::string& dotted) {
 std::string python_of_tag(const Strings& fields) {
   if (fields.size() < 3) return "";
   const std::string& python = fields[fields.size() - 3];
-  const bool is_for_one = glob_matches("cp3*", python) && is_number(python.substr(2)) &&
+  const bool is_for_one = glob_matches("cp3*", python) && has_only_digits(python.substr(2)) &&
                           !contains(fields[fields.size() - 2], "abi3");
   return is_for_one ? "3." + python.substr(3) : "";
 }
@@ -56,8 +58,8 @@ PlatformTag parse_platform_tag(const std::string& text) {
   if (parts.size() < 2) return {text, "", "", {}};
   if (legacy.contains(parts[0])) return {text, "manylinux", legacy.at(parts[0]), arch_from(1)};
   if (parts[0] == "linux" || parts[0] == "win") return {text, parts[0], "", arch_from(1)};
-  if (is_one_of(parts[0], {"macosx", "manylinux", "musllinux"}) && parts.size() > 3 && is_number(parts[1]) &&
-      is_number(parts[2])) {
+  if (is_one_of(parts[0], {"macosx", "manylinux", "musllinux"}) && parts.size() > 3 &&
+      has_only_digits(parts[1]) && has_only_digits(parts[2])) {
     return {text, parts[0], parts[1] + '.' + parts[2], arch_from(3)};
   }
   return {text, "", "", {}};

@@ -42,10 +42,11 @@ void read_windows_command(const Script& script, const Line& line, const Word& ex
   if (is_one_of(program, {"remove-item", "rm", "del", "ri"}) && contains(lower(line.text), "env:"))
     script.reader.state.cast_doubt(split(upper(line.text), " \t\"':\\,"),
                                    "it is removed at " + script.place(line.number));
-  const Step step = step_of(words);
+  const BuildStep step = step_of(words);
   const Assignments own =
-      step == Step::Other ? Assignments()
-                          : cmake_definitions({"", expanded.text, script.place(line.number), expanded.doubt});
+      step == BuildStep::Other
+          ? Assignments()
+          : cmake_definitions({"", expanded.text, script.place(line.number), expanded.doubt});
   const bool prints =
       is_one_of(program, {"echo", "write-host"}) && line.text.find_first_of(">|") == std::string::npos;
   script.reader.state.note_mentions({line.text, script.file, line.number, prints}, own, scope);

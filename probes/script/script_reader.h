@@ -20,7 +20,7 @@ class ScriptReader {
   [[nodiscard]] ScriptFacts facts() const { return {state.settings(), unread_files_}; }
 
   ScriptState state;
-  std::map<std::string, Step> functions;  // and the likeliest build in each
+  std::map<std::string, BuildStep> functions;  // and the likeliest build in each
 
  private:
   const ScriptContext& context_;

@@ -39,7 +39,7 @@ ScriptState::Key* ScriptState::key_of(const std::string& name) {
   if (key.empty()) return nullptr;
   if (!is_one_of(key, named_keys_)) named_keys_.push_back(key);
   const auto [entry, is_new] = keys_.try_emplace(key);
-  if (is_new && likeliest_ != Step::Other) entry->second.at_builds.emplace_back();
+  if (is_new && likeliest_ != BuildStep::Other) entry->second.at_builds.emplace_back();
   return &entry->second;
 }
 
@@ -83,7 +83,7 @@ void ScriptState::assign(const Assignment& assignment, const Scope& scope) {
   set_variable(assignment, scope);
 }
 
-void ScriptState::run(Step step, const Assignments& own, const Scope& scope) {
+void ScriptState::run(BuildStep step, const Assignments& own, const Scope& scope) {
   std::map<const Key*, Assignment> given;
   for (const auto& assignment : own) {
     for (const auto& each : with_cmake_definitions(assignment)) {
@@ -91,10 +91,10 @@ void ScriptState::run(Step step, const Assignments& own, const Scope& scope) {
       if (key == nullptr) continue;
       key->elsewhere.push_back(doubted(each, scope.doubt));
       given[key] = key->elsewhere.back();
-      step = std::max(step, Step::MayBuild);
+      step = std::max(step, BuildStep::MayBuild);
     }
   }
-  if (scope.is_deferred || step == Step::Other || step < likeliest_) return;
+  if (scope.is_deferred || step == BuildStep::Other || step < likeliest_) return;
   for (auto& [name, key] : keys_) {
     for (const auto& earlier :
          step > likeliest_ ? std::exchange(key.at_builds, {}) : decltype(key.at_builds)()) {
@@ -115,7 +115,7 @@ void ScriptState::run(Step step, const Assignments& own, const Scope& scope) {
 }
 
 void ScriptState::start_stage(const std::string& source) {
-  run(Step::MayBuild, {}, {});
+  run(BuildStep::MayBuild, {}, {});
   cast_doubt({"*"}, "it is set in one stage of the image, and another starts at " + source);
 }
 
@@ -154,7 +154,7 @@ std::optional<Assignment> ScriptState::resolve(const Key& key) const {
     const bool has_value = seen && (!seen->value.empty() || !seen->doubt.empty());
     if (has_value) values.push_back(*seen);
     // A command that only may be the build may also prepare it.
-    is_missing_from_a_build = is_missing_from_a_build || (!has_value && likeliest_ > Step::MayBuild);
+    is_missing_from_a_build = is_missing_from_a_build || (!has_value && likeliest_ > BuildStep::MayBuild);
   }
   const bool is_unset = key.current && key.current->value.empty() && key.current->doubt.empty();
   if (key.current && !is_unset && (key.is_set_since_build || key.at_builds.empty()))

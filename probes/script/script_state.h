@@ -33,7 +33,7 @@ class ScriptState {
   // For the rest of the script.
   void assign(const Assignment& assignment, const Scope& scope);
   // A command, and the values that are given to it alone.
-  void run(Step step, const Assignments& own, const Scope& scope);
+  void run(BuildStep step, const Assignments& own, const Scope& scope);
   // From here on, the values that the script gave to variables with such names may be gone.
   void cast_doubt(const Strings& patterns, const std::string& doubt);
   // A later stage of a Docker image, which may or may not start from the one before it.
@@ -64,7 +64,7 @@ class ScriptState {
   std::set<std::string> changed_by_functions_;
   std::map<std::string, Key> keys_;
   Strings named_keys_;  // in the script's order
-  Step likeliest_ = Step::Other;
+  BuildStep likeliest_ = BuildStep::Other;
 };
 
 }  // namespace vt

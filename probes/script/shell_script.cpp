@@ -72,7 +72,7 @@ class ShellReader {
     block.is_only_a_subshell = closer == ")" && scope_of_own_values().doubt.empty();
     if (!next_function_.empty()) {
       block = {closer, {"it is set inside a function", true}, std::exchange(next_function_, "")};
-      script_.reader.functions[block.function] = Step::Other;
+      script_.reader.functions[block.function] = BuildStep::Other;
     }
     if (block.scope.doubt.empty()) block.scope.doubt = doubt;
     blocks_.push_back(block);
@@ -246,12 +246,12 @@ class ShellReader {
       next_function_ = invocation.program();
     const std::string program = command.end == CommandEnd::FunctionName ? "" : invocation.program();
     const auto function = script_.reader.functions.find(program);
-    const Step step = function != script_.reader.functions.end() ? function->second
-                      : program.empty()                          ? Step::Other
-                                                                 : step_of(invocation.texts());
+    const BuildStep step = function != script_.reader.functions.end() ? function->second
+                           : program.empty()                          ? BuildStep::Other
+                                                                      : step_of(invocation.texts());
     // Definitions may also stand alone, in a file of arguments.
     const bool runs = !program.empty() && !program.starts_with("-D");
-    if (step != Step::Other || !runs) {
+    if (step != BuildStep::Other || !runs) {
       for (auto& each : definitions_in(invocation.words)) invocation.assignments.push_back(std::move(each));
     }
     for (const auto& assignment : runs ? Assignments() : invocation.assignments) {
@@ -265,7 +265,7 @@ class ShellReader {
       state_.note_mentions({text, script_.file, line, prints}, invocation.assignments, scope());
     if (runs) state_.run(step, invocation.assignments, scope_of_own_values());
     if (!blocks_.empty() && !blocks_.back().function.empty()) {
-      Step& of_function = script_.reader.functions[blocks_.back().function];
+      BuildStep& of_function = script_.reader.functions[blocks_.back().function];
       of_function = std::max(of_function, step);
     }
     read_end(command, invocation.texts());

@@ -20,16 +20,16 @@ bool builds_python_package(const Strings& words) {
 
 }  // namespace
 
-Step step_of(const Strings& words) {
-  if (words.empty()) return Step::Other;
+BuildStep step_of(const Strings& words) {
+  if (words.empty()) return BuildStep::Other;
   const std::string program = replace_all(lower(file_name(words[0])), ".exe", "");
   if (is_one_of(program, {"echo", "printf", "sed", "grep", "cat", "cp", "mv", "git", "patch", "[", "[[",
                           "test", "which", "command", "chmod", "rm", "ls"}))
-    return Step::Other;
-  if (builds_python_package(words)) return Step::Builds;
+    return BuildStep::Other;
+  if (builds_python_package(words)) return BuildStep::Builds;
   if (any_glob_matches({"*cmake", "cmake3"}, program))
-    return has_word(words, {"--build", "--install", "--version", "-E", "-P"}) ? Step::MayBuild
-                                                                              : Step::Configures;
+    return has_word(words, {"--build", "--install", "--version", "-E", "-P"}) ? BuildStep::MayBuild
+                                                                              : BuildStep::Configures;
   const bool may_build =
       words[0].starts_with("./") || words[0].find(kUnknownPart) != std::string::npos ||
       any_glob_matches({"*make", "ninja", "*sh", "*.bat", "*.py", "python*", "docker", "podman", "*build*"},
@@ -37,7 +37,7 @@ Step step_of(const Strings& words) {
       (words.size() > 1 &&
        has_word({words[1], words[std::min<std::size_t>(2, words.size() - 1)]}, {"build", "cmake"}) &&
        !is_preparation(words));
-  return may_build ? Step::MayBuild : Step::Other;
+  return may_build ? BuildStep::MayBuild : BuildStep::Other;
 }
 
 bool is_preparation(const Strings& words) {

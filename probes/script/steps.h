@@ -5,9 +5,9 @@
 namespace vt {
 
 // How likely a command is to be the one that builds PyTorch, the least likely first.
-enum class Step { Other, MayBuild, Configures, Builds };
+enum class BuildStep { Other, MayBuild, Configures, Builds };
 
-Step step_of(const Strings& words);
+BuildStep step_of(const Strings& words);
 
 // Whether `command && next` only means "stop on an error", and is no condition on `next`.
 bool is_preparation(const Strings& words);

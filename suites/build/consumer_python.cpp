@@ -8,7 +8,7 @@ namespace vt {
 namespace {
 
 constexpr double kImportTimeout = 120;  // with no .pyc files and a cold disk
-constexpr double kCompileTimeout = 600;
+constexpr double kTorchCompileTimeout = 600;
 const std::string kPythonPrefix = "build/python/";
 
 std::string remedy_for_python(const std::string& name) {
@@ -70,7 +70,8 @@ struct PythonRun {
     Strings words{find_program(python), subject.installation.sources() / "suites/build/python_checks.py",
                   subject.layout.cpu_library};
     words.insert(words.end(), names.begin(), names.end());
-    const double timeout = subject.target.timeout(names[0] == "compile" ? kCompileTimeout : kImportTimeout);
+    const double timeout =
+        subject.target.timeout(names[0] == "compile" ? kTorchCompileTimeout : kImportTimeout);
     // A library may print on and on, after the answer too.
     StringMap answers;
     const Outcome outcome =

@@ -10,12 +10,12 @@
 namespace vt {
 namespace {
 
-struct Finding {
+struct Judgement {
   bool met;
   std::string evidence;  // continues "the build ..."
   std::string fix{};
 };
-using Answer = std::optional<Finding>;
+using Answer = std::optional<Judgement>;
 
 const std::string kFromClean = "rebuild from clean: an old CMakeCache.txt overrides the environment";
 
@@ -25,7 +25,7 @@ Answer judge_switch(const Switch& option, bool wanted, const Build& build) {
   const std::string vendor = blas_vendor(build);
   if (option.key == std::string("USE_MKL") && wanted && !vendor.empty() && vendor != "MKL") {
     const bool overridden = seen->on;
-    return Finding{
+    return Judgement{
         .met = false,
         .evidence = seen->evidence + (overridden ? " but" : " and") + " uses " + vendor + " for BLAS",
         .fix = overridden ? "Another BLAS is linked or loaded ahead of MKL: remove it from the link line "
@@ -35,7 +35,7 @@ Answer judge_switch(const Switch& option, bool wanted, const Build& build) {
   const std::string cause = wanted && *option.when_lost != 0
                                 ? option.when_lost
                                 : "Read CMake's summary for why it changed the option";
-  return Finding{seen->on == wanted, seen->evidence, cause + ", then " + kFromClean + '.'};
+  return Judgement{seen->on == wanted, seen->evidence, cause + ", then " + kFromClean + '.'};
 }
 
 Answer judge_link(const LinkedOption& option, bool wanted, const Build& build) {
@@ -43,10 +43,10 @@ Answer judge_link(const LinkedOption& option, bool wanted, const Build& build) {
   if (!seen || (wanted && !seen->on && option.may_leave_no_trace)) return std::nullopt;
   // Its parts may have been asked for one by one.
   if (!wanted && seen->on && option.key == std::string("USE_SYSTEM_LIBS")) return std::nullopt;
-  return Finding{seen->on == wanted, seen->evidence,
-                 (wanted ? "Install the library with its development files, then "
-                         : "Read CMake's summary for what turned it on, then ") +
-                     kFromClean + '.'};
+  return Judgement{seen->on == wanted, seen->evidence,
+                   (wanted ? "Install the library with its development files, then "
+                           : "Read CMake's summary for what turned it on, then ") +
+                       kFromClean + '.'};
 }
 
 Answer judge_blas(const std::string& wanted, const Build& build) {
@@ -57,9 +57,9 @@ Answer judge_blas(const std::string& wanted, const Build& build) {
   // A generic build takes whichever libblas.so.3 is installed.
   const bool met =
       vendor == wanted || (wanted == "Generic" && (configured == "generic" || vendor == "reference"));
-  return Finding{met, "uses " + vendor + " for BLAS" + (file.empty() ? "" : " (" + file + ')'),
-                 "CMake falls back to another BLAS without an error. Put " + wanted +
-                     "'s prefix on CMAKE_PREFIX_PATH, then " + kFromClean + '.'};
+  return Judgement{met, "uses " + vendor + " for BLAS" + (file.empty() ? "" : " (" + file + ')'),
+                   "CMake falls back to another BLAS without an error. Put " + wanted +
+                       "'s prefix on CMAKE_PREFIX_PATH, then " + kFromClean + '.'};
 }
 
 Answer judge_build_type(const Expectation& expectation, const Build& build) {
@@ -69,13 +69,13 @@ Answer judge_build_type(const Expectation& expectation, const Build& build) {
   if (type.empty()) {
     const auto debug = parse_bool(value_or_empty(build.settings, "DEBUG"));
     if (expectation.key != "DEBUG" || !debug) return std::nullopt;
-    return Finding{*debug == (expectation.value == "1"), *debug ? "is a debug build" : "is no debug build",
-                   fix};
+    return Judgement{*debug == (expectation.value == "1"), *debug ? "is a debug build" : "is no debug build",
+                     fix};
   }
   const std::string meant = expectation.key == "DEBUG"        ? "debug"
                             : expectation.key == "BUILD_TYPE" ? lower(expectation.value)
                                                               : "relwithdebinfo";
-  return Finding{(lower(type) == meant) == (expectation.value != "0"), "has BUILD_TYPE=" + type, fix};
+  return Judgement{(lower(type) == meant) == (expectation.value != "0"), "has BUILD_TYPE=" + type, fix};
 }
 
 Answer judge_version(const std::string& wanted, const Build& build) {
@@ -87,10 +87,10 @@ Answer judge_version(const std::string& wanted, const Build& build) {
   const std::string version =
       numbers_of(build.settings.contains("PYTORCH_BUILD_VERSION") ? build.settings.at("PYTORCH_BUILD_VERSION")
                                                                   : build.version);
-  return Finding{(version + '.').starts_with(numbers_of(wanted) + '.'), "is version " + version,
-                 "This may not be the build that you made. Else set PYTORCH_BUILD_VERSION and "
-                 "PYTORCH_BUILD_NUMBER, then " +
-                     kFromClean + '.'};
+  return Judgement{(version + '.').starts_with(numbers_of(wanted) + '.'), "is version " + version,
+                   "This may not be the build that you made. Else set PYTORCH_BUILD_VERSION and "
+                   "PYTORCH_BUILD_NUMBER, then " +
+                       kFromClean + '.'};
 }
 
 Answer judge_architecture(const std::string& wanted, const Build& build,
@@ -98,10 +98,10 @@ Answer judge_architecture(const std::string& wanted, const Build& build,
   const std::string fix =
       "Set the compiler or CMAKE_OSX_ARCHITECTURES for the target, then " + kFromClean + '.';
   if (binaries.empty())
-    return build.arch.is_set() ? Finding{build.arch.name() == wanted, "is for " + build.arch.name(), fix}
+    return build.arch.is_set() ? Judgement{build.arch.name() == wanted, "is for " + build.arch.name(), fix}
                                : Answer();
   const Strings wrong = files_not_for(parse_arch(wanted), binaries);
-  return Finding{wrong.empty(), wrong.empty() ? "is for " + wanted : "has " + first_few(wrong), fix};
+  return Judgement{wrong.empty(), wrong.empty() ? "is for " + wanted : "has " + first_few(wrong), fix};
 }
 
 Answer judge_deployment_target(const std::string& wanted, const std::vector<Binary>& binaries) {
@@ -109,7 +109,7 @@ Answer judge_deployment_target(const std::string& wanted, const std::vector<Bina
                    [](const Binary& binary) { return binary.platform == "macos"; }))
     return std::nullopt;
   const Strings newer = files_needing_newer_macos(wanted, binaries);
-  return Finding{
+  return Judgement{
       newer.empty(),
       newer.empty() ? "needs no newer macOS"
                     : "has " + count_of(newer.size(), "file") + " for a newer macOS: " + first_few(newer),
@@ -120,9 +120,10 @@ Answer judge_tests(bool wanted, const std::vector<Binary>& binaries) {
   const std::string tests = describe_test_files(binaries);
   // Tests that were built need not have been shipped.
   if (binaries.empty() || (wanted && tests.empty())) return std::nullopt;
-  return Finding{wanted != tests.empty(), "ships " + (tests.empty() ? "no tests" : tests),
-                 "Files of an earlier build stay in torch/test, torch/bin and torch/lib: run git clean -xfd, "
-                 "then rebuild."};
+  return Judgement{
+      wanted != tests.empty(), "ships " + (tests.empty() ? "no tests" : tests),
+      "Files of an earlier build stay in torch/test, torch/bin and torch/lib: run git clean -xfd, "
+      "then rebuild."};
 }
 
 Answer answer(const Expectation& expectation, const Build& build, const std::vector<Binary>& binaries) {
@@ -136,18 +137,18 @@ Answer answer(const Expectation& expectation, const Build& build, const std::vec
   if (key == "MACOSX_DEPLOYMENT_TARGET") return judge_deployment_target(value, binaries);
   if (key == "BUILD_TEST") return judge_tests(value == "1", binaries);
   if (key == "_GLIBCXX_USE_CXX11_ABI" && build.abi.ends_with("cxx11")) {
-    return Finding{(build.abi == "cxx11") == (value == "1"), "exports symbols of the " + build.abi + " ABI",
-                   "Some toolchains (RHEL 7's devtoolset) ignore the flag, and PyTorch 2.7 dropped the old "
-                   "ABI. Use another, then " +
-                       kFromClean + '.'};
+    return Judgement{(build.abi == "cxx11") == (value == "1"), "exports symbols of the " + build.abi + " ABI",
+                     "Some toolchains (RHEL 7's devtoolset) ignore the flag, and PyTorch 2.7 dropped the old "
+                     "ABI. Use another, then " +
+                         kFromClean + '.'};
   }
   if (key == "ATEN_THREADING" && build.settings.contains(key)) {
-    return Finding{build.settings.at(key) == value, "has ATEN_THREADING=" + build.settings.at(key),
-                   "Without OpenMP, CMake takes the native pool. Install it, then " + kFromClean + '.'};
+    return Judgement{build.settings.at(key) == value, "has ATEN_THREADING=" + build.settings.at(key),
+                     "Without OpenMP, CMake takes the native pool. Install it, then " + kFromClean + '.'};
   }
   // PyTorch calls these two in their own way, and does not look at it.
   if (key == "PYTORCH_BLAS_USE_CBLAS_DOT" && is_one_of(blas_vendor(build), {"MKL", "Eigen"}))
-    return Finding{true, "uses " + blas_vendor(build) + ", to which it does not apply"};
+    return Judgement{true, "uses " + blas_vendor(build) + ", to which it does not apply"};
   for (const auto& option : switches()) {
     if (key == option.key) return judge_switch(option, value == "1", build);
   }

@@ -70,9 +70,9 @@ std::string key_on_command_line(const std::string& name) {
     if (aliases->contains(key)) key = aliases->at(key);
   }
   if (!is_one_of(key, known_keys())) {
-    const std::string near = suggestion(key, known_keys());
+    const std::string hint = suggestion(key, known_keys());
     throw Unverified("--expect: unknown key " + key +
-                     (!near.empty() ? near
+                     (!hint.empty() ? hint
                       : is_one_of("USE_" + key, known_keys())
                           ? " (did you mean USE_" + key + "?)"
                           : " (keys are PyTorch's USE_* options, BLAS, BUILD_TYPE, DEBUG, BUILD_TEST, "

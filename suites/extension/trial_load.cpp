@@ -27,13 +27,13 @@ except OSError as error:
 print('<done>', flush=True)
 )";
 
-struct Trial {
+struct LoadTrial {
   bool has_libtorch = false;
   std::string refusal{};
   std::optional<Death> death{};
 };
 
-Trial trial_in_worker(const Strings& files, const Subject& subject, const WorkerFiles& worker_files) {
+LoadTrial trial_in_worker(const Strings& files, const Subject& subject, const WorkerFiles& worker_files) {
   Launcher launcher(subject, worker_files);
   while (true) {
     Worker worker(launcher.command_to_load(files));
@@ -47,11 +47,11 @@ Trial trial_in_worker(const Strings& files, const Subject& subject, const Worker
   }
 }
 
-Trial trial_in_python(const Strings& files, const Subject& subject, const std::string& python) {
+LoadTrial trial_in_python(const Strings& files, const Subject& subject, const std::string& python) {
   Strings words{find_program(python), "-c", kLoadInPython};
   words.insert(words.end(), files.begin(), files.end());
   const double timeout = subject.target.timeout(kTrialTimeout);
-  Trial trial;
+  LoadTrial trial;
   bool is_done = false;
   const Outcome outcome =
       run_to_end(subject.target.command_in_own_arch(words), timeout, [&](std::string_view output) {
@@ -63,7 +63,7 @@ Trial trial_in_python(const Strings& files, const Subject& subject, const std::s
   return trial;
 }
 
-Result judge_trial(const Trial& trial, const std::string& library, const Subject& subject) {
+Result judge_trial(const LoadTrial& trial, const std::string& library, const Subject& subject) {
   if (!trial.has_libtorch)
     return {"", Status::Skip, library + " was not tried, since libtorch itself does not load"};
   if (trial.refusal.empty()) {

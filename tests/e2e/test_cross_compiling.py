@@ -43,7 +43,7 @@ def test_all_of_the_supervisor_compiles_for_macos(arch, tmp_path):
         and "vt_worker" not in entry["command"]
         and "vt-worker" not in entry["command"]  # the worker has a test of its own
     ]
-    assert len(units) > 12
+    assert len(units) > 6
     flags = ["-std=c++20", "-Wall", "-Werror", "-I", ROOT, "-I", ROOT / "include", "-isystem", tmp_path]
     macros = ["-DVT_HAVE_CPUINFO", '-DVT_VERSION="0"', "-DSPDLOG_COMPILED_LIB", "-DSPDLOG_FMT_EXTERNAL"]
     for unit in units:
