@@ -20,9 +20,17 @@ namespace {
 using Address = std::uintptr_t;
 using Text = std::array<char, 1000>;
 
+// Described at once, since a DLL that crashes as it starts is unloaded before the crash is reported.
+struct Frame {
+  Text library{};
+  std::array<char, 24> address{};
+  Text symbol{};
+  bool is_runtime = true;
+};
+
 struct Crash {
   DWORD status = 0;
-  std::array<Address, 32> frames{};
+  std::array<Frame, 32> frames{};
   std::size_t frame_count = 0;
   Text lacking{};  // the function that Wine does not have
 };
@@ -60,27 +68,6 @@ void leave_leaf(CONTEXT& context) {
 }
 #endif
 
-// A return address may already lie in the next function, so each is moved back into its call.
-void record_frames(CONTEXT context) {
-  last_crash.frame_count = 0;
-  for (Address& frame : last_crash.frames) {
-    const bool is_first = last_crash.frame_count == 0;
-    if (!is_first && module_at(counter_in(context)) == nullptr) return;
-    frame = counter_in(context) - (is_first ? 0 : 1);
-    ++last_crash.frame_count;
-    DWORD64 image = 0;
-    DWORD64 ignored = 0;
-    void* unused = nullptr;
-    if (auto* function = RtlLookupFunctionEntry(frame, &image, nullptr)) {
-      RtlVirtualUnwind(0, image, counter_in(context), function, &context, &unused, &ignored, nullptr);
-    } else if (is_first) {
-      leave_leaf(context);
-    } else {
-      return;
-    }
-  }
-}
-
 // Only an exported function has a name.
 const char* function_at(Address address, Address image) {
   DWORD64 ignored = 0;
@@ -110,24 +97,8 @@ Address preferred_base(const LDR_DATA_TABLE_ENTRY& module) {
   return has_headers ? headers_of(image).OptionalHeader.ImageBase : base_of(module);
 }
 
-void add_place(FixedEvent& event, Address address) {
-  const LDR_DATA_TABLE_ENTRY* module = module_at(address);
-  if (module == nullptr) return;
-  Text text{};
-  WideCharToMultiByte(CP_UTF8, 0, module->FullDllName.Buffer, -1, text.data(), text.size() - 1, nullptr,
-                      nullptr);
-  std::replace(text.begin(), text.end(), '\\', '/');
-  event.text("library",
-             &text[std::string_view(text.data()).starts_with(host_drive()) ? host_drive().size() : 0]);
-  std::snprintf(text.data(), text.size(), "0x%zx", address - base_of(*module) + preferred_base(*module));
-  event.text("address", text.data());
-  event.text("symbol", function_at(address, base_of(*module)));
-}
-
-bool is_runtime(Address address) {
-  const LDR_DATA_TABLE_ENTRY* module = module_at(address);
-  if (module == nullptr) return true;
-  const wchar_t* name = std::wcsrchr(module->FullDllName.Buffer, L'\\') + 1;
+bool is_runtime(const LDR_DATA_TABLE_ENTRY& module) {
+  const wchar_t* name = std::wcsrchr(module.FullDllName.Buffer, L'\\') + 1;
   const auto begins_name = [&](const wchar_t* start) {
     return _wcsnicmp(name, start, std::wcslen(start)) == 0;
   };
@@ -135,14 +106,58 @@ bool is_runtime(Address address) {
   return std::any_of(runtimes.begin(), runtimes.end(), begins_name);
 }
 
+void describe(Address address, Frame& frame) {
+  frame = {};
+  const LDR_DATA_TABLE_ENTRY* module = module_at(address);
+  if (module == nullptr) return;
+  WideCharToMultiByte(CP_UTF8, 0, module->FullDllName.Buffer, -1, frame.library.data(),
+                      frame.library.size() - 1, nullptr, nullptr);
+  std::replace(frame.library.begin(), frame.library.end(), '\\', '/');
+  std::snprintf(frame.address.data(), frame.address.size(), "0x%zx",
+                address - base_of(*module) + preferred_base(*module));
+  std::snprintf(frame.symbol.data(), frame.symbol.size(), "%s", function_at(address, base_of(*module)));
+  frame.is_runtime = is_runtime(*module);
+}
+
+// A return address may already lie in the next function, so each is moved back into its call.
+void record_frames(CONTEXT context) {
+  last_crash.frame_count = 0;
+  for (Frame& frame : last_crash.frames) {
+    const bool is_first = last_crash.frame_count == 0;
+    if (!is_first && module_at(counter_in(context)) == nullptr) return;
+    const Address address = counter_in(context) - (is_first ? 0 : 1);
+    describe(address, frame);
+    ++last_crash.frame_count;
+    DWORD64 image = 0;
+    DWORD64 ignored = 0;
+    void* unused = nullptr;
+    if (auto* function = RtlLookupFunctionEntry(address, &image, nullptr)) {
+      RtlVirtualUnwind(0, image, counter_in(context), function, &context, &unused, &ignored, nullptr);
+    } else if (is_first) {
+      leave_leaf(context);
+    } else {
+      return;
+    }
+  }
+}
+
+void add_place(FixedEvent& event, const Frame& frame) {
+  const std::string_view library = frame.library.data();
+  if (library.empty()) return;
+  event.text("library", &frame.library[library.starts_with(host_drive()) ? host_drive().size() : 0]);
+  event.text("address", frame.address.data());
+  event.text("symbol", frame.symbol.data());
+}
+
 [[noreturn]] void report_and_end() {
   static LONG reports = 0;
   if (InterlockedIncrement(&reports) > 1) Sleep(INFINITE);
-  const Address* const first = last_crash.frames.data();
-  const Address* const end = first + last_crash.frame_count;
+  const Frame* const first = last_crash.frames.data();
+  const Frame* const end = first + last_crash.frame_count;
   // abort() and memcpy() are never at fault, so their nearest caller is reported.
   const bool is_illegal = last_crash.status == windows_status::kIllegalInstruction;
-  const Address* blamed = is_illegal ? first : std::find_if_not(first, end, is_runtime);
+  const Frame* blamed =
+      is_illegal ? first : std::find_if(first, end, [](const Frame& frame) { return !frame.is_runtime; });
   if (blamed == end) blamed = first;
   if (!is_illegal && is_out_of_resources()) FixedEvent("out-of-resources").send();
   // Too large for a stack that has overflowed.
@@ -154,7 +169,7 @@ bool is_runtime(Address address) {
   event.text("activity", activity.data());
   add_place(event, *blamed);
   event.send();
-  for (const Address* frame = blamed; frame != end; ++frame) {
+  for (const Frame* frame = blamed; frame != end; ++frame) {
     new (&event) FixedEvent("frame");
     add_place(event, *frame);
     event.send();
@@ -183,7 +198,9 @@ LONG WINAPI on_any_exception(EXCEPTION_POINTERS* exception) {
                         status == windows_status::kMissingInWine;
   static LONG is_recording = 0;
   if (!is_error || InterlockedExchange(&is_recording, 1) != 0) return EXCEPTION_CONTINUE_SEARCH;
+  const DWORD last_error = GetLastError();
   record(*exception);
+  SetLastError(last_error);
   // After these, no handler is sure to be reached.
   if (status == windows_status::kStackOverflow || status == windows_status::kHeapCorruption ||
       status == windows_status::kMissingInWine)
