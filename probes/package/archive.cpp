@@ -7,6 +7,7 @@
 
 #include "harness/model/wording.h"
 #include "harness/os/interrupt.h"
+#include "harness/os/machine.h"
 #include "harness/os/names.h"
 
 namespace vt {
@@ -14,8 +15,21 @@ namespace {
 
 constexpr std::size_t kBlockSize = std::size_t{256} * 1024;
 
-std::string member_path(const char* raw) {
-  const std::string path = replace_all(raw == nullptr ? "" : raw, "\\", "/");
+// MinGW's C library has no UTF-8 locale, so on Windows libarchive keeps a name whole only as wide text.
+std::optional<std::string> name_in(archive_entry* entry, const char* (*narrow)(archive_entry*),
+                                   const wchar_t* (*wide)(archive_entry*)) {
+  if (const wchar_t* name = own_os() == Os::Windows ? wide(entry) : nullptr)
+    return fs::path(std::wstring(name)).string();
+  const char* name = narrow(entry);
+  return name == nullptr ? std::nullopt : std::optional<std::string>(name);
+}
+
+void read_names_as_utf8(archive* reader) {
+  if (own_os() == Os::Windows) archive_read_set_options(reader, "hdrcharset=UTF-8");
+}
+
+std::string member_path(const std::string& raw) {
+  const std::string path = replace_all(raw, "\\", "/");
   Strings parts = split(path, "/");
   std::erase(parts, ".");
   return (path.starts_with('/') ? "/" : "") + join(parts, "/");
@@ -68,6 +82,7 @@ ArchiveReader::ArchiveReader(const fs::path& file, ArchiveBudget& budget)
     : archive_(new_tarball_reader(), archive_read_free), budget_(budget) {
   archive_read_support_format_zip_seekable(archive_.get());  // by its central directory, as pip reads it
   archive_read_support_format_ar(archive_.get());
+  read_names_as_utf8(archive_.get());
   if (archive_read_open_filename(archive_.get(), file.string().c_str(), 65536) != ARCHIVE_OK) throw_damaged();
 }
 
@@ -84,6 +99,7 @@ ArchiveReader::ArchiveReader(ArchiveReader& outer, std::string prefix)
     source.paid_for_ -= count > 0 && !is_overlong ? count : 0;
     return count < 0 || is_overlong ? ARCHIVE_FATAL : count;
   };
+  read_names_as_utf8(archive_.get());
   if (archive_read_open(archive_.get(), &outer, nullptr, next_block, nullptr) != ARCHIVE_OK) throw_damaged();
 }
 
@@ -117,14 +133,15 @@ std::optional<Member> ArchiveReader::next_own_member() {
   budget_.spend(paid_for_, 1);
 
   Member member;
-  member.path = prefix_ + member_path(archive_entry_pathname(entry));
+  member.path =
+      prefix_ + member_path(name_in(entry, archive_entry_pathname, archive_entry_pathname_w).value_or(""));
   member.executable = (archive_entry_perm(entry) & 0111U) != 0;
-  if (const char* original = archive_entry_hardlink(entry)) {
+  if (const auto original = name_in(entry, archive_entry_hardlink, archive_entry_hardlink_w)) {
     member.type = Member::Type::HardLink;
-    member.target = prefix_ + member_path(original);
-  } else if (const char* target = archive_entry_symlink(entry)) {
+    member.target = prefix_ + member_path(*original);
+  } else if (const auto target = name_in(entry, archive_entry_symlink, archive_entry_symlink_w)) {
     member.type = Member::Type::SymbolicLink;
-    member.target = target;
+    member.target = *target;
   } else if (archive_entry_filetype(entry) == AE_IFREG) {
     member.type = Member::Type::File;
   } else if (archive_entry_filetype(entry) == AE_IFDIR) {

@@ -10,6 +10,13 @@
 namespace vt {
 namespace {
 
+// On Windows, libarchive would not take narrow text for UTF-8.
+void set_name(archive_entry* entry, const fs::path& path, void (*narrow)(archive_entry*, const char*),
+              void (*wide)(archive_entry*, const wchar_t*)) {
+  if (own_os() == Os::Windows) return wide(entry, path.wstring().c_str());
+  narrow(entry, path.string().c_str());
+}
+
 // libarchive's secure flags refuse to write through a link, or to a path with "..".
 class DiskWriter {
  public:
@@ -23,7 +30,7 @@ class DiskWriter {
                                                                          archive_entry_free);
     const bool is_folder = member.type == Member::Type::Folder;
     const bool is_link = member.type == Member::Type::SymbolicLink;
-    archive_entry_copy_pathname(entry.get(), (root_ / member.path).string().c_str());
+    set_name(entry.get(), root_ / member.path, archive_entry_copy_pathname, archive_entry_copy_pathname_w);
     // The archive's own permissions could make the cache impossible to clear.
     archive_entry_set_mode(entry.get(), (is_folder ? AE_IFDIR
                                          : is_link ? AE_IFLNK
@@ -31,7 +38,8 @@ class DiskWriter {
                                             (is_folder || member.executable ? 0777 : 0666));
     if (is_link) archive_entry_copy_symlink(entry.get(), member.target.c_str());
     if (member.type == Member::Type::HardLink)
-      archive_entry_copy_hardlink(entry.get(), (root_ / member.target).string().c_str());
+      set_name(entry.get(), root_ / member.target, archive_entry_copy_hardlink,
+               archive_entry_copy_hardlink_w);
     require(archive_write_header(disk_.get(), entry.get()) == ARCHIVE_OK);
     if (member.type == Member::Type::File) {
       reader.read_rest([&](std::string_view block) {

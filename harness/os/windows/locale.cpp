@@ -2,7 +2,7 @@
 
 namespace vt {
 
-// The program's manifest makes UTF-8 its code page for good.
+// MinGW's C library has no such locale. Wide names are used instead.
 Utf8Names::Utf8Names() : previous_(nullptr) {}
 Utf8Names::~Utf8Names() { previous_ = nullptr; }
 

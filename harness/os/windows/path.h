@@ -5,10 +5,12 @@
 
 #include <filesystem>
 #include <string>
+#include <type_traits>
 
 namespace vt::fs {
 
-using namespace std::filesystem;  // NOLINT(google-build-using-namespace)
+using std::filesystem::directory_iterator, std::filesystem::recursive_directory_iterator;
+using std::filesystem::file_time_type, std::filesystem::filesystem_error, std::filesystem::perms;
 
 class path : public std::filesystem::path {  // NOLINT(readability-identifier-naming)
   using Wide = std::filesystem::path;
@@ -46,22 +48,58 @@ class path : public std::filesystem::path {  // NOLINT(readability-identifier-na
   }
 };
 
-inline path absolute(const path& any) { return std::filesystem::absolute(any); }
-inline path temp_directory_path() { return std::filesystem::temp_directory_path(); }
-
-template <typename... Error>
-path read_symlink(const path& link, Error&... error) {
-  return std::filesystem::read_symlink(link, error...);
+// Text and standard paths become this path. The standard library would not take the text for UTF-8.
+template <typename T>
+decltype(auto) adapted(T&& value) {
+  if constexpr (std::is_convertible_v<T, path>) {
+    return path(std::forward<T>(value));
+  } else {
+    return std::conditional_t<std::is_lvalue_reference_v<T>, T, std::remove_reference_t<T>>(
+        std::forward<T>(value));
+  }
 }
 
-template <typename... Error>
-path canonical(const path& any, Error&... error) {
-  return std::filesystem::canonical(any, error...);
+template <typename Call>
+auto adapted_result(const Call& call) {
+  if constexpr (std::is_void_v<decltype(call())>) {
+    call();
+  } else {
+    return adapted(call());
+  }
 }
 
-template <typename... Error>
-path weakly_canonical(const path& any, Error&... error) {
-  return std::filesystem::weakly_canonical(any, error...);
-}
+#define VT_ADAPT(name)                                                                          \
+  template <typename... Arguments>                                                              \
+  auto name(Arguments&&... arguments) {                                                         \
+    return adapted_result(                                                                      \
+        [&] { return std::filesystem::name(adapted(std::forward<Arguments>(arguments))...); }); \
+  }
+VT_ADAPT(absolute)
+VT_ADAPT(canonical)
+VT_ADAPT(copy_file)
+VT_ADAPT(create_directories)
+VT_ADAPT(create_directory)
+VT_ADAPT(create_directory_symlink)
+VT_ADAPT(create_symlink)
+VT_ADAPT(current_path)
+VT_ADAPT(equivalent)
+VT_ADAPT(exists)
+VT_ADAPT(file_size)
+VT_ADAPT(is_character_file)
+VT_ADAPT(is_directory)
+VT_ADAPT(is_fifo)
+VT_ADAPT(is_regular_file)
+VT_ADAPT(is_symlink)
+VT_ADAPT(last_write_time)
+VT_ADAPT(permissions)
+VT_ADAPT(read_symlink)
+VT_ADAPT(remove)
+VT_ADAPT(remove_all)
+VT_ADAPT(rename)
+VT_ADAPT(status)
+VT_ADAPT(symlink_status)
+VT_ADAPT(temp_directory_path)
+VT_ADAPT(weakly_canonical)
+#undef VT_ADAPT
 
 }  // namespace vt::fs
