@@ -69,8 +69,8 @@ Handle new_job() {
 }
 
 // The child inherits these three and no others, which another thread may have made for its own child.
-PROCESS_INFORMATION start_suspended(const fs::path& program, const Command& command,
-                                    std::array<HANDLE, 3> streams) {
+PROCESS_INFORMATION start_in_job(const fs::path& program, const Command& command, HANDLE job,
+                                 std::array<HANDLE, 3> streams) {
   STARTUPINFOEXW start{};
   start.StartupInfo = {.cb = sizeof start,
                        .dwFlags = STARTF_USESTDHANDLES,
@@ -78,20 +78,22 @@ PROCESS_INFORMATION start_suspended(const fs::path& program, const Command& comm
                        .hStdOutput = streams[1],
                        .hStdError = streams[2]};
   SIZE_T size = 0;
-  InitializeProcThreadAttributeList(nullptr, 1, 0, &size);
+  InitializeProcThreadAttributeList(nullptr, 2, 0, &size);
   std::vector<char> attributes(size);
   start.lpAttributeList = reinterpret_cast<LPPROC_THREAD_ATTRIBUTE_LIST>(attributes.data());
-  InitializeProcThreadAttributeList(start.lpAttributeList, 1, 0, &size);
+  InitializeProcThreadAttributeList(start.lpAttributeList, 2, 0, &size);
   const std::size_t distinct = streams[1] == streams[2] ? 2 : 3;
   UpdateProcThreadAttribute(start.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, streams.data(),
                             distinct * sizeof(HANDLE), nullptr, nullptr);
+  UpdateProcThreadAttribute(start.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_JOB_LIST, &job, sizeof job,
+                            nullptr, nullptr);
   Strings words = command.argv;
   words[0] = narrowed(program.native());
   Environment changes = command.environment;
   changes[channel::kSupervisedVariable] = command.channels ? std::optional("1") : std::nullopt;
   // In a group of its own, it does not get the console's Ctrl-C.
   constexpr DWORD kFlags =
-      CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT;
+      CREATE_NEW_PROCESS_GROUP | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT;
   PROCESS_INFORMATION child{};
   if (CreateProcessW(program.c_str(), command_line_of(words).data(), nullptr, nullptr, TRUE, kFlags,
                      environment_block(changes).data(),
@@ -145,13 +147,11 @@ Process::Process(const Command& command) : state_(std::make_unique<State>()) {
   Pipe output(Pipe::Flow::FromChild);
   Pipe events(Pipe::Flow::FromChild);
   Pipe commands(Pipe::Flow::ToChild);
-  const PROCESS_INFORMATION child = start_suspended(
-      program, command,
+  const PROCESS_INFORMATION child = start_in_job(
+      program, command, state_->job.get(),
       {commands.theirs.get(), (command.channels ? events : output).theirs.get(), output.theirs.get()});
   state_->process.reset(child.hProcess);
-  const Handle thread(child.hThread);
-  AssignProcessToJobObject(state_->job.get(), child.hProcess);
-  ResumeThread(thread.get());
+  CloseHandle(child.hThread);
   state_->output = std::move(output.ours);
   state_->events = std::move(events.ours);
   if (command.channels) state_->commands = std::move(commands.ours);
