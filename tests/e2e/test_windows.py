@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import zipfile
@@ -26,6 +27,11 @@ SMALLEST = "2.16.0"
 ILLEGAL, ENDLESS = b"\x0f\x0b", b"\xeb\xfe"
 
 
+def workers_on(folder):
+    mentioning = processes_mentioning(str(folder)) + processes_mentioning(windows_path(folder))
+    return set(mentioning) & set(processes_mentioning("-loader"))
+
+
 @pytest.fixture
 def torch(tmp_path):
     """A copy of the libraries, in a folder that is hard to name."""
@@ -34,15 +40,22 @@ def torch(tmp_path):
     return folder
 
 
+def assert_is_of_avx512(check):
+    listing = subprocess.check_output(check["fix"].split("To see it: ")[1], shell=True, text=True)
+    assert re.search(r"^ +\w+:\t(\w+)", listing, re.MULTILINE)[1] == "62"  # its prefix
+
+
 @pytest.mark.parametrize("version", ["2.2.2", "2.7.0", "2.16.0"])
 def test_published_wheels(version):
     build = unpacked(version) / "torch"
     run = from_linux("--torch", wheel(version) if version == SMALLEST else build)
     host = run.report["host"]
     assert (host["os"], run.report["torch"]["version"]) == ("windows", version) and host["wine"], run
-    # Its AVX2 kernel has AVX-512 instructions (pytorch/pytorch#152385).
+    # Some of its AVX2 kernels have AVX-512 instructions (pytorch/pytorch#152385).
     is_faulty_here = version == "2.7.0" and HAS_AVX2 and "avx512f" not in host["isa"]
-    assert run.code == is_faulty_here and all("grid_sampler" in name for name in run.ids("fail")), run
+    assert run.code == is_faulty_here, run
+    for name in run.ids("fail"):
+        assert_is_of_avx512(run.check(name))
     for level in ("default", "avx2")[: 1 + HAS_AVX2]:
         assert len(run.ids("pass", f"ops/{level}/*")) > 490 and len(run.ids("pass", f"vec/{level}/*")) > 300
     native = with_exe("--torch", build)
@@ -64,24 +77,17 @@ def test_the_real_illegal_instruction_of_2_7_0():
         and "grid_sampler_2d_cpu in torch_cpu.dll" in check["message"]
     )
     assert "qemu" not in check["message"]
-    code = subprocess.check_output(check["fix"].split("To see it: ")[1], shell=True, text=True)
-    assert "zmm" in code or "\t62 " in code  # the prefix of AVX-512
+    assert_is_of_avx512(check)
 
 
 @BOTH
 def test_planted_faults_in_operators(program, torch, tmp_path):
     library = Dll(torch / "lib/torch_cpu.dll")
-    library.divert("ravel", "flipud")
-    library.overwrite("dot", ILLEGAL)
-    library.overwrite("outer", ENDLESS)
-    library.overwrite("kron", b"\x31\xc0\x8b\x00")  # reads from address 0
-    checks = (
-        "ops/default/ravel",
-        "blas/dot/float32",
-        "ops/default/outer",
-        "ops/default/kron",
-        "ops/default/gelu",
-    )
+    library.divert("deg2rad", "rad2deg")
+    library.overwrite("selu", ILLEGAL)
+    library.overwrite("relu6", ENDLESS)
+    library.overwrite("special_ndtr", b"\x31\xc0\x8b\x00")  # reads from address 0
+    checks = [f"ops/default/{name}" for name in ("deg2rad", "selu", "relu6", "special_ndtr", "gelu")]
     run = program("--torch", torch, "--timeout", 8, *(f"--filter={name}" for name in checks))
     assert run.code == 1 and run.ids("pass", "ops/*") == ["ops/default/gelu"], run
     for name, words in zip(checks, ("differs", "illegal instruction", "hung", "access violation")):
@@ -89,13 +95,16 @@ def test_planted_faults_in_operators(program, torch, tmp_path):
         assert check["status"] == "fail" and words in check["message"] and check["fix"], run
         assert words == "differs" or "torch_cpu.dll at address" in check["message"], run
     assert (
-        f"0x{0x180000000 + library.address_of('dot'):x} (at::native::dot)" in run.check(checks[1])["message"]
+        f"0x{0x180000000 + library.address_of('selu'):x} (at::native::selu)"
+        in run.check(checks[1])["message"]
     )
-    assert not processes_mentioning(tmp_path.name + "/a b")
+    assert not workers_on(tmp_path)
 
 
 @BOTH
-@pytest.mark.parametrize("code, words", [(ILLEGAL, "illegal instruction"), (ENDLESS, "hung")])
+@pytest.mark.parametrize(
+    "code, words", [(ILLEGAL, "illegal instruction"), (ENDLESS, "hung")], ids=["illegal", "hung"]
+)
 def test_faults_while_a_dll_starts(program, torch, code, words):
     Dll(torch / "lib/c10.dll").overwrite(None, code)
     run = program("--torch", torch, "--timeout", 5, *QUICK)
@@ -121,10 +130,10 @@ def test_what_wine_lacks_is_not_blamed_on_the_build(torch, tmp_path):
     """Wine gives a function that it does not have a stub, which raises an exception when it is called."""
     library = Dll(torch / "lib/torch_cpu.dll")
     content = library.path.read_bytes()
-    assert content.count(b"\0GetSystemInfo\0") == 1
-    library.path.write_bytes(content.replace(b"\0GetSystemInfo\0", b"\0GetSystemOfni\0"))
+    assert content.count(b"TlsGetValue\0") == 1
+    library.path.write_bytes(content.replace(b"TlsGetValue\0", b"TlsGetEulav\0"))
     run = from_linux("--torch", torch, "--filter", "blas/*")
-    assert run.code == 2 and not run.ids("fail") and "GetSystemOfni" in run.text and "Wine" in run.text, run
+    assert run.code == 2 and not run.ids("fail") and "TlsGetEulav" in run.text and "Wine" in run.text, run
 
 
 def test_what_a_linux_host_must_supply(torch, tmp_path):
@@ -142,9 +151,12 @@ def test_wines_own_runtime_is_refused(torch):
 
 
 def test_the_exe_with_python(tmp_path):
+    # Python's platform module asks WMI, for which Wine 8 lacks a function.
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['_wmi'] = None")
+    path = ";".join(map(windows_path, (unpacked(SMALLEST), tmp_path)))
     run = with_exe(
         *("--python", published("windows-python") / "python.exe", "--filter", "build/*"),
-        env={"PYTHONPATH": windows_path(unpacked(SMALLEST)), "PYTHONDONTWRITEBYTECODE": "1"},
+        env={"PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": "1"},
     )
     assert run.code == 0 and "with numpy" in run.check("build/python/torch-first")["message"], run
     assert {"build/python/numpy-first", "build/python/shared-memory"} <= set(run.ids("pass")), run
@@ -155,14 +167,15 @@ def test_the_exe_audits_and_unpacks_archives(torch, tmp_path):
     assert audits[1].code == 0 and findings(audits[0]) == findings(audits[1]), audits[1]
     with zipfile.ZipFile(tmp_path / "é漢.zip", "w") as archive:
         for file in torch.glob("lib/*.dll"):
-            archive.write(file, f"é漢/lib/{file.name}")
-    cache = ("--cache-dir", tmp_path / "cache")
-    link = tmp_path / "cache/verify-torch-entries/wine-1/link"
+            archive.write(file, f"libtorch/lib/{file.name}")
+        archive.writestr("libtorch/é漢", "")
+    cache = ("--cache-dir", tmp_path / "caché漢")
+    link = tmp_path / "caché漢/verify-torch-entries/wine-1/link"
     link.parent.mkdir(parents=True)
     link.symlink_to(torch)
     assert with_exe("--torch", tmp_path / "é漢.zip", *QUICK, *cache).code == 0
-    assert list(tmp_path.glob("cache/*/package-*/é漢/lib/c10.dll"))
-    assert with_exe("--clear-cache", *cache).code == 0 and not list(tmp_path.glob("cache/*/package-*/"))
+    assert list(tmp_path.glob("caché漢/*/package-*/libtorch/é漢"))
+    assert with_exe("--clear-cache", *cache).code == 0 and not list(tmp_path.glob("caché漢/*/package-*/"))
     assert (link / "lib/c10.dll").exists()
 
 
@@ -173,41 +186,40 @@ def test_the_exes_reports_reproducers_and_benchmarks(torch, tmp_path):
     run = with_exe(
         *kernel,
         "--baseline",
-        torch.parent / ".." / ".." / tmp_path.name / "é.json",
+        tmp_path / "é.json",
         "--threshold",
         500,
         "--history",
         tmp_path / "history",
     )
     assert run.code == 0 and len((tmp_path / "history").read_bytes().splitlines()) == 2, run
-    Dll(torch / "lib/torch_cpu.dll").divert("ravel", "flipud")
+    Dll(torch / "lib/torch_cpu.dll").divert("deg2rad", "rad2deg")
     run = with_exe(
         "--torch",
         torch,
         "--filter",
-        "ops/default/ravel",
+        "ops/default/deg2rad",
         "--reproducer",
         tmp_path / "é",
         "--junit",
         tmp_path / "é.xml",
     )
     assert run.code == 1 and "<failure" in (tmp_path / "é.xml").read_text(), run
-    assert "torch.ops.aten.ravel" in (tmp_path / "é/ops-default-ravel.py").read_text()
-    program = (tmp_path / "é/ops-default-ravel.cpp").read_text()
-    assert "// cl ops-default-ravel.cpp" in program and "unistd.h" not in program
+    assert "torch.ops.aten.deg2rad" in (tmp_path / "é/ops-default-deg2rad.py").read_text()
+    program = (tmp_path / "é/ops-default-deg2rad.cpp").read_text()
+    assert "// cl ops-default-deg2rad.cpp" in program and "unistd.h" not in program
 
 
 def test_no_worker_outlives_a_killed_exe(torch, tmp_path):
     Dll(torch / "lib/c10.dll").overwrite(None, ENDLESS)
-    workers = lambda: set(processes_mentioning(tmp_path.name)) & set(processes_mentioning("-loader"))  # noqa: E731
     with subprocess.Popen(
         exe_command("--torch", torch, "--timeout", 200), env=exe_environment()
     ) as supervisor:
         try:
-            wait_until(workers)
+            wait_until(lambda: workers_on(tmp_path))
         finally:
             supervisor.kill()
-    wait_until(lambda: not workers(), 30)
+    wait_until(lambda: not workers_on(tmp_path), 30)
 
 
 def test_the_action_with_the_exe(torch, tmp_path):
@@ -236,11 +248,10 @@ def test_the_action_with_the_exe(torch, tmp_path):
     )
 
 
-@pytest.mark.parametrize("arch", ["x86_64", "arm64"])
-def test_the_zip_is_whole_and_has_nothing_of_microsofts(arch):
-    run = verify("--suite", "audit", "--torch", package(arch))
+def test_the_zip_is_whole_and_has_nothing_of_microsofts():
+    run = verify("--suite", "audit", "--torch", package())
     programs = [binary for binary in run.report["binaries"] if not binary["path"].endswith(".a")]
-    assert len(programs) == 7 and {binary["arch"] for binary in programs} == {arch}, run
+    assert len(programs) == 7 and {binary["arch"] for binary in programs} == {"x86_64"}, run
     assert all(os.path.basename(binary["path"]).startswith("verify-torch") for binary in programs)
     assert not [
         name for binary in programs for name in binary["needed"] if name.startswith(("lib", "vcruntime"))

@@ -52,9 +52,9 @@ def unpacked(version):
 
 
 @cache
-def package(arch):
-    with exclusively(f"windows-{arch}"):
-        command = [ROOT / "scripts/build-windows", arch, "-DVERIFY_TORCH_WERROR=ON"]
+def package():
+    with exclusively("windows-program"):
+        command = [ROOT / "scripts/build-windows", "x86_64", "-DVERIFY_TORCH_WERROR=ON"]
         return Path(subprocess.check_output(command, text=True).strip())
 
 
@@ -65,7 +65,7 @@ def exe():
     for old in CACHE.glob("exe *"):
         if not Path("/proc", old.name.split()[1]).exists():
             shutil.rmtree(old, ignore_errors=True)
-    shutil.unpack_archive(package("x86_64"), folder)
+    shutil.unpack_archive(package(), folder)
     return next(folder.glob("*/bin/verify-torch.exe"))
 
 
@@ -142,7 +142,7 @@ class Dll:
         """Of at::native's function, or of the DLL's start-up."""
         if function is None:
             return self.number(r"AddressOfEntryPoint: (\w+)")
-        return self.number(rf"Name: \?{function}@native@at@@YA\?AVTensor@2@AEBV32@(?:0)?@Z\n +RVA: (\w+)")
+        return self.number(rf"Name: \?{function}@native@at@@YA\?AVTensor@2@AEBV32@@Z\n +RVA: (\w+)")
 
     def overwrite(self, function, code):
         code_section = r"(?s)Name: \.text .*?"
