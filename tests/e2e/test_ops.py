@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from harness import CASES, HAS_AVX2, published, verify
+from harness import CASES, HAS_AVX2, findings, published, verify
 
 needs_two_levels = pytest.mark.skipif(not HAS_AVX2, reason="this host has one dispatch level")
 SHARED_FAULT = {"SABOTAGE_OPERATORS": "aten::special_bessel_j0", "SABOTAGE": "scaled"}
@@ -29,7 +29,10 @@ def test_one_wrong_instruction_fails(copy):
         for offset, byte, becomes, _, _, operator, dtype in miscompiles():
             assert os.pread(library.fileno(), 1, int(offset, 16))[0] == int(byte, 16)
             os.pwrite(library.fileno(), bytes([int(becomes, 16)]), int(offset, 16))
-            runs[operator, dtype] = verify("--torch", copy.path, "--suite", "ops")
+            run = runs[operator, dtype] = verify("--torch", copy.path, "--suite", "ops")
+            failed = [f"--filter={name}" for name in run.ids("fail")[:3]]
+            prebuilt = verify("--torch", copy.path, "--suite", "ops", *failed, "--bridge", "prebuilt")
+            assert prebuilt.code == run.code and findings(prebuilt).items() <= findings(run).items(), prebuilt
             os.pwrite(library.fileno(), bytes([int(byte, 16)]), int(offset, 16))
     assert [case for case, run in runs.items() if run.code != 1] == []
     lerp = runs["lerp", "float16"]

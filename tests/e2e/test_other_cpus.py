@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from faults.copies import compile_fault
 
-from harness import HAS_AVX2, published, verify
+from harness import HAS_AVX2, findings, published, verify
 
 ARM_WHEEL = "wheel:torch==2.10.0:manylinux_2_28_aarch64"
 SAMPLE = ("--filter", "vec/*/add/float32", "--filter", "build/dispatch")
@@ -72,12 +72,25 @@ def test_an_unguarded_avx2_instruction(copy, where):
 
 def test_a_published_arm64_wheel():
     """With no --sysroot, so it has only what the cross compiler brings."""
-    run = verify("--torch", published(ARM_WHEEL), "--cpu", "neoverse-n1")
+    options = ("--torch", published(ARM_WHEEL), "--cpu", "neoverse-n1")
+    run = verify(*options)
     assert run.code == 0 and len(run.ids("pass", "vec/neon/*")) > 300, run
     # A real fault: this wheel has SVE instructions in a function that every level calls.
     assert "apply_grad_input" in run.check("ops/neon/upsample_nearest3d")["message"]
     assert run.ids("skip", "vec/*") == ["vec/sve", "vec/avx2", "vec/avx512"]
     assert run.report["host"]["arch"] == run.report["torch"]["arch"] == "arm64"
+    # A part, since emulation is slow.
+    parts = (
+        "build",
+        "tensor",
+        "openmp",
+        "blas/dot",
+        "ops/neon/a*",
+        "ops/neon/c*",
+        "ops/neon/upsample_nearest3d",
+    )
+    prebuilt = verify(*options, "--bridge", "prebuilt", *(f"--filter={part}" for part in parts))
+    assert len(prebuilt.ids("pass")) > 100 and findings(prebuilt).items() <= findings(run).items(), prebuilt
 
 
 def test_sve_runs_where_the_build_has_it():
