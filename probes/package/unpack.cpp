@@ -73,6 +73,9 @@ void unpack(const fs::path& file, const fs::path& folder) try {
   while (const auto member = reader.next()) {
     if (escapes(member->path) || (member->type == Member::Type::HardLink && escapes(member->target)))
       throw DamagedArchive(member->path + " points outside the archive");
+    // It would name a drive, or a hidden stream of a file.
+    if (own_os() == Os::Windows && contains(member->path + member->target, ":"))
+      throw DamagedArchive(member->path + " has a colon, which no name on Windows has");
     if (member->type == Member::Type::Other || member->path.empty()) continue;
     if (member->type == Member::Type::SymbolicLink) {
       // MinGW's library sees no links, so it would follow one out of the cache. A Windows build has none.

@@ -177,6 +177,10 @@ def test_the_exe_audits_and_unpacks_archives(torch, tmp_path):
     assert list(tmp_path.glob("caché漢/*/package-*/libtorch/é漢"))
     assert with_exe("--clear-cache", *cache).code == 0 and not list(tmp_path.glob("caché漢/*/package-*/"))
     assert (link / "lib/c10.dll").exists()
+    with zipfile.ZipFile(tmp_path / "drive.zip", "w") as archive:
+        archive.writestr("C:outside", "")
+    run = with_exe("--torch", tmp_path / "drive.zip", *cache)
+    assert run.code == 2 and "has a colon" in run.err, run
 
 
 def test_the_exes_reports_reproducers_and_benchmarks(torch, tmp_path):
