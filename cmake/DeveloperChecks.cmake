@@ -9,6 +9,13 @@ function(verify_torch_developer_part name)
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_include_directories(${name} SYSTEM PRIVATE "${VERIFY_TORCH_GOOGLETEST}/include" "${VERIFY_TORCH_GOOGLETEST}")
   target_compile_options(${name} PRIVATE -g -O0 -ffp-contract=off)
+  # For -DCMAKE_UNITY_BUILD=ON. Names are unique only within a folder.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    get_filename_component(folder "${source}" DIRECTORY)
+    get_filename_component(folder "${folder}" NAME)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
 endfunction()
 
 verify_torch_developer_part(verify_torch_checks harness/protocol/*.cpp harness/worker/*.cpp harness/worker/reference/*.cpp

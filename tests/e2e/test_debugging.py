@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import QUICK, ROOT, environment, verify
+from harness import BUILD, QUICK, ROOT, environment, verify
 
 
 def shell(command):
@@ -55,16 +55,14 @@ def test_debug_stops_at_a_crash_while_loading(copy):
 
 
 def test_the_developers_program(healthy, tmp_path):
-    configure = (
-        f"cmake -S {ROOT} -B {tmp_path} -G Ninja -DVERIFY_TORCH_TESTS=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
-    )
+    configure = f"cmake -S {ROOT} -B {tmp_path} -G Ninja -DVERIFY_TORCH_TESTS=ON -DCMAKE_UNITY_BUILD=ON"
     subprocess.run(
         f"{configure} -DVERIFY_TORCH_WERROR=ON -DVERIFY_TORCH_LIBTORCH={healthy} && ninja -C {tmp_path} verify-torch-checks",
         shell=True,
         check=True,
         timeout=1500,
     )
-    assert "suites/worker/vec/unary.cpp" in (tmp_path / "compile_commands.json").read_text()
+    assert "suites/worker/vec/unary.cpp" in (BUILD / "compile_commands.json").read_text()
     assert (
         "[  PASSED  ] 1 test"
         in shell(f"{tmp_path}/bin/verify-torch-checks --gtest_filter=vec.tanh/float32").stdout
