@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import time
@@ -61,6 +62,16 @@ def exclusively(name):
     with open(CACHE / f"{name.replace(':', '_')}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
+
+
+def once(folder, fill):
+    """A folder that is kept between runs of the tests."""
+    with exclusively(folder.name):
+        if not (folder / "done").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            fill()
+            (folder / "done").touch()
+    return folder
 
 
 @cache

@@ -2,12 +2,13 @@
 
 import shlex
 import subprocess
+from functools import cache
 from pathlib import Path
 
 import pytest
 from faults.catalogue import fault_named
 
-from harness import DEBIAN, HAS_AVX2, environment, published, verify
+from harness import CACHE, DEBIAN, HAS_AVX2, HEALTHY, environment, once, published, verify
 
 LARGEST_BUG_REPORT = 65536  # the characters that a GitHub issue takes
 
@@ -23,9 +24,25 @@ def run_script(script, *preloaded, **changes):
     return run(python, script, LD_PRELOAD=" ".join(map(str, preloaded)), **changes)
 
 
+@cache
+def precompiled_aten():
+    """It spares two thirds of each compile. The compiler ignores it where the flags differ."""
+    folder = CACHE / f"precompiled-{HEALTHY}"
+    include = published(HEALTHY) / "include"
+
+    def fill():
+        (folder / "ATen").mkdir(parents=True)
+        (folder / "first.h").write_text("#include <ATen/ATen.h>")
+        command = ["c++", "-std=c++20", "-I", include, folder / "first.h", "-o", folder / "ATen/ATen.h.gch"]
+        subprocess.run(command, check=True, timeout=600)
+
+    return once(folder, fill)
+
+
 def compile_as_it_says(source):
     command = next(line[3:] for line in source.read_text().splitlines() if line.startswith("// c++ "))
-    subprocess.run(shlex.split(command), cwd=source.parent, check=True, timeout=600)
+    compiler, *words = shlex.split(command)
+    subprocess.run([compiler, "-I", precompiled_aten(), *words], cwd=source.parent, check=True, timeout=600)
     return source.with_suffix("")
 
 

@@ -11,7 +11,7 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
-from harness import CACHE, ROOT, Run, environment, exclusively, published, verify
+from harness import CACHE, ROOT, Run, environment, exclusively, once, published, verify
 
 WINE = "/usr/lib/wine/wine64"
 RUNTIME = (
@@ -32,16 +32,6 @@ def wheel(version):
 
 def windows_path(path):
     return "Z:" + str(path).replace("/", "\\")
-
-
-def once(folder, fill):
-    """A folder that is kept between runs of the tests."""
-    with exclusively(folder.name):
-        if not (folder / "done").exists():
-            shutil.rmtree(folder, ignore_errors=True)
-            fill()
-            (folder / "done").touch()
-    return folder
 
 
 def unpacked(version):
