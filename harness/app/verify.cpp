@@ -19,6 +19,7 @@
 #include "suites/audit/audit.h"
 #include "suites/bench/bench.h"
 #include "suites/build/checkout.h"
+#include "suites/build/consumer.h"
 #include "suites/ctest/ctest.h"
 #include "suites/extension/extension_checks.h"
 #include "suites/ops/reference.h"
@@ -176,7 +177,7 @@ class Verification {
       report_.checks.push_back(*copies);
     if (must_load() || extensions_->has_something_to_load() || selection_.wants(Suite::Bench) ||
         opened.target.foreign || !request_.worker.save_as.empty()) {
-      worker_ = obtain_worker(opened, request_.worker);
+      worker_ = obtain_worker(opened, request_.worker, [&] { check_headers_ahead(opened, selection_); });
       report_.bridge = worker_.bridge_used;
     }
     if (!request_.worker.save_as.empty()) write_atomically(request_.worker.save_as, pack(worker_.lease.path));

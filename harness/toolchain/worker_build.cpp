@@ -5,6 +5,7 @@
 #include "harness/model/wording.h"
 #include "harness/os/log.h"
 #include "harness/os/machine.h"
+#include "harness/os/run.h"
 #include "harness/toolchain/worker_compile.h"
 #include "harness/toolchain/worker_inputs.h"
 #include "probes/package/archive.h"
@@ -61,7 +62,8 @@ void store(const Subject& subject, const CompiledWorker& compiled, StringMap ide
   write_atomically(out / "identity", as_lines(identity) + contents_digest(out));
 }
 
-Lease cached_or_made(const Subject& subject, const Recipe& recipe) {
+Lease cached_or_made(const Subject& subject, const Recipe& recipe,
+                     const std::function<void()>& beside_compile) {
   const WorkerOptions& options = recipe.options;
   const StringMap identity = identity_of(subject, recipe);
   Strings key{as_lines(identity), join(recipe.compiled, " "), environment_variable("VERIFY_TORCH_CXX"),
@@ -84,7 +86,9 @@ Lease cached_or_made(const Subject& subject, const Recipe& recipe) {
   if (!recipe.compiled.empty()) {
     workspace = worker_workspace(subject, options, identity.at("verify-torch sources"));
     if (auto made_meanwhile = subject.cache.find(family, fits)) return std::move(*made_meanwhile);
-    made = compile_worker(subject, recipe, workspace);
+    subject.cache.scratch();  // made before two threads want it
+    run_in_parallel({[&] { made = compile_worker(subject, recipe, workspace); }, beside_compile},
+                    subject.target.jobs(), [] {});
   }
   for (const auto& part : recipe.installed)
     made.files.push_back(subject.installation.worker() / worker_file_name(part, subject.build.os));
@@ -148,7 +152,8 @@ WorkerFiles use_saved_worker(const Subject& subject, const WorkerOptions& option
 
 }  // namespace
 
-WorkerFiles obtain_worker(const Subject& subject, const WorkerOptions& options) {
+WorkerFiles obtain_worker(const Subject& subject, const WorkerOptions& options,
+                          const std::function<void()>& beside_compile) {
   const Layout& layout = subject.layout;
   if (layout.c10_library.empty())
     throw BrokenBuild("libc10 is missing from " + layout.library_folder.string(),
@@ -156,8 +161,9 @@ WorkerFiles obtain_worker(const Subject& subject, const WorkerOptions& options) 
   if (!options.saved.empty()) return use_saved_worker(subject, options);
   const Recipe recipe = choose_recipe(subject, options);
   const bool is_at_hand = recipe.compiled.empty() && options.save_as.empty();
-  return {is_at_hand ? Lease{subject.installation.worker(), {}} : cached_or_made(subject, recipe),
-          subject.build.os, bridge_used_for(subject, recipe.options.bridge, recipe.reason)};
+  return {
+      is_at_hand ? Lease{subject.installation.worker(), {}} : cached_or_made(subject, recipe, beside_compile),
+      subject.build.os, bridge_used_for(subject, recipe.options.bridge, recipe.reason)};
 }
 
 }  // namespace vt

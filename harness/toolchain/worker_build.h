@@ -33,7 +33,10 @@ struct WorkerFiles {
   }
 };
 
-// From --worker, from the program's own files, from the cache, or newly compiled.
-WorkerFiles obtain_worker(const Subject& subject, const WorkerOptions& options);
+// From --worker, from the program's own files, from the cache, or newly compiled. A compile leaves a core
+// idle for a while, so `beside_compile` runs with it.
+WorkerFiles obtain_worker(
+    const Subject& subject, const WorkerOptions& options,
+    const std::function<void()>& beside_compile = [] {});
 
 }  // namespace vt

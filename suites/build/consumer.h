@@ -19,6 +19,9 @@ std::vector<OutsideChecks> cxx_consumer_checks(const Subject& subject, const Bui
 std::vector<OutsideChecks> python_checks(const Subject& subject, const Build& loaded,
                                          const Selection& selection, const std::string& python);
 
+// Runs build/headers, if it is selected, only so that a pass is in the cache when it is asked for.
+void check_headers_ahead(const Subject& subject, const Selection& selection);
+
 // find_package(Torch) as a user of Python does it, with torch.utils.cmake_prefix_path.
 Result check_cmake_prefix(const Subject& subject, const Build& loaded, const Selection& selection,
                           const fs::path& prefix_path);

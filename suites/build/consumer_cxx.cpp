@@ -261,6 +261,12 @@ std::vector<OutsideChecks> cxx_consumer_checks(const Subject& subject, const Bui
   return tasks;
 }
 
+void check_headers_ahead(const Subject& subject, const Selection& selection) {
+  for (const auto& task : cxx_consumer_checks(subject, subject.build, selection)) {
+    if (task.ids[0] == "build/headers" && !selection.list_only) task.run();
+  }
+}
+
 Result check_cmake_prefix(const Subject& subject, const Build& loaded, const Selection& selection,
                           const fs::path& prefix_path) {
   const std::string id = "build/python/cmake-prefix";
