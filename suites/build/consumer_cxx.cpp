@@ -17,6 +17,7 @@ namespace vt {
 namespace {
 
 constexpr double kToolTimeout = 300;
+constexpr const char* kNotOnWindows = "not tried for a Windows build; --suite audit looks at the files";
 constexpr const char* kCMakeFileApi = ".cmake/api/v1";
 
 struct NotPassed {
@@ -153,6 +154,20 @@ Strings configure_consumer(const Subject& subject, const fs::path& work, bool us
                    "privately, and install again."}};
 }
 
+// This much needs no CMake, so it is seen on any host and for any platform.
+Strings libraries_missing_for(const fs::path& config_folder, const Layout& layout) {
+  Strings missing;
+  for (const auto& script : expand(config_folder.parent_path(), "Caffe2/Caffe2Targets-*.cmake")) {
+    for (const auto& line : split(read_if_present(script), "\n")) {
+      const std::string path = between(line, "\"${_IMPORT_PREFIX}/", "\"");
+      if (contains(line, "IMPORTED_LOCATION") && !path.empty() && !is_file(layout.prefix / path) &&
+          !is_file(layout.library_folder / file_name(path)))
+        missing.push_back(file_name(path));
+    }
+  }
+  return missing;
+}
+
 Result check_config_in(const fs::path& folder, const std::string& id, const Subject& subject,
                        const Build& loaded, const Selection& selection) {
   const Layout& layout = subject.layout;
@@ -160,6 +175,10 @@ Result check_config_in(const fs::path& folder, const std::string& id, const Subj
   if (layout.include_folders.empty())
     return {id, Status::Warn, "there is a CMake config but no headers, so find_package(Torch) is of no use",
             "Ship include/ too, or leave out share/cmake."};
+  if (const Strings missing = libraries_missing_for(folder, layout); !missing.empty())
+    return {id, Status::Fail, "the CMake config names libraries that are missing: " + first_few(missing),
+            "Ship every library in torch/lib."};
+  if (subject.build.os == Os::Windows) return {id, Status::Skip, kNotOnWindows};
   if (subject.target.foreign && subject.build.os == Os::Linux)
     return {id, Status::Skip, "not tried for a foreign build"};
   if (!layout.system_root.empty()) return {id, Status::Skip, "this system's packages are not installed at /"};
@@ -238,6 +257,7 @@ Strings preprocess_main_headers(const Subject& subject, const fs::path& work) {
 Result check_headers(const Subject& subject) {
   const Layout& layout = subject.layout;
   if (layout.include_folders.empty()) return {"build/headers", Status::Skip, "no headers are installed"};
+  if (subject.build.os == Os::Windows) return {"build/headers", Status::Skip, kNotOnWindows};
   return remembered(subject, "build/headers", std::to_string(cxx_standard(subject)),
                     [&](const fs::path& work) { return preprocess_main_headers(subject, work); });
 }
@@ -251,12 +271,10 @@ std::vector<OutsideChecks> cxx_consumer_checks(const Subject& subject, const Bui
       {{"build/headers"}, [&] { return Results{check_headers(subject)}; }}};
   std::erase_if(tasks, [&](const OutsideChecks& task) { return !selection.selects(task.ids[0]); });
   for (auto& task : tasks) {
-    const std::string obstacle =
-        subject.build.os == Os::Windows ? "not tried for a Windows build; --suite audit looks at the files"
-        : !subject.layout.lone_package.empty() ? "the package must be installed for this"
-                                               : "";
-    if (!obstacle.empty())
-      task.run = [id = task.ids[0], obstacle] { return Results{{id, Status::Skip, obstacle}}; };
+    if (subject.layout.lone_package.empty()) continue;
+    task.run = [id = task.ids[0]] {
+      return Results{{id, Status::Skip, "the package must be installed for this"}};
+    };
   }
   return tasks;
 }

@@ -1,5 +1,6 @@
 """Which bridge runs, and that the prebuilt one is trusted only after its self-test."""
 
+import os
 import subprocess
 
 import pytest
@@ -47,6 +48,16 @@ def test_the_compiled_bridge_is_the_default_where_it_can_be_had(healthy):
     assert run.code == 0 and run.report["bridge"]["reason"] == "no C++ compiler is on PATH", run
     run = verify("--torch", healthy, *QUICK, *PREBUILT)
     assert run.code == 0 and run.report["bridge"]["kind"] == "prebuilt", run
+
+
+def test_a_damaged_or_missing_front_library_with_an_empty_path(copy):
+    front = copy.own("lib/libtorch.so")
+    os.truncate(front, 3000)
+    run = verify("--torch", copy.path, "--suite", "build", env={"PATH": ""})
+    assert run.code == 1 and "libtorch.so is damaged" in run.check("build/load")["message"], run
+    front.unlink()
+    run = verify("--torch", copy.path, "--suite", "build", env={"PATH": ""})
+    assert run.code == 1 and "missing: libtorch.so" in run.check("build/cmake-config")["message"], run
 
 
 def test_the_compiled_bridge_when_asked_for_and_impossible(healthy, tmp_path):
