@@ -54,7 +54,9 @@ Strings files_from_library_path(const Subject& subject, const std::optional<Runt
 }
 
 std::string damaged_dependency(const Subject& subject) {
-  for (const auto& file : needed_from(foreign_library_folders(subject), subject.layout)) {
+  Strings files = needed_from(foreign_library_folders(subject), subject.layout);
+  if (is_file(subject.layout.front_library)) files.push_back(subject.layout.front_library);
+  for (const auto& file : files) {
     try {
       read_binary_file(file);
     } catch (const Corrupt& error) {
