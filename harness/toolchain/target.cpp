@@ -118,6 +118,9 @@ void prepare_for_windows(Target& target, const Layout& layout, const Host& machi
   }
   // Intel's OpenMP aborts on what Wine tells it of the cores.
   if (target.wine || !machine.wine.empty()) target.environment["KMP_AFFINITY"] = "disabled";
+  if (contains(layout.library_folder.string(), ";"))
+    throw Unverified("DLLs cannot find each other in " + layout.library_folder.string() +
+                     ", since a ; divides a search path. Move or rename it");
 }
 
 void require_runnable(const Build& build, const Host& machine) {

@@ -1,5 +1,6 @@
 #include "harness/toolchain/windows_imports.h"
 
+#include "harness/toolchain/wine.h"
 #include "probes/binary/binary_file.h"
 #include "probes/binary/symbol_names.h"
 #include "probes/binary/system_libraries.h"
@@ -22,7 +23,8 @@ OpenFile open_dlls() {
     if (is_system_library(name, Format::Pe) && !is_microsoft_runtime(name)) return nullptr;
     for (const auto& file :
          is_file(path) ? std::vector<fs::path>{path} : entries_of(fs::path(path).parent_path())) {
-      if (lower(file.filename().string()) == name) return open(file, user);
+      if (lower(file.filename().string()) != name) continue;
+      return is_microsoft_runtime(name) && is_wines_own(file) ? nullptr : open(file, user);
     }
     return nullptr;
   };

@@ -75,6 +75,11 @@ fs::path find_wine() {
   return {};
 }
 
+bool is_wines_own(const fs::path& dll) {
+  const std::string start = read_if_present(dll).substr(0, 128);
+  return contains(start, "Wine builtin DLL") || contains(start, "Wine placeholder DLL");
+}
+
 std::map<std::string, fs::path> microsoft_runtime_in(const fs::path& sysroot) {
   std::map<std::string, fs::path> runtime;
   for (const char* folder : {"", "Library/bin", "System32", "Windows/System32"}) {
@@ -83,7 +88,8 @@ std::map<std::string, fs::path> microsoft_runtime_in(const fs::path& sysroot) {
       if (!any_glob_matches(
               {"ucrtbase.dll", "vcruntime140*.dll", "msvcp140*.dll", "concrt140.dll", "vcomp140.dll"}, name))
         continue;
-      if (const auto binary = readable_binary(file); binary && binary->arch == Arch::X86_64)
+      if (const auto binary = readable_binary(file);
+          binary && binary->arch == Arch::X86_64 && !is_wines_own(file))
         runtime.emplace(name, file);
     }
   }

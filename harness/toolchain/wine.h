@@ -12,6 +12,7 @@ fs::path find_wine();
 
 // Microsoft's C and C++ libraries in the folder, by their names in lower case.
 std::map<std::string, fs::path> microsoft_runtime_in(const fs::path& sysroot);
+bool is_wines_own(const fs::path& dll);
 // The names of those that every build needs and `runtime` lacks.
 Strings missing_from(const std::map<std::string, fs::path>& runtime);
 

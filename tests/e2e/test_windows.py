@@ -143,9 +143,30 @@ def test_what_a_linux_host_must_supply(torch, tmp_path):
     assert run.code == 2 and "install Wine" in run.text, run
     run = from_linux("--torch", torch, "--bridge", "compiled")
     assert run.code == 2 and "does not work on a Windows build" in run.text, run
+    run = from_linux("--torch", torch.rename(tmp_path / "a;b"))
+    assert run.code == 2 and "Move or rename it" in run.text, run
 
 
-def test_wines_own_runtime_is_refused(torch):
+def test_a_dll_that_only_the_cmake_config_names(torch):
+    for part in ("include", "share"):
+        (torch / part).symlink_to(unpacked(SMALLEST) / "torch" / part)
+    (torch / "lib/torch.dll").unlink()
+    run = from_linux("--torch", torch, "--filter", "build/cmake-config")
+    assert run.code == 1 and "missing: torch.dll" in run.out, run
+
+
+def test_wines_own_runtime_is_refused(torch, tmp_path):
+    run = verify("--torch", torch, "--sysroot", "/usr/lib/x86_64-linux-gnu/wine/x86_64-windows")
+    assert run.code == 2 and "a folder with Microsoft's ucrtbase.dll" in run.text, run
+    # Wine has a DLL of this name.
+    library = Dll(torch / "lib/torch_cpu.dll").path
+    library.write_bytes(
+        library.read_bytes().replace(b"VCRUNTIME140_THREADS.dll", b"msvcp140_atomic_wait.dll")
+    )
+    lacking = shutil.ignore_patterns("msvcp140_atomic_wait.dll")
+    shutil.copytree(published("windows-runtime"), tmp_path / "runtime", ignore=lacking)
+    run = verify("--torch", torch, "--sysroot", tmp_path / "runtime", *QUICK)
+    assert run.code == 2 and "msvcp140_atomic_wait.dll, which is missing" in run.text, run
     run = with_exe("--torch", torch, *QUICK, env={"WINEDLLOVERRIDES": "mscoree,mshtml=;ucrtbase=b"})
     assert run.code == 2 and "Wine uses its own ucrtbase.dll" in run.text, run
 
