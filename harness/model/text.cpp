@@ -69,16 +69,18 @@ std::string last_lines(std::string_view text, std::size_t count) {
 std::string file_name(std::string_view path) { return std::string(path.substr(path.rfind('/') + 1)); }
 
 std::string shell_quote(const std::string& word) {
-  const bool plain = !word.empty() && lower(word).find_first_not_of(
-                                          "abcdefghijklmnopqrstuvwxyz0123456789_-+=./,:@%") == kNotFound;
+  const auto has_only = [&](const std::string& signs) {
+    return !word.empty() &&
+           lower(word).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789" + signs) == kNotFound;
+  };
 #ifdef _WIN32
   // For PowerShell, which also takes curly quotes for straight ones, and a comma for a list.
   std::string text = word;
   for (const std::string quote : {"'", "\u2018", "\u2019", "\u201a", "\u201b"})
     text = replace_all(text, quote, quote + quote);
-  return plain && word.find_first_of(",@") == kNotFound ? word : '\'' + text + '\'';
+  return has_only("_-+=./:\\") ? word : '\'' + text + '\'';
 #else
-  return plain ? word : '\'' + replace_all(word, "'", "'\\''") + '\'';
+  return has_only("_-+=./,:@%") ? word : '\'' + replace_all(word, "'", "'\\''") + '\'';
 #endif
 }
 

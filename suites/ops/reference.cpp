@@ -19,10 +19,11 @@ Result describe(const Results& ran, std::size_t saved_count, const Build& build)
     if (has_no_result && suite_of(result.id) == Suite::Ops) unusable.push_back(file_name(result.id));
   }
   if (saved_count == 0) throw Unverified("none of its operators gave a result");
-  Result result{.id = "build/reference",
-                .message = fmt::format("the reference has results for {}: libtorch {} in {}",
-                                       count_of(saved_count, "operator"), build.version, build.path),
-                .incidental = true};
+  Result result{
+      .id = "build/reference",
+      .message = fmt::format("the reference has results for {}: {} in {}", count_of(saved_count, "operator"),
+                             trim("libtorch " + build.version), build.path),
+      .incidental = true};
   if (unusable.empty()) return result;
   result.status = Status::Warn;
   result.message +=
