@@ -156,6 +156,8 @@ def test_a_dll_that_only_the_cmake_config_names(torch):
 
 
 def test_wines_own_runtime_is_refused(torch, tmp_path):
+    run = with_exe("--torch", torch, *QUICK, env={"WINEDLLOVERRIDES": "mscoree,mshtml=;ucrtbase=b"})
+    assert run.code == 2 and "Wine uses its own ucrtbase.dll" in run.text, run
     run = verify("--torch", torch, "--sysroot", "/usr/lib/x86_64-linux-gnu/wine/x86_64-windows")
     assert run.code == 2 and "a folder with Microsoft's ucrtbase.dll" in run.text, run
     # Wine has a DLL of this name.
@@ -167,8 +169,6 @@ def test_wines_own_runtime_is_refused(torch, tmp_path):
     shutil.copytree(published("windows-runtime"), tmp_path / "runtime", ignore=lacking)
     run = verify("--torch", torch, "--sysroot", tmp_path / "runtime", *QUICK)
     assert run.code == 2 and "msvcp140_atomic_wait.dll, which is missing" in run.text, run
-    run = with_exe("--torch", torch, *QUICK, env={"WINEDLLOVERRIDES": "mscoree,mshtml=;ucrtbase=b"})
-    assert run.code == 2 and "Wine uses its own ucrtbase.dll" in run.text, run
 
 
 def test_the_exe_with_python(tmp_path):
