@@ -6,7 +6,7 @@
 namespace vt {
 namespace {
 
-constexpr int kDeepest = 16;
+constexpr int kDeepestJson = 16;
 
 struct Misfit : std::runtime_error {
   Misfit(Strings place, const std::string& cause) : std::runtime_error(cause), path(std::move(place)) {}
@@ -137,7 +137,7 @@ void read_saved(const std::string& text, const fs::path& file, int line, const s
   if (trim(text).empty()) throw refusal(0, "it is empty");
   try {
     const Json json = Json::parse(stream, [&](int depth, Json::parse_event_t, const Json&) {
-      return depth < kDeepest ? true : throw refusal(offset_in(stream), "it is nested too deeply");
+      return depth < kDeepestJson ? true : throw refusal(offset_in(stream), "it is nested too deeply");
     });
     const Field root(json);
     if (root["schema"].positive() > 1)

@@ -38,7 +38,7 @@ class RecordedLine {
   nlohmann::json json_;
 };
 
-Step step_of(const RecordedLine& line, Step::Action action) {
+Step recorded_step(const RecordedLine& line, Step::Action action) {
   using enum Step::Action;
   Step step{.action = action,
             .name = action == Opaque ? line.text("name") : line.word("name"),
@@ -90,7 +90,7 @@ void take(const RecordedLine& line, Recording& recording) {
   const std::string event = line.text("event");
   auto& steps = recording.steps;
   if (actions.contains(event)) {
-    steps.push_back(step_of(line, actions.at(event)));
+    steps.push_back(recorded_step(line, actions.at(event)));
   } else if (event == recording::kDone) {
     steps.at(steps.size() - 1).made = line.words("made");
     steps.back().is_done = true;
