@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <utility>
 
 #include "harness/protocol/resource_exhaustion.h"
 #include "harness/protocol/windows_status.h"
