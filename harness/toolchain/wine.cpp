@@ -76,7 +76,7 @@ fs::path find_wine() {
 }
 
 bool is_wines_own(const fs::path& dll) {
-  const std::string start = read_if_present(dll).substr(0, 128);
+  const std::string start = BinaryFile(dll).bytes().head(128);
   return contains(start, "Wine builtin DLL") || contains(start, "Wine placeholder DLL");
 }
 
