@@ -103,8 +103,16 @@ void start_through_wine(Target& target, const Layout& layout, const Host& machin
   target.prefix.push_back(wine);
 }
 
+void require_searchable(const std::string& folder) {
+  if (contains(folder, ";"))
+    throw Unverified("no DLL can be found in " + folder +
+                     ", since a ; divides a search path. Move or rename it");
+}
+
 void prepare_for_windows(Target& target, const Layout& layout, const Host& machine, Cache& cache) {
   const Strings added = added_dll_folders(target.options, layout);
+  require_searchable(layout.library_folder);
+  for (const auto& folder : added) require_searchable(folder);
   if (machine.os == Os::Windows) {
     target.dll_folders = split_path_list(environment_variable("PATH"));
     target.dll_folders.insert(target.dll_folders.begin(), added.begin(), added.end());
@@ -118,9 +126,6 @@ void prepare_for_windows(Target& target, const Layout& layout, const Host& machi
   }
   // Intel's OpenMP aborts on what Wine tells it of the cores.
   if (target.wine || !machine.wine.empty()) target.environment["KMP_AFFINITY"] = "disabled";
-  if (contains(layout.library_folder.string(), ";"))
-    throw Unverified("DLLs cannot find each other in " + layout.library_folder.string() +
-                     ", since a ; divides a search path. Move or rename it");
 }
 
 void require_runnable(const Build& build, const Host& machine) {
