@@ -6,6 +6,12 @@ bool id_matches(const std::string& pattern, const std::string& id) {
   return glob_matches(pattern, id) || glob_matches(pattern + "/*", id);
 }
 
+bool may_match_below(const std::string& pattern, const std::string& id) {
+  const std::string prefix = id + '/';
+  const std::string literal = (pattern + '/').substr(0, pattern.find_first_of("*?"));
+  return literal.starts_with(prefix) || prefix.starts_with(literal);
+}
+
 bool Selection::has_filter_for(const std::string& id) const {
   return std::any_of(filters.begin(), filters.end(),
                      [&](const std::string& filter) { return id_matches(filter, id); });
@@ -16,11 +22,7 @@ bool Selection::selects(const std::string& id) const {
 }
 
 bool Selection::may_select_below(const std::string& id) const {
-  const std::string prefix = id + '/';
-  const auto may_match = [&](const std::string& filter) {
-    const std::string literal = (filter + '/').substr(0, filter.find_first_of("*?"));
-    return literal.starts_with(prefix) || prefix.starts_with(literal);
-  };
+  const auto may_match = [&](const std::string& filter) { return may_match_below(filter, id); };
   return wants(suite_of(id)) && (filters.empty() || std::any_of(filters.begin(), filters.end(), may_match));
 }
 

@@ -26,5 +26,6 @@ struct Selection {
 
 // A pattern also takes everything below it: blas/dot takes blas/dot/float32.
 bool id_matches(const std::string& pattern, const std::string& id);
+bool may_match_below(const std::string& pattern, const std::string& id);
 
 }  // namespace vt

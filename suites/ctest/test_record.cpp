@@ -38,6 +38,7 @@ bool TestRecord::is_selected() const { return context_.selection.may_select_belo
 std::string TestRecord::case_filter() const {
   Strings wanted;
   for (const auto& filter : context_.selection.filters) {
+    if (!may_match_below(filter, id_)) continue;
     wanted.push_back(filter.starts_with(id_ + '/') && !id_matches(filter, id_)
                          ? filter.substr(id_.size() + 1) + '*'
                          : "*");

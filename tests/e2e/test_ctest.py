@@ -99,6 +99,14 @@ def test_deaths_are_named_case_by_case_and_benchmarks_are_no_tests(healthy, acto
     assert run.code == 0 and len(run.report["checks"]) == 1
 
 
+def test_a_filter_for_one_program_does_not_widen_anothers(healthy, actor, tmp_path):
+    for name in ("dying", "basic"):
+        shutil.copy(actor, tmp_path / name)
+    filters = ("--filter", "ctest/dying/Basic.Last", "--filter", "ctest/basic")
+    run = verify("--torch", healthy, "--tests", tmp_path, *filters, "--timeout", "3", "-v")
+    assert run.code == 0 and run.err.count("/dying") == 1 and "GTEST_FILTER=Basic.Last*'" in run.err, run
+
+
 def test_no_tests_is_no_answer(healthy):
     run = verify("--torch", healthy, "--suite", "ctest")
     assert run.code == 2 and "--tests" in run.err
