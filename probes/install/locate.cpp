@@ -15,6 +15,7 @@ const std::string kMultiarch = (own_arch() == Arch::Arm64 ? "aarch64" : "x86_64"
 const Strings kFoldersOfPrefix{"lib", "lib64", "lib/" + kMultiarch, "lib/*-linux-*"};
 const Strings kFoldersOfParent{"torch/lib",
                                "build/lib",
+                               "build/bin",
                                "libtorch/lib",
                                "usr/lib/" + kMultiarch,
                                "usr/lib/*-linux-*",
@@ -24,7 +25,7 @@ const Strings kFoldersOfParent{"torch/lib",
                                "lib/python3*/site-packages/torch/lib",
                                "lib/python3*/dist-packages/torch/lib",
                                "Lib/site-packages/torch/lib"};
-const Strings kLastFolders{"Library/bin", ""};
+const Strings kLastFolders{"Library/bin", "bin", ""};
 
 // With torch_cpu, c10 and torch, these are the libraries that name the build that they lie in.
 const Strings kOtherLibraries{"torch_cuda", "torch_cuda_linalg", "c10_cuda",
@@ -185,8 +186,9 @@ Source source_by_convention() {
   }
   throw Unverified(
       "found no libtorch. Looked at LIBTORCH, Torch_DIR, CMAKE_PREFIX_PATH, the current folder, the active "
-      "Python and conda environments, /usr/local, Homebrew and /usr. Name one with --torch PATH or --python "
-      "EXE");
+      "Python and conda environments" +
+      std::string(own_os() == Os::Windows ? "" : ", /usr/local, Homebrew and /usr") +
+      ". Name one with --torch PATH or --python EXE");
 }
 
 }  // namespace
@@ -220,7 +222,7 @@ std::string explain_no_libtorch(const fs::path& path, const fs::path& shown_as) 
   }
   return "no libtorch in " + shown_as.string() +
          ": looked for libtorch_cpu.so, libtorch_cpu.dylib and torch_cpu.dll in it and in " +
-         "lib, lib64, lib/<multiarch>, torch/lib, build/lib, libtorch/lib, usr/lib and "
+         "lib, lib64, lib/<multiarch>, bin, torch/lib, build/lib, build/bin, libtorch/lib, usr/lib and "
          "lib/python3*/site-packages/torch/lib below it" +
          (is_folder(path / "aten/src/ATen") ? ". This is a PyTorch checkout: build it first" : "");
 }

@@ -8,10 +8,10 @@ namespace vt {
 std::optional<Result> compare_checkout_copies(const Layout& layout) {
   if (layout.checkout.empty()) return std::nullopt;
   const bool took_installed = layout.prefix.filename() == "torch";
-  const auto other = find_layout(layout.checkout / (took_installed ? "build/lib" : "torch/lib"));
+  const auto other = find_layout(layout.checkout / (took_installed ? "build" : "torch/lib"));
   if (!other) return std::nullopt;
   const std::string taken = layout.library_folder.lexically_relative(layout.checkout);
-  const std::string left = took_installed ? "build/lib" : "torch/lib";
+  const std::string left = other->library_folder.lexically_relative(layout.checkout);
   Strings differing;
   bool took_older = false;
   for (const auto library :
