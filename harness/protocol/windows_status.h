@@ -12,6 +12,7 @@ inline constexpr std::uint32_t kAccessViolation = 0xc0000005;
 inline constexpr std::uint32_t kPageError = 0xc0000006;
 inline constexpr std::uint32_t kIllegalInstruction = 0xc000001d;
 inline constexpr std::uint32_t kFirstArithmeticError = 0xc000008d;
+inline constexpr std::uint32_t kDivisionByZero = 0xc0000094;
 inline constexpr std::uint32_t kLastArithmeticError = 0xc0000095;
 inline constexpr std::uint32_t kStackOverflow = 0xc00000fd;
 inline constexpr std::uint32_t kControlC = 0xc000013a;

@@ -99,6 +99,12 @@ std::string remedy_beyond_bridge(const Target& target) {
          "--save-worker made where they are; or try a newer verify-torch.";
 }
 
+Result blocked_by_wine(Result result) {
+  result.status = Status::Blocked;
+  result.fix = "Wine is the cause, not the build. Try a newer Wine, or verify-torch.exe on Windows.";
+  return result;
+}
+
 Result explain_death(const Death& death, Result result, const Occasion& when, const Target& target) {
   result.status = Status::Fail;
   result.evidence.ending = death.exit.ending;
@@ -117,10 +123,7 @@ Result explain_death(const Death& death, Result result, const Occasion& when, co
   result.fix = remedy_for(death, target);
   result.cause = death.exit.describe() + (death.site ? death.site->library : "");
 
-  if (is_wines_fault(death, target)) {
-    result.status = Status::Blocked;
-    result.fix = "Wine is the cause, not the build. Try a newer Wine, or verify-torch.exe on Windows.";
-  }
+  if (is_wines_fault(death, target)) result = blocked_by_wine(result);
   const bool forced_kernel = death.exit.ending == Ending::IllegalInstruction && death.site &&
                              contains(file_name(death.site->library), "blas") &&
                              target.overrides.obeyed.contains("OPENBLAS_CORETYPE");

@@ -22,6 +22,8 @@ struct Death {
 bool lacked_threads(const std::string& output);
 bool lacked_resources(const std::string& output);
 
+Result blocked_by_wine(Result result);
+
 // What to do where the prebuilt bridge cannot cope with a libtorch.
 std::string remedy_beyond_bridge(const Target& target);
 

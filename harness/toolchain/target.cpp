@@ -115,15 +115,12 @@ void prepare_for_windows(Target& target, const Layout& layout, const Host& machi
   for (const auto& folder : added) require_searchable(folder);
   if (machine.os == Os::Windows) {
     target.dll_folders = split_path_list(environment_variable("PATH"));
-    target.dll_folders.insert(target.dll_folders.begin(), added.begin(), added.end());
-    if (!added.empty()) target.environment["PATH"] = join(target.dll_folders, ";");
     target.dll_folders.insert(target.dll_folders.begin(), windows_system_folder());
   } else {
     start_through_wine(target, layout, machine, cache);
-    if (!added.empty()) target.environment["WINEPATH"] = replace_all("Z:" + join(added, ";Z:"), "/", "\\");
-    target.dll_folders = added;
-    target.dll_folders.insert(target.dll_folders.begin(), target.wine->system_folder());
+    target.dll_folders = {target.wine->system_folder()};
   }
+  if (!added.empty()) target.add_dll_folders(added);
   // Intel's OpenMP aborts on what Wine tells it of the cores.
   if (target.wine || !machine.wine.empty()) target.environment["KMP_AFFINITY"] = "disabled";
 }
@@ -163,6 +160,16 @@ void Target::set_library_path(Strings folders) {
   folders.insert(folders.end(), root_folders.begin(), root_folders.end());
   prefix.back() =
       (prefix.back().starts_with("LD_LIBRARY_PATH=") ? "LD_LIBRARY_PATH=" : "") + join(folders, ":");
+}
+
+void Target::add_dll_folders(const Strings& folders) {
+  dll_folders.insert(dll_folders.begin() + 1, folders.begin(), folders.end());
+  const Strings on_path(dll_folders.begin() + 1, dll_folders.end());
+  if (wine) {
+    environment["WINEPATH"] = replace_all("Z:" + join(on_path, ";Z:"), "/", "\\");
+  } else {
+    environment["PATH"] = join(on_path, ";");
+  }
 }
 
 Strings library_folders_of_root(const fs::path& root, const OrOther<Arch>& arch) {

@@ -30,6 +30,8 @@ struct Target {
     return host.os == Os::MacOS ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH";
   }
   void set_library_path(Strings folders);
+  // They come after Windows's own folder, and before all others.
+  void add_dll_folders(const Strings& folders);
   [[nodiscard]] double timeout(double usual) const {
     return options.timeout > 0 ? options.timeout : usual * slowdown;
   }

@@ -14,7 +14,7 @@ struct MissingImport {
   std::string fix;
 };
 
-// The first thing that the DLL needs, however indirectly, and would not get.
+// The first thing that the DLL or program needs, however indirectly, and would not get.
 std::optional<MissingImport> find_missing_import(const Subject& subject, const fs::path& library);
 
 }  // namespace vt

@@ -14,8 +14,8 @@ namespace {
 constexpr double kWineSetupTimeout = 600;
 
 Environment wine_environment(const fs::path& prefix, const Strings& native_libraries) {
-  // The first three would install .NET and a browser, and add to the user's menus.
-  const std::string overrides = "mscoree,mshtml,winemenubuilder.exe=";
+  // These would install .NET and a browser, add to the user's menus, and bury a crash under a register dump.
+  const std::string overrides = "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=";
   return {{"WINEPREFIX", prefix},
           {"WINEDLLOVERRIDES",
            native_libraries.empty() ? overrides : overrides + ';' + join(native_libraries, ",") + "=n"},

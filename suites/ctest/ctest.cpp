@@ -45,9 +45,7 @@ void run_to_last_case(const Subject& subject, TestRecord& record) try {
   record.give_up(error.what());
 }
 
-}  // namespace
-
-void run_ctest(const TestContext& context, const std::string& tests_folder, Results& results) {
+void run_tests(const TestContext& context, const std::string& tests_folder, Results& results) {
   const Subject& subject = context.subject;
   subject.cache.scratch();  // made before several threads want it
   TestList tests = find_tests(subject, tests_folder);
@@ -94,6 +92,14 @@ void run_ctest(const TestContext& context, const std::string& tests_folder, Resu
   run_in_parallel(tasks, subject.target.jobs(), [&] {
     for (const auto& record : records) append(results, record.results());
   });
+}
+
+}  // namespace
+
+void run_ctest(const TestContext& context, const std::string& tests_folder, Results& results) {
+  Target target = context.subject.target;
+  if (target.host.os == Os::Windows) target.add_dll_folders({context.subject.layout.library_folder});
+  run_tests({context.subject.on(target), context.selection, context.features}, tests_folder, results);
 }
 
 }  // namespace vt

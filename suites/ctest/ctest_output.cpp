@@ -21,6 +21,8 @@ std::optional<Exit> death_in(const std::string& status) {
       {"killed", {.ending = Ending::Killed, .name = "SIGKILL"}},
       {"terminated", {.ending = Ending::Killed, .name = "SIGTERM"}},
       {"SIGHUP", {.ending = Ending::Killed, .name = "SIGHUP"}}};
+  if (const std::string digits = between(status, "Exit code 0x", " "); !digits.empty())
+    return exit_of_windows_status(std::strtoul(digits.c_str(), nullptr, 16));
   for (const auto& [words, exit] : deaths) {
     if (contains(status, words) && !status.starts_with("Failed")) return exit;
   }
@@ -36,6 +38,7 @@ void CTestOutput::feed(std::string_view bytes) {
     // The start of a line names its test, and its end may hold one of GoogleTest's markers.
     if (partial_.size() > 2 * kKeptOfALine) partial_.erase(kKeptOfALine, partial_.size() - 2 * kKeptOfALine);
     if (end == std::string_view::npos) return;
+    if (partial_.ends_with('\r')) partial_.pop_back();
     take_line(std::exchange(partial_, ""));
     bytes.remove_prefix(end + 1);
   }

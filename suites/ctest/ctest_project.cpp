@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "harness/model/encoding.h"
 #include "harness/model/error.h"
 #include "harness/model/wording.h"
 #include "harness/os/machine.h"
@@ -90,7 +91,7 @@ Strings CTestProject::all_names() const {
   run_to_end(command(real_tests(), {"--show-only"}), kListTimeout,
              [&](std::string_view text) { output += text; });
   Strings names;
-  for (const auto& line : split(output, "\n")) {
+  for (const auto& line : split(output, "\r\n")) {
     if (glob_matches("  Test *#*: *", line) && !line.ends_with(" (Disabled)"))
       names.push_back(between(line, ": ", "\n"));
   }
@@ -101,6 +102,7 @@ std::vector<TestProgram> CTestProject::list() const {
   std::string output;
   const Outcome outcome = run_to_end(command(real_tests(), {"--show-only=json-v1"}), kListTimeout,
                                      [&](std::string_view text) { output += text; });
+  output = with_plain_newlines(output);
   const auto listing =
       nlohmann::json::parse(output.substr(std::min(output.find("{\n"), output.size())), nullptr, false);
   if (!outcome.exit.ok() || !listing.is_object() ||

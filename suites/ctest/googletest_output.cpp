@@ -13,6 +13,12 @@ std::string without_colour(std::string line) {
   return line;
 }
 
+// The second is what GoogleTest says where Microsoft's compiler built it.
+std::size_t first_failure_in(const std::string& text) {
+  const auto failure = text.find(": Failure\n");
+  return failure == std::string::npos ? text.find(": error: ") : failure;
+}
+
 }  // namespace
 
 void GoogleTestOutput::feed(std::string_view bytes) {
@@ -21,6 +27,7 @@ void GoogleTestOutput::feed(std::string_view bytes) {
     partial_ += bytes.substr(0, end);
     if (partial_.size() > kLongestText) partial_.erase(0, partial_.size() - kLongestText);
     if (end == std::string_view::npos) return;
+    if (partial_.ends_with('\r')) partial_.pop_back();
     take_line(without_colour(partial_));
     partial_.clear();
     bytes.remove_prefix(end + 1);
@@ -44,7 +51,7 @@ void GoogleTestOutput::take_line(const std::string& line) {
     if (!contains(line, marker + running)) continue;
     const double milliseconds = std::strtod(line.c_str() + line.rfind('(') + 1, nullptr);
     // The first failure says most.
-    const auto failure = said_.find(": Failure\n");
+    const auto failure = first_failure_in(said_);
     const std::string told = failure == std::string::npos
                                  ? last_lines(said_, 4)
                                  : said_.substr(said_.rfind('\n', failure) + 1, 1000);
@@ -55,7 +62,7 @@ void GoogleTestOutput::take_line(const std::string& line) {
     running.clear();
     return;
   }
-  if (said_.size() > kLongestText && !contains(said_, ": Failure\n")) said_.clear();
+  if (said_.size() > kLongestText && first_failure_in(said_) == std::string::npos) said_.clear();
   if (said_.size() <= kLongestText) said_ += line + '\n';
 }
 

@@ -22,7 +22,8 @@ enum class Company { TestsAlone, Tools };
 bool is_test_program(const fs::path& file, Company company) try {
   const bool among_tools = company == Company::Tools;
   const std::string name = file.filename();
-  if (!is_file(file) || any_glob_matches({"protoc*", "torch_shm_manager", "*.so", "*.so.*", "*.dylib"}, name))
+  if (!is_file(file) ||
+      any_glob_matches({"protoc*", "torch_shm_manager", "*.so", "*.so.*", "*.dylib", "*.dll"}, name))
     return false;
   const auto slices = read_binary_file(file);
   if (slices.empty())
@@ -34,12 +35,11 @@ bool is_test_program(const fs::path& file, Company company) try {
 
 void add_folder(Programs& programs, const fs::path& folder, Company company) {
   for (const auto& file : entries_of(folder)) {
+    const std::string name = lower(file.extension().string()) == ".exe" ? file.stem() : file.filename();
     const bool seen = std::any_of(programs.begin(), programs.end(),
-                                  [&](const TestProgram& other) { return other.name == file.filename(); });
+                                  [&](const TestProgram& other) { return other.name == name; });
     if (!seen && is_test_program(file, company))
-      programs.push_back({file.filename(),
-                          {file},
-                          is_benchmark(file.filename()) ? "its name says that it is a benchmark" : ""});
+      programs.push_back({name, {file}, is_benchmark(name) ? "its name says that it is a benchmark" : ""});
   }
 }
 

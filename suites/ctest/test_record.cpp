@@ -3,6 +3,7 @@
 #include "harness/model/error.h"
 #include "harness/os/machine.h"
 #include "suites/ctest/test_needs.h"
+#include "suites/ctest/windows_tests.h"
 
 namespace vt {
 namespace {
@@ -29,6 +30,9 @@ TestRecord::TestRecord(const TestContext& context, TestProgram program)
     add({id_, cpu_is_unknown ? Status::Blocked : Status::Skip, program_.why_skipped});
   } else if (context_.selection.list_only) {
     add({id_, Status::Planned});
+  } else if (is_selected()) {
+    if (const std::string why = why_it_loads_another_build(program_, context_.subject); !why.empty())
+      give_up(why);
   }
 }
 
@@ -48,13 +52,14 @@ std::string TestRecord::case_filter() const {
 }
 
 StringMap TestRecord::environment() const {
+  StringMap variables{{"GTEST_COLOR", "no"}, {"GTEST_FILTER", case_filter()}};
   // Shipped tests often have the build machine's search paths.
-  const std::string variable = context_.subject.target.library_path_variable();
-  const std::string inherited = environment_variable(variable);
-  return {{variable,
-           context_.subject.layout.library_folder.string() + (inherited.empty() ? "" : ':' + inherited)},
-          {"GTEST_COLOR", "no"},
-          {"GTEST_FILTER", case_filter()}};
+  if (const std::string name = context_.subject.target.library_path_variable(); !name.empty()) {
+    const std::string inherited = environment_variable(name);
+    variables[name] =
+        context_.subject.layout.library_folder.string() + (inherited.empty() ? "" : ':' + inherited);
+  }
+  return variables;
 }
 
 // Where a test's properties say what its output means, its cases are not ours to judge.
@@ -65,14 +70,19 @@ bool TestRecord::ctest_has_the_last_word(const Attempt& attempt) const {
   return attempt.ctest_status == Status::Pass && program_.has_own_pass_rule && !cases_agree;
 }
 
-void TestRecord::take(const Attempt& attempt) {
+void TestRecord::take(Attempt attempt) {
   if (std::exchange(settled_, true)) return;  // a fixture, run again for another test
+  if (context_.subject.target.wine) attempt.death = with_crash_seen_by_wine(attempt.death);
   if (ctest_has_the_last_word(attempt)) {
     const Status status = attempt.ctest_status.value_or(Status::Blocked);
     return add({.id = id_,
                 .status = status,
                 .message = status == Status::Pass ? "" : attempt.death.account,
                 .seconds = attempt.seconds});
+  }
+  if (auto missing = explain_missing_import(program_, attempt.death, context_.subject)) {
+    missing->id = id_;
+    return add(*missing);
   }
   const std::size_t done_before = done_.size();
   for (auto result : attempt.output.cases) {
@@ -142,6 +152,9 @@ void TestRecord::add(Result result, const std::string& test_case) {
     result = {result.id, Status::Skip, "there is no " + upper(device) + " device, so this proves nothing"};
   }
   if (result.status == Status::Skip && result.message.empty()) result.message = "the case skipped itself";
+  if (result.status == Status::Fail && !context_.subject.target.host.wine.empty() &&
+      called_what_wine_lacks(result.message))
+    result = blocked_by_wine(result);
   if (result.status == Status::Fail) {
     try {
       require_room_in(context_.subject.cache.scratch());

@@ -34,7 +34,7 @@ class TestRecord {
   // NAME=VALUE for the next run: the library under test, and the cases that remain.
   [[nodiscard]] StringMap environment() const;
 
-  void take(const Attempt& attempt);
+  void take(Attempt attempt);
   void give_up(const std::string& reason);
   [[nodiscard]] const Results& results() const { return results_; }
 

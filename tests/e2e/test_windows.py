@@ -9,6 +9,8 @@ import zipfile
 
 import pytest
 from windows import (
+    BOTH,
+    SMALLEST,
     Dll,
     exe_command,
     exe_environment,
@@ -22,8 +24,6 @@ from windows import (
 
 from harness import HAS_AVX2, QUICK, ROOT, findings, processes_mentioning, published, verify, wait_until
 
-BOTH = pytest.mark.parametrize("program", [from_linux, with_exe])
-SMALLEST = "2.16.0"
 ILLEGAL, ENDLESS = b"\x0f\x0b", b"\xeb\xfe"
 
 

@@ -11,6 +11,8 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
+import pytest
+
 from harness import CACHE, ROOT, Run, environment, exclusively, once, published, verify
 
 WINE = "/usr/lib/wine/wine64"
@@ -24,6 +26,7 @@ RUNTIME = (
     "vcomp140",
 )
 PREFIX = CACHE / "wine"
+SMALLEST = "2.16.0"
 
 
 def wheel(version):
@@ -60,7 +63,9 @@ def exe():
 
 
 def wine_environment(native=RUNTIME):
-    overrides = "mscoree,mshtml,winemenubuilder.exe=" + (f";{','.join(native)}=n" if native else "")
+    overrides = "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=" + (
+        f";{','.join(native)}=n" if native else ""
+    )
     return {
         "WINEPREFIX": PREFIX,
         "WINEDEBUG": "-all",
@@ -114,6 +119,9 @@ def with_exe(*args, env=None):
             err.read_text(),
             json.loads(report.read_bytes()) if report.exists() else None,
         )
+
+
+BOTH = pytest.mark.parametrize("program", [from_linux, with_exe])
 
 
 class Dll:
