@@ -8,7 +8,8 @@
 namespace vt {
 namespace {
 
-// Every file that the build needs from its own search paths and folder, or from the given ones.
+// The build's libraries, and every file that they need from their own search paths and folder, or from the
+// given ones.
 Strings needed_from(Strings folders, const Layout& layout) {
   for (auto& folder : folders) folder = absolute_path(folder);
   const OpenFile open = open_on_disk();
@@ -17,9 +18,7 @@ Strings needed_from(Strings folders, const Layout& layout) {
     if (const FilePointer file = open(library, {})) loader.load(file);
   }
   Strings found;
-  for (const auto& image : loader.images()) {
-    if (image->loaded_by != nullptr) found.push_back(fs::path(image->opened_as).lexically_normal());
-  }
+  for (const auto& image : loader.images()) found.push_back(fs::path(image->opened_as).lexically_normal());
   return found;
 }
 
@@ -54,9 +53,7 @@ Strings files_from_library_path(const Subject& subject, const std::optional<Runt
 }
 
 std::string damaged_dependency(const Subject& subject) {
-  Strings files = needed_from(foreign_library_folders(subject), subject.layout);
-  if (is_file(subject.layout.front_library)) files.push_back(subject.layout.front_library);
-  for (const auto& file : files) {
+  for (const auto& file : needed_from(foreign_library_folders(subject), subject.layout)) {
     try {
       read_binary_file(file);
     } catch (const Corrupt& error) {
