@@ -50,10 +50,11 @@ std::string bare_library_name(const std::string& path) {
 }
 
 bool is_torch_library(const std::string& path) {
+  // By whole names, since an extension may well be called c10_ops or torch_cuda_kernels.
   static const Strings names = split(
-      "torch torch_cpu torch_cuda* torch_hip torch_xpu* torch_python torch_global_deps torch_nvshmem c10 "
-      "c10_* "
-      "c10d_* shm caffe2*",
+      "torch torch_cpu torch_cuda torch_cuda_linalg torch_cuda_cu torch_cuda_cpp torch_hip torch_xpu "
+      "torch_xpu_ops_* "
+      "torch_python torch_global_deps torch_nvshmem c10 c10_cuda c10_hip c10_xpu c10d_*_test shm caffe2*",
       " ");
   return any_glob_matches(names, bare_library_name(path));
 }

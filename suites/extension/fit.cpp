@@ -68,6 +68,14 @@ bool uses_python(const Image* image) {
          (binary.symbols && binary.symbols->imports_any(is_python));
 }
 
+std::string why_none_uses_libtorch(const Package& package) {
+  for (const auto& binary : package.binaries) {
+    if (is_torch_library(binary.path))
+      return binary.path + " has the name of one of libtorch's own libraries, so it was not tried";
+  }
+  return "none of its files is linked with libtorch or uses its symbols";
+}
+
 template <typename Pointers>
 void add_binaries(std::vector<const Binary*>& binaries, const Pointers& images) {
   for (const auto& image : images) binaries.push_back(&image->binary());
@@ -141,8 +149,7 @@ class LinkedFit {
 
   [[nodiscard]] Result symbols() const {
     if (users_.empty())
-      return {extension_.id("symbols"), Status::Warn,
-              "none of its files is linked with libtorch or uses its symbols",
+      return {extension_.id("symbols"), Status::Warn, why_none_uses_libtorch(extension_.package),
               "See that it is the file that you meant."};
     std::vector<const Binary*> all;
     add_binaries(all, loaded_.of_libtorch);

@@ -67,6 +67,20 @@ def test_a_library_against_a_wheel(libtorch, tmp_path, row):
 
 
 @pytest.mark.parametrize(
+    "name, status, words",
+    [
+        ("libc10_ops.so", "fail", "at::f()"),
+        ("torch_cuda_kernels.so", "fail", "at::f()"),
+        ("libshm.so", "warn", "libtorch's own"),
+    ],
+)
+def test_a_name_like_those_of_libtorchs_libraries(libtorch, tmp_path, name, status, words):
+    (tmp_path / name).write_bytes(ROWS["newer torch"][0]())
+    run = verify("--torch", libtorch, "--extension", tmp_path / name, "--suite", "audit")
+    assert statuses(run) == {"symbols": status} and words in run.out, run
+
+
+@pytest.mark.parametrize(
     "pin, code", [("==2.6.0", 0), (" (>=2.5,<2.7)", 0), ("==2.5.*", 1), ('==2.5; os_name=="nt"', 0)]
 )
 def test_the_pin_of_a_wheel(libtorch, tmp_path, pin, code):
