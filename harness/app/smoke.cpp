@@ -78,10 +78,23 @@ class SmokeRun {
     build_.runtime->openmp_runtimes = last->openmp_runtimes;
   }
 
+  [[nodiscard]] Result judge_load() const {
+    const Layout& layout = subject_.layout;
+    Result result = judged("build/load", pool_.launcher().notes(), Status::Warn,
+                           "This machine is the cause, not the build.", layout.cpu_library);
+    if (!layout.front_library.empty()) return result;
+    // No other library needs it, so all else works without it.
+    const std::string front = replace_all(layout.cpu_library.filename(), "torch_cpu", "torch");
+    Strings findings = pool_.launcher().notes();
+    findings.insert(findings.begin(),
+                    layout.library_folder.string() + " has no " + front + ", which programs link with");
+    return judged(result.id, findings, Status::Warn,
+                  "Ship " + front + " too. It also pulls in the GPU libraries.");
+  }
+
   void judge_build(const Expectations& expectations) {
     const Target& target = subject_.target;
-    Results rules{judged("build/load", pool_.launcher().notes(), Status::Warn,
-                         "This machine is the cause, not the build.", subject_.layout.cpu_library)};
+    Results rules{judge_load()};
     append(rules, judge_loaded_build({target.host, build_, pool_.facts().dispatch_when_forced, expectations,
                                       target.overrides}));
     if (!target.options.sysroot.empty()) {

@@ -60,6 +60,13 @@ def test_a_damaged_or_missing_front_library_with_an_empty_path(copy):
     assert run.code == 1 and "missing: libtorch.so" in run.check("build/cmake-config")["message"], run
 
 
+def test_libraries_alone_without_the_front_one(healthy, tmp_path):
+    folder = libraries_alone(healthy, tmp_path)
+    (folder / "libtorch.so").unlink()
+    run = verify("--torch", folder, "--filter", "build/load")
+    assert run.ids("warn") == ["build/load"] and "has no libtorch.so" in run.out, run
+
+
 def test_the_compiled_bridge_when_asked_for_and_impossible(healthy, tmp_path):
     options = ("--bridge", "compiled", "--cache-dir", tmp_path / "cache")
     run = verify("--torch", healthy, *options, env={"PATH": ""})
