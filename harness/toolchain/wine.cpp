@@ -82,16 +82,22 @@ bool is_wines_own(const fs::path& dll) {
 
 std::map<std::string, fs::path> microsoft_runtime_in(const fs::path& sysroot) {
   std::map<std::string, fs::path> runtime;
+  std::map<std::string, fs::path> damaged;
   for (const char* folder : {"", "Library/bin", "System32", "Windows/System32"}) {
     for (const auto& file : entries_of(sysroot / folder)) {
       const std::string name = lower(file.filename().string());
       if (!any_glob_matches(
               {"ucrtbase.dll", "vcruntime140*.dll", "msvcp140*.dll", "concrt140.dll", "vcomp140.dll"}, name))
         continue;
-      if (const auto binary = readable_binary(file);
-          binary && binary->arch == Arch::X86_64 && !is_wines_own(file))
-        runtime.emplace(name, file);
+      const auto binary = readable_binary(file);
+      if (!binary) damaged.emplace(name, file);
+      if (binary && binary->arch == Arch::X86_64 && !is_wines_own(file)) runtime.emplace(name, file);
     }
+  }
+  for (const auto& [name, file] : damaged) {
+    if (!runtime.contains(name))
+      throw Unverified(file.string() +
+                       " is damaged, or cannot be read. Install Microsoft's runtime there again");
   }
   return runtime;
 }

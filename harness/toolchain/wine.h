@@ -10,7 +10,8 @@ namespace vt {
 // The program itself where it can be found, and not a script that starts it. Empty if Wine is not installed.
 fs::path find_wine();
 
-// Microsoft's C and C++ libraries in the folder, by their names in lower case.
+// Microsoft's C and C++ libraries in the folder, by their names in lower case. Throws Unverified if one is
+// damaged.
 std::map<std::string, fs::path> microsoft_runtime_in(const fs::path& sysroot);
 bool is_wines_own(const fs::path& dll);
 // The names of those that every build needs and `runtime` lacks.

@@ -171,6 +171,14 @@ def test_wines_own_runtime_is_refused(torch, tmp_path):
     assert run.code == 2 and "msvcp140_atomic_wait.dll, which is missing" in run.text, run
 
 
+def test_a_damaged_runtime(torch, tmp_path):
+    runtime = shutil.copytree(published("windows-runtime"), tmp_path / "runtime")
+    for file in runtime.rglob("msvcp140.dll"):
+        os.truncate(file, 3000)
+    run = verify("--torch", torch, "--sysroot", runtime, *QUICK)
+    assert run.code == 2 and "msvcp140.dll is damaged" in run.text, run
+
+
 def test_the_exe_with_python(tmp_path):
     # Python's platform module asks WMI, for which Wine 8 lacks a function.
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['_wmi'] = None")
