@@ -23,10 +23,10 @@ std::string why_untried(const Build& build) {
 void choose_bridge(const Subject& subject, Recipe& recipe) {
   WorkerOptions& options = recipe.options;
   if (subject.build.os == Os::Windows) {
-    recipe.reason = "nothing is compiled against a Windows build's headers";
+    recipe.reason = "Windows has no other";
     if (options.bridge == BridgeKind::Compiled || !options.own_checks.empty())
       throw Unverified(std::string(options.own_checks.empty() ? "--bridge compiled" : "--checks") +
-                       " does not work on a Windows build: " + recipe.reason);
+                       " does not work on a Windows build: nothing is compiled against its headers");
     options.bridge = BridgeKind::Prebuilt;
     return;
   }
@@ -61,6 +61,7 @@ Recipe choose_recipe(const Subject& subject, WorkerOptions options) {
   if (const std::string lack = lack_of_headers(subject.layout); !lack.empty() && recipe.uses_headers()) {
     throw Unverified(
         "found " + subject.layout.cpu_library.string() + ", but " + lack +
+        (recipe.options.own_checks.empty() ? "" : ", and --checks cannot be compiled without them") +
         ": install the development package, or give a --worker that --save-worker made elsewhere" +
         (recipe.options.own_checks.empty() ? advice_without_compiler(subject.target) : ""));
   }
