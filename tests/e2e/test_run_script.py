@@ -1,0 +1,46 @@
+"""What scripts/run installs, on a machine whose package manager only takes notes."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from harness import ROOT
+
+pytestmark = pytest.mark.quick
+
+FOR_WINDOWS = ["wine", "wine64", "g++-mingw-w64-x86-64-posix"]
+STAND_INS = {
+    "tools/dpkg-query": 'case $4 in wine* | *mingw* | qemu-user | valgrind) ;; *) echo "ok installed" ;; esac',
+    "tools/apt-get": '[ "$2" != install ] || { shift 4; echo "$@" >>installed; }',
+    "tools/sudo": 'exec "$@"',
+    "tools/cmake": "",
+    "build/bin/verify-torch": 'printf "%s\\n" "$@"',
+}
+
+
+@pytest.mark.parametrize(
+    "options, packages",
+    [
+        ([], []),
+        (["--sysroot", "a runtime"], FOR_WINDOWS),
+        (["--sysroot=a runtime", "--cpu", "Haswell"], ["qemu-user", *FOR_WINDOWS]),
+        (["--sysroot", "tools"], []),
+        (["--sysroot", "absent"], []),
+        (["--save-baseline", "saved.json"], ["valgrind"]),
+    ],
+)
+def test_it_installs_what_the_options_need(tmp_path, options, packages):
+    shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
+    for name, body in {**STAND_INS, "a runtime/Library/bin/ucrtbase.dll": ""}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
+        (tmp_path / name).chmod(0o755)
+    for name in ("bash", "env", "dirname", "grep", "id", "mkdir", "getconf", "uname", "find", "rm"):
+        (tmp_path / "tools" / name).symlink_to(shutil.which(name))
+    (tmp_path / "installed").touch()
+    arguments = ["--torch", "a build", *options]
+    output = subprocess.check_output(
+        ["scripts/run", *arguments], cwd=tmp_path, env={"PATH": tmp_path / "tools"}, text=True, timeout=60
+    )
+    assert output.splitlines() == arguments and (tmp_path / "installed").read_text().split() == packages
