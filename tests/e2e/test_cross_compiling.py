@@ -27,8 +27,23 @@ def run(*command):
     return done.stdout
 
 
-@pytest.mark.parametrize("arch", MAC_WHEELS)
-def test_all_of_the_supervisor_compiles_for_macos(arch, tmp_path):
+def sources_that_depend_on_the_architecture():
+    files = run(
+        "git",
+        "-C",
+        ROOT,
+        "grep",
+        "-lE",
+        "--untracked",
+        "__x86_64__|__aarch64__",
+        "harness",
+        "probes",
+        "suites",
+    )
+    return [ROOT / name for name in files.split() if not re.search(r"/windows/|/worker/(?!timer)", name)]
+
+
+def test_all_of_the_supervisor_compiles_for_macos(tmp_path):
     headers = "archive.h archive_entry.h cpuinfo.h benchmark CLI nlohmann spdlog fmt boost xxhash.h"
     for name in f"{headers} utf8cpp/utf8.h utf8cpp/utf8 pugixml.hpp pugiconfig.hpp".split():
         (tmp_path / name.split("/")[-1]).symlink_to(f"/usr/include/{name}")
@@ -46,8 +61,11 @@ def test_all_of_the_supervisor_compiles_for_macos(arch, tmp_path):
     assert len(units) > 6
     flags = ["-std=c++20", "-Wall", "-Werror", "-I", ROOT, "-I", ROOT / "include", "-isystem", tmp_path]
     macros = ["-DVT_HAVE_CPUINFO", '-DVT_VERSION="0"', "-DSPDLOG_COMPILED_LIB", "-DSPDLOG_FMT_EXTERNAL"]
-    for unit in units:
-        run(zig_wrapper(tmp_path, arch), *flags, *macros, "-c", unit, "-o", tmp_path / "unit.o")
+    differing = sources_that_depend_on_the_architecture()
+    assert {file.suffix for file in differing} == {".cpp"}, "a header would change its includers too"
+    for arch, files in (("arm64", units), ("x86_64", differing)):
+        for file in files:
+            run(zig_wrapper(tmp_path, arch), *flags, *macros, "-c", file, "-o", tmp_path / "unit.o")
 
 
 def symbols(file, *options):
