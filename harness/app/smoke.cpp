@@ -88,8 +88,7 @@ class SmokeRun {
     Strings findings = pool_.launcher().notes();
     findings.insert(findings.begin(),
                     layout.library_folder.string() + " has no " + front + ", which programs link with");
-    return judged(result.id, findings, Status::Warn,
-                  "Ship " + front + " too. It also pulls in the GPU libraries.");
+    return judged(result.id, findings, Status::Warn, "Ship " + front + " too.");
   }
 
   void judge_build(const Expectations& expectations) {
