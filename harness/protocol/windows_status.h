@@ -15,6 +15,7 @@ inline constexpr std::uint32_t kFirstArithmeticError = 0xc000008d;
 inline constexpr std::uint32_t kDivisionByZero = 0xc0000094;
 inline constexpr std::uint32_t kLastArithmeticError = 0xc0000095;
 inline constexpr std::uint32_t kStackOverflow = 0xc00000fd;
+inline constexpr std::uint32_t kDllNotFound = 0xc0000135;
 inline constexpr std::uint32_t kControlC = 0xc000013a;
 inline constexpr std::uint32_t kHeapCorruption = 0xc0000374;
 inline constexpr std::uint32_t kAbort = 0xc0000409;

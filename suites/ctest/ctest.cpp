@@ -6,6 +6,7 @@
 #include "harness/os/run.h"
 #include "suites/ctest/ctest_project.h"
 #include "suites/ctest/test_needs.h"
+#include "suites/ctest/windows_tests.h"
 
 namespace vt {
 namespace {
@@ -71,6 +72,7 @@ void run_tests(const TestContext& context, const std::string& tests_folder, Resu
   skip_what_cpu_lacks(tests.programs, subject.target.host);
   Records records;
   for (const auto& program : tests.programs) records.emplace_back(context, program);
+  give_up_tests_of_other_builds(records, subject);
   const Progress progress("ctest");
   const auto total = static_cast<double>(std::count_if(records.begin(), records.end(), is_pending));
   std::atomic<int> finished = 0;

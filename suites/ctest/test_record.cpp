@@ -30,9 +30,6 @@ TestRecord::TestRecord(const TestContext& context, TestProgram program)
     add({id_, cpu_is_unknown ? Status::Blocked : Status::Skip, program_.why_skipped});
   } else if (context_.selection.list_only) {
     add({id_, Status::Planned});
-  } else if (is_selected()) {
-    if (const std::string why = why_it_loads_another_build(program_, context_.subject); !why.empty())
-      give_up(why);
   }
 }
 

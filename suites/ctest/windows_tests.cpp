@@ -5,16 +5,34 @@
 #include "probes/binary/same_code.h"
 
 namespace vt {
+namespace {
 
-std::string why_it_loads_another_build(const TestProgram& program, const Subject& subject) {
-  if (subject.build.os != Os::Windows || program.argv.empty()) return "";
-  for (const auto& library : {subject.layout.c10_library, subject.layout.cpu_library}) {
-    const fs::path beside = fs::path(program.argv[0]).parent_path() / library.filename();
+std::string why_it_has_another_build(const fs::path& folder, const Layout& layout) {
+  for (const auto& library : {layout.c10_library, layout.cpu_library}) {
+    const fs::path beside = folder / library.filename();
     if (is_file(beside) && !have_same_code(beside, library))
       return "it would load " + beside.string() + ", which lies beside it and differs from " +
              library.string() + ". Name that build with --torch, or move the tests";
   }
   return "";
+}
+
+bool says_dll_is_missing(const Exit& exit) {
+  constexpr std::uint32_t kStatus = windows_status::kDllNotFound;
+  return exit.code == kStatus % 256 || exit.describe() == exit_of_windows_status(kStatus).describe();
+}
+
+}  // namespace
+
+void give_up_tests_of_other_builds(std::list<TestRecord>& records, const Subject& subject) {
+  if (subject.build.os != Os::Windows) return;
+  StringMap reasons;
+  for (auto& record : records) {
+    if (!record.is_selected() || record.is_settled() || record.program().argv.empty()) continue;
+    const std::string folder = fs::path(record.program().argv[0]).parent_path();
+    if (!reasons.contains(folder)) reasons[folder] = why_it_has_another_build(folder, subject.layout);
+    if (!reasons[folder].empty()) record.give_up(reasons[folder]);
+  }
 }
 
 Death with_crash_seen_by_wine(Death death) {
@@ -42,6 +60,8 @@ std::optional<Result> explain_missing_import(const TestProgram& program, const D
       death.exit.ending == Ending::MissingInWine || called_what_wine_lacks(death.output);
   if (!lacked_function && !std::all_of(said.begin(), said.end(), is_qemus)) return std::nullopt;
   const auto missing = find_missing_import(subject, program.argv[0]);
+  if (!missing && !subject.target.host.wine.empty() && says_dll_is_missing(death.exit))
+    return blocked_by_wine({.message = "it needs a DLL of Windows that Wine lacks"});
   if (!missing) return std::nullopt;
   switch (missing->owner) {
     case MissingImport::Owner::Gpu:

@@ -2,13 +2,14 @@
 
 // What differs where the tests are Windows programs.
 
-#include "harness/supervisor/death.h"
-#include "suites/ctest/test_programs.h"
+#include <list>
+
+#include "suites/ctest/test_record.h"
 
 namespace vt {
 
-// Why the program would test another build than the subject, or "".
-std::string why_it_loads_another_build(const TestProgram& program, const Subject& subject);
+// Windows prefers the DLLs that lie beside a program.
+void give_up_tests_of_other_builds(std::list<TestRecord>& records, const Subject& subject);
 
 // Linux sees only the last byte of a Windows status, so a crash is known from what Wine prints.
 Death with_crash_seen_by_wine(Death death);

@@ -121,13 +121,14 @@ def test_what_wine_lacks_is_told_from_what_the_build_lacks(program, torch, actor
         of_wine=renaming(actor, b"GetActiveProcessorGroupCount", b"GetActiveProcessorGroupCouns"),
         of_build=renaming(actor, b"aoti_torch_device_type_cpu", b"aoti_torch_device_type_cpv"),
         of_gpu=renaming(actor, b"torch_cpu.dll", b"cudnn64_9.dll"),
+        of_windows=renaming(actor, b"torch_cpu.dll", b"ext-ms-aa.dll"),
         by_msvc=actor,
     )
-    chosen = ("of_wine/Basic.Last", "of_build/Basic.First", "of_gpu", "by_msvc")
+    chosen = ("of_wine/Basic.Last", "of_build/Basic.First", "of_gpu", "of_windows", "by_msvc")
     run = program(
         "--torch", torch, "--tests", tmp_path, "--timeout", 60, *(f"--filter=ctest/{name}" for name in chosen)
     )
-    assert run.ids("blocked") == ["ctest/by_msvc/A.C", "ctest/of_wine/Basic.Last"], run
+    assert run.ids("blocked") == ["ctest/by_msvc/A.C", "ctest/of_windows", "ctest/of_wine/Basic.Last"], run
     assert run.ids("fail") == ["ctest/by_msvc/A.B", "ctest/of_build"] and run.ids("skip") == [
         "ctest/of_gpu"
     ], run
