@@ -1,14 +1,24 @@
 """Broken builds fail a plain smoke run, in the check that explains them."""
 
 import shlex
+import shutil
 
 import pytest
 from faults.catalogue import FAULTS, fault_named
+from faults.copies import Copy
 
 from harness import HAS_AVX2, verify, verify_with_both_bridges
 
 # These read memory that nothing wrote, so no two runs find just the same.
 UNREPEATABLE = ("gemm-reads-c-at-beta-0", "thread-ids-all-0")
+
+
+@pytest.fixture
+def copy(healthy, tmp_path_factory):
+    """At one path, as a build is between rebuilds. The cache then spares the checks of what did not change."""
+    path = tmp_path_factory.getbasetemp() / "rebuilt"
+    shutil.rmtree(path, ignore_errors=True)
+    return Copy(healthy, path)
 
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
