@@ -68,12 +68,16 @@ bool uses_python(const Image* image) {
          (binary.symbols && binary.symbols->imports_any(is_python));
 }
 
-std::string why_none_uses_libtorch(const Package& package) {
+// A whole copy of libtorch is left out on purpose, and is no news.
+Strings files_taken_for_libtorch(const Package& package) {
+  Strings findings;
   for (const auto& binary : package.binaries) {
-    if (is_torch_library(binary.path))
-      return binary.path + " has the name of one of libtorch's own libraries, so it was not tried";
+    if (bare_library_name(binary.path) == "torch_cpu") return {};
+    if (binary.is_loadable() && is_torch_library(binary.path))
+      findings.push_back(binary.path +
+                         " has the name of one of libtorch's own libraries, so it was not tried");
   }
-  return "none of its files is linked with libtorch or uses its symbols";
+  return findings;
 }
 
 template <typename Pointers>
@@ -149,7 +153,8 @@ class LinkedFit {
 
   [[nodiscard]] Result symbols() const {
     if (users_.empty())
-      return {extension_.id("symbols"), Status::Warn, why_none_uses_libtorch(extension_.package),
+      return {extension_.id("symbols"), Status::Warn,
+              "none of its files is linked with libtorch or uses its symbols",
               "See that it is the file that you meant."};
     std::vector<const Binary*> all;
     add_binaries(all, loaded_.of_libtorch);
@@ -232,6 +237,9 @@ Fit judge_fit(const Extension& extension, const Package& libtorch, const Build& 
                        linked.symbols(), linked.abi()});
   if (const auto pin = judge_pin(extension, libtorch, build, cpu_library)) fit.results.push_back(*pin);
   if (const auto python = judge_python_version(extension, libtorch)) fit.results.push_back(*python);
+  if (const Strings findings = files_taken_for_libtorch(extension.package); !findings.empty())
+    fit.results.push_back(judged(extension.id("names"), findings, Status::Warn,
+                                 "Rename it: a process loads only one library of a name."));
   fit.libraries = linked.libraries_to_load();
   return fit;
 }

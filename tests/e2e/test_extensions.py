@@ -67,17 +67,19 @@ def test_a_library_against_a_wheel(libtorch, tmp_path, row):
 
 
 @pytest.mark.parametrize(
-    "name, status, words",
+    "name, expected, words",
     [
-        ("libc10_ops.so", "fail", "at::f()"),
-        ("torch_cuda_kernels.so", "fail", "at::f()"),
-        ("libshm.so", "warn", "libtorch's own"),
+        ("libc10_ops.so", {"symbols": "fail"}, "at::f()"),
+        ("torch_cuda_kernels.so", {"symbols": "fail"}, "at::f()"),
+        ("libshm.so", {"names": "warn"}, "libshm.so has the name"),
     ],
 )
-def test_a_name_like_those_of_libtorchs_libraries(libtorch, tmp_path, name, status, words):
-    (tmp_path / name).write_bytes(ROWS["newer torch"][0]())
-    run = verify("--torch", libtorch, "--extension", tmp_path / name, "--suite", "audit")
-    assert statuses(run) == {"symbols": status} and words in run.out, run
+def test_a_name_like_those_of_libtorchs_libraries(libtorch, tmp_path, name, expected, words):
+    (tmp_path / "ops").mkdir()
+    (tmp_path / "ops/good.so").write_bytes(ROWS["fits"][0]())
+    (tmp_path / "ops" / name).write_bytes(ROWS["newer torch"][0]())
+    run = verify("--torch", libtorch, "--extension", tmp_path / "ops", "--suite", "audit")
+    assert statuses(run) == expected and words in run.out, run
 
 
 @pytest.mark.parametrize(
