@@ -42,8 +42,11 @@ std::string remedy_for(const Death& death, const Target& target) {
       return "Code in " + library +
              " uses an instruction that this CPU lacks, without asking first. Rebuild it without /arch "
              "flags of your own (USE_NATIVE_ARCH=0). Microsoft's linker keeps one copy of each inline "
-             "function, so one that "
-             "was compiled for AVX-512 can also get into the kernels of a lower level." +
+             "function, so one that was compiled for AVX-512 can also get into the kernels of a lower "
+             "level." +
+             (target.host.emulated ? " Under --cpu, Wine reports a bad memory access in the same way, so "
+                                     "look at the instruction first."
+                                   : "") +
              how_to_see_instruction(death, target);
     }
     return "Code in " + library +
