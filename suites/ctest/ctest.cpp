@@ -72,7 +72,7 @@ void run_tests(const TestContext& context, const std::string& tests_folder, Resu
   skip_what_cpu_lacks(tests.programs, subject.target.host);
   Records records;
   for (const auto& program : tests.programs) records.emplace_back(context, program);
-  give_up_tests_of_other_builds(records, subject);
+  give_up_unfit_windows_tests(records, subject);
   const Progress progress("ctest");
   const auto total = static_cast<double>(std::count_if(records.begin(), records.end(), is_pending));
   std::atomic<int> finished = 0;

@@ -45,6 +45,8 @@ std::string cmake_literal(const std::string& text) {
 void apply_property(TestProgram& program, const std::string& name, const nlohmann::json& value) {
   if (name == "DISABLED" && value.get<bool>()) program.why_skipped = "disabled in CTest";
   if (name == "ENVIRONMENT") program.environment = value.get<Strings>();
+  if (name == "ENVIRONMENT_MODIFICATION") program.environment_changes = value.get<Strings>();
+  if (name == "WORKING_DIRECTORY") program.working_folder = value.get<std::string>();
   if (name == "FIXTURES_SETUP") program.sets_up = value.get<Strings>();
   if (name == "FIXTURES_REQUIRED") program.needs_fixtures = value.get<Strings>();
   if (name == "TIMEOUT") program.timeout = value.get<double>();

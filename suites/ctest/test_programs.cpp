@@ -16,6 +16,8 @@ bool is_benchmark(const std::string& name) {
   return any_glob_matches({"*_benchmark", "benchmark_*", "*_bench", "bench_*"}, lower(name));
 }
 
+bool is_exe(const fs::path& file) { return lower(file.extension().string()) == ".exe"; }
+
 // In a bin folder, tools stand among the tests.
 enum class Company { TestsAlone, Tools };
 
@@ -26,6 +28,7 @@ bool is_test_program(const fs::path& file, Company company) try {
       any_glob_matches({"protoc*", "torch_shm_manager", "*.so", "*.so.*", "*.dylib", "*.dll"}, name))
     return false;
   const auto slices = read_binary_file(file);
+  if (slices.empty() && is_exe(file)) return true;  // as an interrupted link leaves it
   if (slices.empty())
     return !among_tools && !find_program(file).empty() && read_if_present(file).starts_with("#!");
   return slices[0].kind == Binary::Kind::Program && (!among_tools || slices[0].googletest);
@@ -35,7 +38,7 @@ bool is_test_program(const fs::path& file, Company company) try {
 
 void add_folder(Programs& programs, const fs::path& folder, Company company) {
   for (const auto& file : entries_of(folder)) {
-    const std::string name = lower(file.extension().string()) == ".exe" ? file.stem() : file.filename();
+    const std::string name = is_exe(file) ? file.stem() : file.filename();
     const bool seen = std::any_of(programs.begin(), programs.end(),
                                   [&](const TestProgram& other) { return other.name == name; });
     if (!seen && is_test_program(file, company))

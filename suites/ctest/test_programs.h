@@ -18,6 +18,8 @@ struct TestProgram {
   bool is_beyond_cpu = false;
   // From its CTest properties:
   Strings environment{};
+  Strings environment_changes{};  // NAME=OPERATION:VALUE
+  std::string working_folder{};
   Strings sets_up{};  // fixtures
   Strings needs_fixtures{};
   double timeout = 0;

@@ -77,9 +77,9 @@ void TestRecord::take(Attempt attempt) {
                 .message = status == Status::Pass ? "" : attempt.death.account,
                 .seconds = attempt.seconds});
   }
-  if (auto missing = explain_missing_import(program_, attempt.death, context_.subject)) {
-    missing->id = id_;
-    return add(*missing);
+  if (auto result = explain_failed_start(program_, attempt.death, context_.subject)) {
+    result->id = id_;
+    return add(*result);
   }
   const std::size_t done_before = done_.size();
   for (auto result : attempt.output.cases) {

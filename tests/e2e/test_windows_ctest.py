@@ -6,7 +6,7 @@ import subprocess
 import zipfile
 
 import pytest
-from windows import BOTH, SMALLEST, Dll, from_linux, unpacked, windows_path
+from windows import BOTH, SMALLEST, Dll, from_linux, unpacked, windows_path, with_exe
 
 from harness import CACHE, once, published
 
@@ -147,4 +147,42 @@ def test_a_build_folder_and_tests_that_lie_beside_another_build(torch, actor, tm
     assert from_linux("--torch", torch, "--tests", folder, *first).ids("pass") == [first[1]]
     Dll(folder / "c10.dll").overwrite(None, b"\x90")
     run = from_linux("--torch", torch, "--tests", folder, *first)
-    assert run.code == 2 and "c10.dll, which lies beside it and differs" in run.text, run
+    assert run.code == 2 and "c10.dll, which differs" in run.text, run
+
+
+def test_properties_that_lead_to_other_dlls(torch, actor, tmp_path, windows_ctest_on_path):
+    add_programs(tmp_path, basic=actor)
+    (tmp_path / "other").mkdir()
+    shutil.copy(unpacked("2.2.2") / "torch/lib/c10.dll", tmp_path / "other/C10.DLL")
+    other = f"Z:{tmp_path}/other"
+    properties = {
+        "folder": f"WORKING_DIRECTORY {other}",
+        "changed": f"ENVIRONMENT_MODIFICATION PATH=path_list_prepend:{other}",
+        "replaced": f'ENVIRONMENT "Path=C:/absent\\;{other}"',
+        "emptied": "ENVIRONMENT PATH=C:/absent",
+    }
+    (tmp_path / "CTestTestfile.cmake").write_text(
+        "".join(
+            f"add_test({name} Z:{tmp_path}/basic.exe --gtest_filter=*First)\nset_tests_properties({name} PROPERTIES {text})\n"
+            for name, text in properties.items()
+        )
+    )
+    options = ("--torch", torch, "--suite", "ctest", "--tests", tmp_path)
+    run = with_exe(*options, env=windows_ctest_on_path)
+    assert run.code == 2 and len(run.ids("blocked")) == 4, run
+    for name in properties:
+        assert ("set PATH" if name == "emptied" else "C10.DLL, which differs") in run.check(f"ctest/{name}")[
+            "message"
+        ], run
+    run = from_linux(*options)
+    assert run.code == 2 and "give --tests the folder of programs" in run.text, run
+
+
+def test_programs_that_cannot_start_are_neither_lost_nor_blamed(torch, actor, tmp_path):
+    folder = tmp_path / "ends in a dot."
+    folder.mkdir()
+    add_programs(folder, empty=b"", tiny=actor[:100], truncated=actor[:3000], whole=actor)
+    run = from_linux("--torch", torch, "--suite", "ctest", "--tests", folder, "--timeout", 60)
+    assert run.code == 2 and len(run.ids("blocked")) == 4, run
+    for check in run.report["checks"]:
+        assert ("Wine cannot open" if check["id"] == "ctest/whole" else "is damaged") in check["message"], run
