@@ -13,8 +13,6 @@ namespace {
 
 using Records = std::list<TestRecord>;
 
-bool is_pending(const TestRecord& record) { return record.is_selected() && !record.is_settled(); }
-
 // In an empty folder. The time limit starts again with each case.
 Attempt run_directly(const Subject& subject, const TestRecord& record) {
   const TemporaryFolder folder(subject.cache.scratch());
@@ -40,7 +38,7 @@ Attempt run_directly(const Subject& subject, const TestRecord& record) {
 }
 
 void run_to_last_case(const Subject& subject, TestRecord& record) try {
-  while (is_pending(record)) record.take(run_directly(subject, record));
+  while (record.is_pending()) record.take(run_directly(subject, record));
 } catch (const Unverified& error) {
   throw_if_interrupted();
   record.give_up(error.what());
@@ -74,12 +72,13 @@ void run_tests(const TestContext& context, const std::string& tests_folder, Resu
   for (const auto& program : tests.programs) records.emplace_back(context, program);
   give_up_unfit_windows_tests(records, subject);
   const Progress progress("ctest");
+  const auto is_pending = std::mem_fn(&TestRecord::is_pending);
   const auto total = static_cast<double>(std::count_if(records.begin(), records.end(), is_pending));
   std::atomic<int> finished = 0;
   const auto show = [&](const std::string& name) { progress.show(std::min(++finished / total, 1.0), name); };
   std::vector<std::function<void()>> tasks;
   for (auto& record : records) {
-    if (!tests.ctest_folder.empty() || !is_pending(record)) continue;
+    if (!tests.ctest_folder.empty() || !record.is_pending()) continue;
     tasks.emplace_back([&] {
       run_to_last_case(subject, record);
       show(record.program().name);

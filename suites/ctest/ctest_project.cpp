@@ -152,7 +152,7 @@ std::string CTestProject::properties_script(const TestRecord& record) const {
   for (auto& variable : variables) variable = replace_all(variable, ";", "\\;");
   std::string properties = " ENVIRONMENT " + cmake_literal(join(variables, ";"));
   if (record.is_skipped()) properties += " DISABLED TRUE";
-  if (record.is_selected() && !record.is_settled()) properties += " LABELS " + kChosenLabel;
+  if (record.is_pending()) properties += " LABELS " + kChosenLabel;
   if (program.timeout > 0) properties += " TIMEOUT " + fixed(program.timeout * subject_.target.slowdown, 3);
   return "set_tests_properties(" + cmake_literal(program.name) + " PROPERTIES" + properties + ")\n";
 }

@@ -16,8 +16,6 @@ bool is_benchmark(const std::string& name) {
   return any_glob_matches({"*_benchmark", "benchmark_*", "*_bench", "bench_*"}, lower(name));
 }
 
-bool is_exe(const fs::path& file) { return lower(file.extension().string()) == ".exe"; }
-
 // In a bin folder, tools stand among the tests.
 enum class Company { TestsAlone, Tools };
 
@@ -59,6 +57,8 @@ TestList tests_in(const Subject& subject, const fs::path& folder) {
 }
 
 }  // namespace
+
+bool is_exe(const fs::path& file) { return lower(file.extension().string()) == ".exe"; }
 
 TestList find_tests(const Subject& subject, const std::string& given_folder) {
   if (!given_folder.empty()) {

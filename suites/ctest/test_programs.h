@@ -32,6 +32,8 @@ struct TestList {
   Strings notices{};
 };
 
+bool is_exe(const fs::path& file);
+
 // From CTest's list in a build folder, or else from a folder of programs. Throws Unverified if
 // --tests names no folder.
 TestList find_tests(const Subject& subject, const std::string& given_folder);

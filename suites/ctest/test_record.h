@@ -31,6 +31,7 @@ class TestRecord {
   [[nodiscard]] bool is_selected() const;
   [[nodiscard]] bool is_skipped() const { return !program_.why_skipped.empty(); }
   [[nodiscard]] bool is_settled() const { return settled_; }
+  [[nodiscard]] bool is_pending() const { return is_selected() && !is_settled(); }
   // NAME=VALUE for the next run: the library under test, and the cases that remain.
   [[nodiscard]] StringMap environment() const;
 

@@ -49,9 +49,7 @@ std::string why_it_cannot_start(const TestProgram& program, const Target& target
                : "";
   }
   const std::string& file = program.argv[0];
-  return lower(file).ends_with(".exe") && is_file(file) && !readable_binary(file)
-             ? file + " is damaged: link it again"
-             : "";
+  return is_exe(file) && is_file(file) && !readable_binary(file) ? file + " is damaged: link it again" : "";
 }
 
 bool says_dll_is_missing(const Exit& exit) {
@@ -65,7 +63,7 @@ void give_up_unfit_windows_tests(std::list<TestRecord>& records, const Subject& 
   if (subject.build.os != Os::Windows) return;
   StringMap reasons;  // by folder, since a comparison reads hundreds of megabytes
   for (auto& record : records) {
-    if (!record.is_selected() || record.is_settled()) continue;
+    if (!record.is_pending()) continue;
     if (const std::string why = why_it_cannot_start(record.program(), subject.target); !why.empty())
       record.give_up(why);
     if (record.program().argv.empty()) continue;
