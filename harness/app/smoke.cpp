@@ -80,15 +80,16 @@ class SmokeRun {
 
   [[nodiscard]] Result judge_load() const {
     const Layout& layout = subject_.layout;
-    Result result = judged("build/load", pool_.launcher().notes(), Status::Warn,
-                           "This machine is the cause, not the build.", layout.cpu_library);
-    if (!layout.front_library.empty()) return result;
-    // No other library needs it, so all else works without it.
-    const std::string front = replace_all(layout.cpu_library.filename(), "torch_cpu", "torch");
     Strings findings = pool_.launcher().notes();
-    findings.insert(findings.begin(),
-                    layout.library_folder.string() + " has no " + front + ", which programs link with");
-    return judged(result.id, findings, Status::Warn, "Ship " + front + " too.");
+    std::string fix = "This machine is the cause, not the build.";
+    // No other library needs it, so all else works without it.
+    if (layout.front_library.empty()) {
+      const std::string front = replace_all(layout.cpu_library.filename(), "torch_cpu", "torch");
+      findings.insert(findings.begin(),
+                      layout.library_folder.string() + " has no " + front + ", which programs link with");
+      fix = "Ship " + front + " too.";
+    }
+    return judged("build/load", findings, Status::Warn, fix, layout.cpu_library);
   }
 
   void judge_build(const Expectations& expectations) {
