@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(VerifyTorch VERSION 0.1.0 DESCRIPTION "Did I build PyTorch properly?" LANGUAGES C CXX)
+project(VerifyTorch VERSION 0.2.0 DESCRIPTION "Did I build PyTorch properly?" LANGUAGES C CXX)
 
 if(PROJECT_IS_TOP_LEVEL)
   option(VERIFY_TORCH_TESTS "Build the tests" OFF)
@@ -7,6 +7,10 @@ if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
   endif()
+endif()
+# The presets choose for themselves. A project that embeds this one only wants it built quickly.
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -64,14 +68,14 @@ add_custom_command(
   VERBATIM)
 add_custom_target(verify_torch_includes DEPENDS includes-checked)
 
-# Two thirds of the time would go into the same headers and templates again and again, so each half of the
-# program is compiled as one file. As one whole it would take 2 GB, and leave a core idle.
+# Most of the time goes into the same headers and templates again and again, so a unity build compiles each
+# half of the program as one file. As one whole it would take 2 GB, and leave a core idle.
 function(verify_torch_half name)
   list(TRANSFORM ARGN APPEND "/*.cpp")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   list(FILTER sources EXCLUDE REGEX "main\\.cpp$|/harness/os/${verify_torch_other_system}/[^/]*$")
   add_library(${name} STATIC ${sources})
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name} PRIVATE nlohmann_json::nlohmann_json)
   if(WIN32 AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

@@ -2,6 +2,14 @@
 include(FetchContent)
 find_package(Threads REQUIRED)
 
+# Libraries of two prefixes do not fit together: conda's fmt breaks Debian's spdlog. So where the compiler's own
+# system has them, they come first, and the prefixes of an active environment are not searched.
+if(NOT CMAKE_CROSSCOMPILING AND "/usr/include" IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES AND EXISTS /usr/include/spdlog)
+  list(PREPEND CMAKE_PREFIX_PATH /usr)
+  set(CMAKE_FIND_USE_CMAKE_ENVIRONMENT_PATH OFF)
+  set(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH OFF)
+endif()
+
 macro(verify_torch_fetch name repository tag)
   message(STATUS "verify-torch: ${name} is not installed; fetching ${tag}")
   FetchContent_Declare(${name} GIT_REPOSITORY "https://github.com/${repository}.git" GIT_TAG ${tag})
@@ -19,7 +27,7 @@ endmacro()
 function(verify_torch_add name repository tag)
   set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
   set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
-  foreach(option BUILD_SHARED_LIBS ${ARGN})
+  foreach(option BUILD_SHARED_LIBS CMAKE_UNITY_BUILD ${ARGN})
     set(${option} OFF)
   endforeach()
   verify_torch_fetch(${name} ${repository} ${tag})

@@ -1,7 +1,9 @@
-# The worker's checks, compiled from this checkout for editors and debuggers. They are always in
-# compile_commands.json. With VERIFY_TORCH_LIBTORCH set, the target verify-torch-checks links them
-# into an ordinary GoogleTest program.
+# With VERIFY_TORCH_LIBTORCH set, the target verify-torch-checks is the worker's checks as an ordinary
+# GoogleTest program, compiled from this checkout for a debugger. Editors then see the compiled bridge too.
 set(VERIFY_TORCH_LIBTORCH "" CACHE PATH "A libtorch, with lib/ and include/, for the target verify-torch-checks")
+if(NOT VERIFY_TORCH_LIBTORCH)
+  return()
+endif()
 
 function(verify_torch_developer_part name)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
@@ -9,7 +11,7 @@ function(verify_torch_developer_part name)
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_include_directories(${name} SYSTEM PRIVATE "${VERIFY_TORCH_GOOGLETEST}/include" "${VERIFY_TORCH_GOOGLETEST}")
   target_compile_options(${name} PRIVATE -g -O0 -ffp-contract=off)
-  # For -DCMAKE_UNITY_BUILD=ON. Names are unique only within a folder.
+  # For a unity build. Names are unique only within a folder.
   set_target_properties(${name} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS sources)
     get_filename_component(folder "${source}" DIRECTORY)
@@ -21,9 +23,6 @@ endfunction()
 verify_torch_developer_part(verify_torch_checks harness/protocol/*.cpp harness/worker/*.cpp harness/worker/reference/*.cpp
                             harness/worker/bridge/*.cpp harness/worker/system/posix/*.cpp
                             harness/worker/recorder/*.cpp harness/worker/runner/*.cpp suites/worker/*/*.cpp suites/worker/ops/cases/*.cpp)
-if(NOT VERIFY_TORCH_LIBTORCH)
-  return()
-endif()
 
 file(GLOB torch_libraries "${VERIFY_TORCH_LIBTORCH}/lib/libtorch_cpu${CMAKE_SHARED_LIBRARY_SUFFIX}"
      "${VERIFY_TORCH_LIBTORCH}/lib/libc10${CMAKE_SHARED_LIBRARY_SUFFIX}")

@@ -33,27 +33,46 @@ install_build_tools() {
       libspdlog-dev nlohmann-json3-dev libpugixml-dev libarchive-dev libutfcpp-dev libxxhash-dev libboost-dev libssl-dev
   elif has brew; then
     brew_install cmake ninja googletest google-benchmark cli11 spdlog nlohmann-json pugixml libarchive utf8cpp xxhash boost openssl
-    CMAKE_PREFIX_PATH=$(brew --prefix libarchive)${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
-    export CMAKE_PREFIX_PATH
   else
     say "neither apt nor Homebrew is here: g++ or clang, cmake and ninja must be installed, and CMake fetches the rest"
   fi
 }
 
+# The libraries came from apt or Homebrew, so the tools must too. An active conda environment brings its own
+# compilers, flags and libraries, which do not fit them. Meant for a subshell.
+use_system_tools() {
+  if has apt-get; then
+    PATH=/usr/bin:/bin:$PATH
+    export CC=/usr/bin/gcc CXX=/usr/bin/g++
+    unset CMAKE_PREFIX_PATH
+  elif has brew; then
+    PATH=$(brew --prefix)/bin:/usr/bin:/bin
+    CMAKE_PREFIX_PATH=$(brew --prefix libarchive)
+    export CMAKE_PREFIX_PATH
+    unset CC CXX
+  else
+    return 0
+  fi
+  unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH \
+    PKG_CONFIG_PATH CMAKE_TOOLCHAIN_FILE CONDA_PREFIX
+}
+
 # build_targets PRESET TARGET...: quiet unless it fails.
-build_targets() {
-  local preset=$1 folder=$build log
+build_targets() (
+  preset=$1 folder=$build
   shift
   [ "$preset" = default ] || folder=$build/$preset
   mkdir -p "$folder"
-  log=$folder/build.log
+  cd "$root"
+  use_system_tools
+  compile() { cmake --build --preset "$preset" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "$@"; }
   [ -e "$folder/build.ninja" ] || say "building in $folder"
-  (
-    cd "$root" &&
-      { [ -e "$folder/build.ninja" ] || cmake --preset "$preset"; } &&
-      cmake --build --preset "$preset" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "$@"
-  ) >"$log" 2>&1 || { cat "$log" >&2 && return 2; }
-}
+  if [ "$folder/configured" -nt CMakePresets.json ] && compile "$@" >"$folder/build.log" 2>&1; then return 0; fi
+  # CMake never looks again for what it has found, so a folder that was configured wrongly would stay so.
+  rm -rf "$folder/CMakeCache.txt" "$folder"/CMakeFiles/[0-9]*
+  { cmake --preset "$preset" && : >"$folder/configured" && compile "$@"; } >"$folder/build.log" 2>&1 ||
+    { cat "$folder/build.log" >&2 && return 2; }
+)
 
 # install_python_tools FILE: the Python tools that this file in tests/ lists. They get a virtual
 # environment that is never activated, since an active one would change which libtorch is found.

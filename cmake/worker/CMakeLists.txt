@@ -18,6 +18,7 @@ set(DEBUG_INFO OFF CACHE BOOL "Compile for a debugger")
 get_filename_component(root "${CMAKE_CURRENT_LIST_DIR}/../.." ABSOLUTE)
 set(GOOGLETEST "${root}/googletest" CACHE PATH "GoogleTest's source")
 set(worker_folder "${PROJECT_BINARY_DIR}")
+set(CMAKE_UNITY_BUILD ON) # the user is waiting
 
 add_compile_options("$<$<BOOL:${DEBUG_INFO}>:-g>")
 if(TORCH_ABI STREQUAL "pre-cxx11")
@@ -52,7 +53,7 @@ link_with_libtorch(vt-worker-compiled-bridge)
 if(OWN_CHECKS)
   add_library(vt_worker_own OBJECT ${OWN_CHECKS})
   # A group each: that keeps the files apart, and their objects in one known folder.
-  set_target_properties(vt_worker_own PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 1)
+  set_target_properties(vt_worker_own PROPERTIES UNITY_BUILD_BATCH_SIZE 1)
   target_include_directories(vt_worker_own PRIVATE "${root}/include")
   target_compile_definitions(vt_worker_own PRIVATE GLOG_USE_GLOG_EXPORT)
   target_compile_options(vt_worker_own PRIVATE -O1 ${TORCH_INCLUDE_FLAGS})

@@ -24,15 +24,14 @@ else()
   set(module_suffix .so)
 endif()
 
-# Each part is one translation unit, since most of the time goes into headers. A file belongs to the
-# first part that names it.
+# In a unity build each part is one translation unit, since most of the time goes into headers. A file belongs
+# to the first part that names it.
 function(verify_torch_worker_part name)
   list(TRANSFORM ARGN PREPEND "${root}/")
   file(GLOB sources ${glob_options} ${ARGN})
   list(REMOVE_ITEM sources ${sources_taken})
   set(sources_taken ${sources_taken} ${sources} PARENT_SCOPE)
   add_library(vt_worker_${name} OBJECT ${sources})
-  set_target_properties(vt_worker_${name} PROPERTIES UNITY_BUILD ON)
 endfunction()
 
 # ARGN holds its parts.
@@ -47,7 +46,7 @@ function(verify_torch_worker_program name)
   list(TRANSFORM ARGN PREPEND "${root}/")
   file(GLOB sources ${glob_options} ${ARGN})
   add_executable(vt-worker-${name} ${sources})
-  set_target_properties(vt-worker-${name} PROPERTIES OUTPUT_NAME verify-torch-${name})
+  set_target_properties(vt-worker-${name} PROPERTIES OUTPUT_NAME verify-torch-${name} UNITY_BUILD OFF)
   target_link_libraries(vt-worker-${name} PRIVATE ${CMAKE_DL_LIBS})
   if(NOT APPLE AND NOT WIN32)
     target_link_options(vt-worker-${name} PRIVATE LINKER:--as-needed)

@@ -20,7 +20,7 @@ std::string find_debugger() {
 Command worker_command_for(const std::string& id, const Subject& subject, const WorkerFiles& files,
                            const Selection& selection) {
   WorkerPool pool(subject, files);
-  Results failures;
+  Observations failures;
   const bool is_loaded = pool.load(selection, failures);
   // A failure while loading or exiting shows without running any check.
   if (!is_loaded || !failures.empty() || id.ends_with("/load") || id.ends_with("/exit")) {
@@ -34,10 +34,10 @@ Command worker_command_for(const std::string& id, const Subject& subject, const 
   const Plan plan = make_plan(pool.facts(), selection);
   Strings candidates;
   for (const auto& job : plan.jobs) {
-    for (const auto& result : job.checks) {
-      const std::string& worker_id = result.worker_id;
-      candidates.push_back(result.id);
-      if (result.id != id) continue;
+    for (const auto& observation : job.checks) {
+      const std::string& worker_id = observation.worker_id;
+      candidates.push_back(observation.id);
+      if (observation.id != id) continue;
       Command command = pool.launcher().command(job.forced_level, job.author);
       // A plain test has GoogleTest's own name, and its failures do not pass through vt::fail.
       command.argv.push_back("--gtest_filter=" + channel::googletest_name(worker_id) + ':' +

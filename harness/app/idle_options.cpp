@@ -13,8 +13,9 @@ const Strings kOneValueEach{"--save-baseline", "--history",    "--save-worker", 
                             "--cache-dir",     "--reproducer", "--bridge"};
 const Strings kOutputs{"--json",        "--junit",          "--markdown", "--html",
                        "--annotations", "--benchmark-json", "--verbose",  "--quiet"};
-const Strings kForDebugging{"--debug",   "--torch",    "--python",    "--checks",  "--worker", "--seed",
-                            "--sysroot", "--launcher", "--cache-dir", "--verbose", "--quiet",  "--bridge"};
+const Strings kForDebugging{"--debug", "--torch",   "--python",   "--checks",    "--worker",
+                            "--seed",  "--sysroot", "--launcher", "--cache-dir", "--verbose",
+                            "--quiet", "--bridge",  "--env"};
 const Strings kAboutRunning{"--bridge", "--cpu",     "--sysroot", "--launcher",
                             "--worker", "--timeout", "--seed"};
 

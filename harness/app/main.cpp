@@ -8,6 +8,7 @@
 #include "harness/os/log.h"
 #include "harness/os/machine.h"
 #include "harness/report/saved.h"
+#include "harness/toolchain/overrides.h"
 
 namespace vt {
 namespace {
@@ -61,11 +62,13 @@ bool write_reports(const Document& document, const Options& options) {
   return written;
 }
 
-int run(const Options& options) {
+int run(Options options) {
   if (!options.answer.empty()) {
     print(Stream::Output, options.answer);
     return 0;
   }
+  for (const auto& [name, value] : options.request.variables) set_environment_variable(name, value);
+  options.request.variables.merge(influential_variables());
   set_verbosity(options.verbose ? Verbosity::Verbose : options.quiet ? Verbosity::Quiet : Verbosity::Normal);
   // These modes write no report, so the warnings go to standard error.
   if (options.clear_cache || options.renders_saved || !options.debugged_check.empty()) {

@@ -29,6 +29,7 @@ void choose_suites(Selection& selection, const Strings& given) {
     if (selection.all_that_apply || is_one_of(traits.name, names) ||
         (traits.in_smoke && is_one_of("smoke", names)))
       selection.suites.insert(traits.suite);
+    if (is_one_of(traits.name, names)) selection.named.insert(traits.suite);
   }
 }
 
@@ -108,6 +109,7 @@ class Parser {
     value("--cpu", "MODEL", request.run.cpu, "Run on this CPU, emulated by qemu-user");
     value("--sysroot", "DIR", request.run.sysroot, "The root that a foreign build's libraries come from");
     value("--launcher", "CMD", request.run.launcher, "Start workers through this command");
+    repeated("--env", "NAME=VALUE", variables_, "Set this environment variable for the run");
     value("--bridge", "KIND", bridge_,
           "How the checks reach libtorch: auto (the default), compiled or prebuilt");
     value("--worker", "FILE", request.worker.saved, "Use a saved worker, and no compiler");
@@ -194,8 +196,9 @@ class Parser {
     if (suites_.empty()) suites_.emplace_back("smoke");
     if (!request.reference.empty()) suites_.emplace_back("ops");
     if (!request.tests_folder.empty()) suites_.emplace_back("ctest");
-    if (!request.worker.own_checks.empty()) suites_.emplace_back("custom");
     choose_suites(request.selection, suites_);
+    // The user's checks may all belong to other suites.
+    if (!request.worker.own_checks.empty()) request.selection.suites.insert(Suite::Custom);
     request.selection.required = comma_separated(request.selection.required);
     for (const auto& name : request.selection.required) {
       if (!is_one_of(name, kRequirable))
@@ -203,6 +206,12 @@ class Parser {
                          join(kRequirable, ", "));
     }
     request.worker.bridge = bridge_named(lower(bridge_));
+    for (const auto& pair : variables_) {
+      const auto equals = pair.find('=');
+      if (equals == 0 || equals == std::string::npos)
+        throw Unverified("--env " + pair + ": write NAME=VALUE, as in OMP_NUM_THREADS=4");
+      request.variables[pair.substr(0, equals)] = pair.substr(equals + 1);
+    }
     for (const auto& [format, files] : report_files_) {
       for (const auto& file : std::set(files.begin(), files.end())) options_.reports.emplace(format, file);
     }
@@ -213,6 +222,7 @@ class Parser {
       "report", "report FILE... shows saved reports or a history again, with the output options");
   Options options_;
   Strings suites_;
+  Strings variables_;
   std::string bridge_ = "auto";
   std::map<std::string, Strings> report_files_;
   Strings names_;

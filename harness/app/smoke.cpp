@@ -1,8 +1,10 @@
 #include "harness/app/smoke.h"
 
+#include "harness/model/judge.h"
 #include "harness/os/log.h"
 #include "harness/os/run.h"
-#include "harness/supervisor/second_opinion.h"
+#include "harness/supervisor/controls.h"
+#include "harness/supervisor/emulator_control.h"
 #include "harness/supervisor/worker_pool.h"
 #include "suites/build/build_rules.h"
 #include "suites/build/consumer.h"
@@ -22,38 +24,40 @@ class SmokeRun {
         selection_(request.selection),
         pool_(subject, files),
         build_(report.torch),
-        results_(report.checks) {}
+        observations_(report.observations) {}
 
   void run(const Expectations& expectations) {
-    if (!pool_.load(selection_, results_)) return append(results_, blocked_by_load(selection_));
+    if (!pool_.load(selection_, observations_)) return append(observations_, blocked_by_load(selection_));
     build_ = subject_.loaded_build(pool_.runtime());
     if (const auto& own_code = pool_.own_code()) {
       if (const auto unused = unused_own_code(selection_, request_.worker.own_checks, *own_code))
-        results_.push_back(*unused);
+        observations_.push_back(*unused);
     }
     execute(make_plan(pool_.facts(), selection_));
-    compare_levels(subject_, files_, results_);
-    mark_failures_at_forced_levels(results_, subject_.target.host, pool_.runtime().dispatch);
-    judge_build(expectations);
+    append(observations_, compare_levels(subject_, files_, observations_));
+    append(observations_,
+           remarks_on_forced_levels(observations_, subject_.target.host, pool_.runtime().dispatch));
+    assess_build(expectations);
   }
 
  private:
   void execute(Plan plan) {
-    append(results_, std::move(plan.settled));
+    append(observations_, std::move(plan.settled));
     const JobContext context{subject_.target, pool_.launcher(), selection_,
                              value_or_empty(build_.runtime.value().providers, "sgemm_")};
     std::list<Supervisor> supervisors = pool_.hand_over(std::move(plan.jobs), context);
     std::vector<std::function<void()>> tasks;
     for (auto& supervisor : supervisors) tasks.emplace_back([&supervisor] { supervisor.run(); });
 
-    std::list<Results> outside;
+    std::list<Observations> outside;
     for (const auto& groups : {python_checks(subject_, build_, selection_, request_.build.python),
+                               python_package_checks(subject_, build_, selection_),
                                cxx_consumer_checks(subject_, build_, selection_)}) {
       for (const auto& group : groups) {
-        Results& slot = outside.emplace_back();
+        Observations& slot = outside.emplace_back();
         for (const auto& id : group.ids)
-          slot.push_back(selection_.list_only ? Result{id, Status::Planned}
-                                              : Result{id, Status::Blocked, "not run"});
+          slot.push_back(selection_.list_only ? Observation{id, kListed}
+                                              : Observation{id, kPrevented, "not run"});
         tasks.emplace_back([&slot, group] {
           const auto start = Clock::now();
           slot = group.run();
@@ -64,8 +68,8 @@ class SmokeRun {
     if (selection_.list_only) tasks.clear();
     const Progress progress("checking");
     run_in_parallel(tasks, subject_.target.jobs(), [&] {
-      for (const auto& supervisor : supervisors) append(results_, supervisor.results());
-      for (const auto& group : outside) append(results_, group);
+      for (const auto& supervisor : supervisors) append(observations_, supervisor.observations());
+      for (const auto& group : outside) append(observations_, group);
     });
     note_late_libraries(supervisors.front().last_runtime);
   }
@@ -78,7 +82,7 @@ class SmokeRun {
     build_.runtime->openmp_runtimes = last->openmp_runtimes;
   }
 
-  [[nodiscard]] Result judge_load() const {
+  [[nodiscard]] Observation assess_load() const {
     const Layout& layout = subject_.layout;
     Strings findings = pool_.launcher().notes();
     std::string fix = "This machine is the cause, not the build.";
@@ -89,23 +93,24 @@ class SmokeRun {
                       layout.library_folder.string() + " has no " + front + ", which programs link with");
       fix = "Ship " + front + " too.";
     }
-    return judged("build/load", findings, Status::Warn, fix, layout.cpu_library);
+    return from_findings("build/load", findings, kConcern, fix, layout.cpu_library);
   }
 
-  void judge_build(const Expectations& expectations) {
+  void assess_build(const Expectations& expectations) {
     const Target& target = subject_.target;
-    Results rules{judge_load()};
-    append(rules, judge_loaded_build({target.host, build_, pool_.facts().dispatch_when_forced, expectations,
-                                      target.overrides}));
+    Observations rules{assess_load()};
+    append(rules, assess_loaded_build({target.host, subject_.build, build_,
+                                       pool_.facts().dispatch_when_forced, expectations, target.overrides}));
     if (!target.options.sysroot.empty()) {
-      rules.push_back({kSelfContained, Status::Skip, "--sysroot supplies its other libraries"});
+      rules.push_back({kSelfContained, kSkipped, "--sysroot supplies its other libraries"});
     } else if (selection_.selects(kSelfContained)) {
-      rules.push_back(judge_borrowing(find_borrowing(subject_.layout, build_.runtime.value().loaded)));
+      rules.push_back(assess_borrowing(find_borrowing(subject_.layout, build_.runtime.value().loaded)));
     }
     if (selection_.list_only) rules.push_back({"build/exit"});
-    for (auto& result : rules) {
-      if (selection_.list_only && !result.advisory) result = {result.id, Status::Planned};
-      if (selection_.selects(result.id) || result.advisory) results_.push_back(std::move(result));
+    for (auto& observation : rules) {
+      if (selection_.list_only && !observation.advisory) observation = {observation.id, kListed};
+      if (selection_.selects(observation.id) || observation.advisory)
+        observations_.push_back(std::move(observation));
     }
   }
 
@@ -115,7 +120,7 @@ class SmokeRun {
   const Selection& selection_;
   WorkerPool pool_;
   Build& build_;
-  Results& results_;
+  Observations& observations_;
 };
 
 }  // namespace
@@ -124,26 +129,34 @@ void run_smoke(const Subject& subject, const WorkerFiles& files, const Request& 
                const Expectations& expectations, Report& report) {
   subject.cache.scratch();  // made before several threads want it
   SmokeRun(subject, files, request, report).run(expectations);
-  if (report.torch.runtime) report.operators = count_operators(report.checks, *report.torch.runtime);
-  const auto run_again = [&](const Subject& changed) {
-    Report again;
-    SmokeRun(changed, files, request, again).run(expectations);
-    return again.checks;
-  };
-  if (!request.selection.list_only || !report.torch.runtime)
-    rule_out_environment(subject, report.torch.runtime, run_again, report.checks);
+  if (report.torch.runtime) report.operators = count_operators(report.observations, *report.torch.runtime);
+  if (request.selection.list_only && report.torch.runtime) return;
+  Observations faults = faults_of_build(report.observations, report.torch);
+  std::erase_if(faults, [](const Observation& fault) { return suite_of(fault.id) == Suite::Audit; });
+  if (faults.empty()) return;
+  Rounds rounds(subject, source_version_of(report.torch),
+                [&](const Subject& changed, const Strings& filters) {
+                  Request narrowed = request;
+                  if (!filters.empty()) narrowed.selection.filters = filters;
+                  Report again;
+                  SmokeRun(changed, files, narrowed, again).run(expectations);
+                  return again.observations;
+                });
+  control_for_environment(subject, report.torch.runtime, faults, rounds);
+  control_for_emulator(subject, files, faults, rounds);
+  append(report.observations, std::move(rounds.observations));
 }
 
-Results blocked_by_load(const Selection& selection) {
-  Results results;
+Observations blocked_by_load(const Selection& selection) {
+  Observations observations;
   for (const Suite suite : selection.suites) {
     if (!runs_in_worker(suite) || suite == Suite::Custom) continue;
-    results.push_back({.id = name_of(suite) + "/*",
-                       .status = Status::Blocked,
-                       .message = "the build did not load",
-                       .same_as = "build/load"});
+    observations.push_back({.id = name_of(suite) + "/*",
+                            .outcome = kPrevented,
+                            .message = "the build did not load",
+                            .same_as = "build/load"});
   }
-  return results;
+  return observations;
 }
 
 }  // namespace vt

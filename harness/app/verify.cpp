@@ -56,7 +56,7 @@ class Verification {
 
   void run() {
     if (!request_.reproducer_folder.empty()) make_reproducer_folder(request_.reproducer_folder);
-    expectations_ = gather_expectations(request_.expect, report_.checks);
+    expectations_ = gather_expectations(request_.expect, report_.observations);
     if (selection_.wants(Suite::Bench)) check_bench_files(request_.bench);
     report_.host = probe_host(this_machine(), {{installation_.probe()}}, kProbeTimeout);
     const Source source = choose_source(request_.build);
@@ -73,32 +73,33 @@ class Verification {
       try {
         run_build(source.path);
       } catch (const BrokenBuild& error) {
-        report_.checks.push_back({"build/load", Status::Fail, error.what(), error.fix});
-        append(report_.checks, blocked_by_load(selection_));
+        report_.observations.push_back({"build/load", kUnmet, error.what(), error.fix});
+        append(report_.observations, blocked_by_load(selection_));
       } catch (const CannotRunHere& error) {
         if ((!selection_.all_that_apply && !selects_only_extensions(selection_)) ||
             insists_on_running(request_))
           throw;
-        report_.checks.push_back({"build/load", Status::Skip, error.what()});
+        report_.observations.push_back({"build/load", kSkipped, error.what()});
       }
     }
   }
 
   // Every expectation gets a result, even if the run ended early.
   void answer_expectations() {
-    for (auto& result : judge_expectations(expectations_, report_.torch, report_.binaries)) {
-      if (selection_.list_only) result = {result.id, Status::Planned};
-      result.incidental = !selection_.selects(result.id) && !selection_.has_filter_for(result.id);
+    for (auto& observation : assess_expectations(expectations_, report_.torch, report_.binaries)) {
+      if (selection_.list_only) observation = {observation.id, kListed};
+      observation.incidental =
+          !selection_.selects(observation.id) && !selection_.has_filter_for(observation.id);
       // The audit reports the same files, so these share its cause.
-      if (result.id.ends_with("/BUILD_TEST")) result.cause = "audit/tests";
-      if (result.id.ends_with("/arch")) result.cause = "audit/architecture";
-      if (result.id.ends_with("/MACOSX_DEPLOYMENT_TARGET")) result.cause = "audit/min-os";
-      report_.checks.push_back(std::move(result));
+      if (observation.id.ends_with("/BUILD_TEST")) observation.cause = "audit/tests";
+      if (observation.id.ends_with("/arch")) observation.cause = "audit/architecture";
+      if (observation.id.ends_with("/MACOSX_DEPLOYMENT_TARGET")) observation.cause = "audit/min-os";
+      report_.observations.push_back(std::move(observation));
     }
   }
 
   void report_extensions() {
-    if (extensions_) append(report_.checks, extensions_->results());
+    if (extensions_) append(report_.observations, extensions_->observations());
   }
 
   void write_reproducers_of_failures() {
@@ -118,20 +119,20 @@ class Verification {
     if (extensions_->empty()) return;
     // One of libtorch's libraries names the whole build.
     const auto layout = package.kind == Package::Kind::SingleFile ? find_layout(path) : std::nullopt;
-    if (!layout) return extensions_->judge(package, report_.torch);
+    if (!layout) return extensions_->assess(package, report_.torch);
     const Package whole = scan_package(layout->library_folder, cache_.scratch(), Depth::Symbols);
     Build build;
     describe_package(build, whole);
-    extensions_->judge(whole, build);
+    extensions_->assess(whole, build);
   }
 
   void run_audit(const Package& package, const fs::path& path) {
     if (package.binaries.empty() && package.headers.empty() && damaged_files(package).empty()) {
       throw Unverified(path.string() + " holds no ELF, Mach-O or PE binary and no static library");
     }
-    for (auto& result : audit(package, report_.torch, expectations_)) {
-      if (selection_.list_only) result = {result.id, Status::Planned};
-      if (selection_.selects(result.id)) report_.checks.push_back(std::move(result));
+    for (auto& observation : audit(package, report_.torch, expectations_)) {
+      if (selection_.list_only) observation = {observation.id, kListed};
+      if (selection_.selects(observation.id)) report_.observations.push_back(std::move(observation));
     }
   }
 
@@ -171,13 +172,28 @@ class Verification {
            (selection_.wants(Suite::CTest) && may_have_gpu());
   }
 
+  // Whether a failed compile is the build's fault is for the check of its headers to say.
+  [[nodiscard]] WorkerFiles worker_for(const Subject& subject) const {
+    std::optional<Observation> headers;
+    const auto check_ahead = [&] {
+      if (selection_.selects("build/headers") && !selection_.list_only) headers = check_headers(subject);
+    };
+    try {
+      return obtain_worker(subject, request_.worker, check_ahead);
+    } catch (const CompileFailed&) {
+      if (!headers) headers = check_headers(subject);
+      if (headers->is_fault()) throw BrokenBuild(headers->message, headers->fix);
+      throw;
+    }
+  }
+
   void run_build(const fs::path& path) {
     const Subject opened = open_subject(path);
     if (const auto copies = selection_.list_only ? std::nullopt : compare_checkout_copies(opened.layout))
-      report_.checks.push_back(*copies);
+      report_.observations.push_back(*copies);
     if (must_load() || extensions_->has_something_to_load() || selection_.wants(Suite::Bench) ||
         opened.target.foreign || !request_.worker.save_as.empty()) {
-      worker_ = obtain_worker(opened, request_.worker, [&] { check_headers_ahead(opened, selection_); });
+      worker_ = worker_for(opened);
       report_.bridge = worker_.bridge_used;
     }
     if (!request_.worker.save_as.empty()) write_atomically(request_.worker.save_as, pack(worker_.lease.path));
@@ -185,7 +201,7 @@ class Verification {
     if (!request_.reference.empty() && !selection_.list_only) {
       if (!selection_.may_select_below("ops") && !selection_.selects("build/reference"))
         throw Unverified("--reference is for the suite ops, and no --filter selects any of its checks");
-      target = trusting_reference(request_.reference, opened.on(target), worker_, report_.checks);
+      target = trusting_reference(request_.reference, opened.on(target), worker_, report_.observations);
     }
     const Subject& subject = subject_.emplace(opened.on(target));
     report_.host = subject.target.host;
@@ -194,13 +210,13 @@ class Verification {
     extensions_->load(subject, worker_);
     if (selection_.wants(Suite::CTest)) {
       const auto features = report_.torch.runtime ? report_.torch.runtime->features : std::set<std::string>();
-      run_ctest({subject, selection_, features}, request_.tests_folder, report_.checks);
+      run_ctest({subject, selection_, features}, request_.tests_folder, report_.observations);
     }
-    const auto did_not_load = [](const Result& result) {
-      return result.id == "build/load" && result.status == Status::Fail;
+    const auto did_not_load = [](const Observation& observation) {
+      return observation.id == "build/load" && observation.is_fault();
     };
     if (selection_.wants(Suite::Bench) &&
-        std::none_of(report_.checks.begin(), report_.checks.end(), did_not_load))
+        std::none_of(report_.observations.begin(), report_.observations.end(), did_not_load))
       run_bench(subject, worker_, {selection_, request_.bench, request_.worker}, report_);
   }
 

@@ -9,7 +9,7 @@ add_library(verify_torch_library STATIC verify.cpp silent_log.cpp ../model/exit.
             ${system_sources})
 target_compile_definitions(verify_torch_library PRIVATE $<$<BOOL:${WIN32}>:NOMINMAX WIN32_LEAN_AND_MEAN>)
 add_library(VerifyTorch::library ALIAS verify_torch_library)
-set_target_properties(verify_torch_library PROPERTIES EXPORT_NAME library OUTPUT_NAME verify-torch UNITY_BUILD ON)
+set_target_properties(verify_torch_library PROPERTIES EXPORT_NAME library OUTPUT_NAME verify-torch UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(verify_torch_library PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" $<INSTALL_INTERFACE:include>
                            PRIVATE "${PROJECT_SOURCE_DIR}" $<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_definitions(verify_torch_library INTERFACE "VERIFY_TORCH_PROGRAM=\"$<TARGET_FILE:VerifyTorch::verify-torch>\"")

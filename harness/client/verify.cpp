@@ -14,7 +14,7 @@ Report verify(const std::vector<std::string>& options, const std::string& progra
   command.argv.insert(command.argv.end(), options.begin(), options.end());
   command.argv.insert(command.argv.end(), {"--json", file});
   constexpr double kNoTimeout = 1e8;  // the program has one for each step
-  const vt::Outcome outcome = vt::run_to_end(command, kNoTimeout);
+  const vt::Completed outcome = vt::run_to_end(command, kNoTimeout);
 
   Report report;
   report.json = vt::read_if_present(file);

@@ -29,7 +29,8 @@ struct Host {
 struct Runtime {
   std::string config;  // at::show_config()
   std::string header_version;
-  OrOther<Level> dispatch;  // the level in use
+  std::string source_version;  // of PyTorch's source, whatever number the builder gave it
+  OrOther<Level> dispatch;     // the level in use
   std::set<std::string> features;
   int threads = 0;
   int operator_count = 0;
@@ -50,6 +51,7 @@ struct Build {
   std::string abi;  // cxx11, pre-cxx11 or libc++
   StringMap settings;
   std::optional<Strings> needed;  // the libraries that torch's own are linked with
+  bool has_python_package = false;
   std::optional<Runtime> runtime;
   std::string blas;  // only in a report that was read back; see blas_vendor()
 };
@@ -100,6 +102,7 @@ struct Expectation {
   std::string doubt{};         // why the value cannot be known from the file
   bool is_from_cache = false;  // so it may be a default, or what CMake fell back to
   std::string overruled_by{};  // another option, which PyTorch takes first
+  StringMap variables{};       // that set it, under --expect-env
 };
 
 // The BLAS in use, by what was loaded where that is known, else by the settings: MKL, OpenBLAS,

@@ -66,18 +66,11 @@ class Planner {
     return ids;
   }
 
-  // A skip because `lacking` is missing. It fails if the user required it, and is blocked if unknown.
-  void settle_skip(Result result, const std::string& lacking) {
-    result.status = Status::Skip;
-    if (is_support_unknown(level_named(lacking), facts_.host)) {
-      result.status = Status::Blocked;
-    } else if (selection_.insists_on(lacking)) {
-      result.status = Status::Fail;
-      result.message = lacking + " is required: " + result.message;
-      result.fix =
-          "Run on a host that has it and with a build that has it, or drop --require " + lacking + '.';
-    }
-    plan_.settled.push_back(std::move(result));
+  void settle_skip(Observation observation, const std::string& lacking) {
+    observation.outcome = is_support_unknown(level_named(lacking), facts_.host)
+                              ? kPrevented
+                              : NotRun{NotRun::Why::Absent, lacking};
+    plan_.settled.push_back(std::move(observation));
   }
 
   void add_check(const CheckSpec& check, const std::string& id, Level level) {
@@ -89,16 +82,16 @@ class Planner {
       if (is_one_of(need, kNeeds) || need.starts_with("engine-"))
         return settle_skip({.id = id, .message = reason, .level = level}, need);
       return plan_.settled.push_back(
-          {id, Status::Blocked, "it needs " + need + ", which is not one of " + join(kNeeds, ", ")});
+          {id, kPrevented, "it needs " + need + ", which is not one of " + join(kNeeds, ", ")});
     }
-    Result result{.id = id,
-                  .status = Status::Planned,
-                  .fix = check.fix,
-                  .level = level,
-                  .worker_id = check.id,
-                  .is_users_own = check.author == Author::User};
-    for (const auto& other : check.relies_on) result.relies_on.push_back(at_level(other, level));
-    job_for(level, check.author).checks.push_back(std::move(result));
+    Observation observation{.id = id,
+                            .outcome = kListed,
+                            .fix = check.fix,
+                            .level = level,
+                            .worker_id = check.id,
+                            .is_users_own = check.author == Author::User};
+    for (const auto& other : check.relies_on) observation.relies_on.push_back(at_level(other, level));
+    job_for(level, check.author).checks.push_back(std::move(observation));
   }
 
   void add_checks(Suite suite, Level level) {
@@ -154,6 +147,8 @@ std::string why_missing(const std::string& need, const PlanFacts& facts) {
   if (need == "mps" || need == "cuda") {
     if (facts.features.contains(need + "-unloadable"))
       return "built with CUDA, but this host lacks its libraries";
+    if (facts.features.contains(need + "-lost"))
+      return "its " + upper(need) + " part is missing; see build/gpu";
     return facts.features.contains(need + "-built") ? "built with " + upper(need) + ", but there is no device"
                                                     : "not built with " + upper(need);
   }
@@ -179,18 +174,30 @@ Plan make_plan(const PlanFacts& facts, const Selection& selection) {
   return Planner(facts, selection).plan();
 }
 
-void mark_failures_at_forced_levels(Results& results, const Host& host, const OrOther<Level>& chosen) {
+Observations remarks_on_forced_levels(const Observations& observations, const Host& host,
+                                      const OrOther<Level>& chosen) {
   const OrOther<Level> usual = level_in_use(chosen, host);
-  for (auto& result : results) {
-    const Level level = result.level.value();
-    if (result.status != Status::Fail || level == Level::None || usual == level ||
-        !why_host_lacks(level, host).empty())
-      continue;
-    result.message +=
-        "\nlibtorch would not choose this level by itself here: it chooses " + usual.name() + ". " +
-        (level < usual.value() ? "CPUs that lack " + usual.name() + " get these kernels."
-                               : "These kernels run only under ATEN_CPU_CAPABILITY=" + name_of(level) + '.');
+  std::map<std::string, bool> fails_at_usual;  // by the worker's id
+  for (const auto& one : observations) {
+    if (one.level == usual && !one.is<NotRun>()) fails_at_usual[one.worker_id] |= one.is_fault();
   }
+  std::map<std::string, std::string> by_id;
+  for (const auto& one : observations) {
+    const Level level = one.level.value();
+    if (!one.is_fault() || level == Level::None || usual == level) continue;
+    const auto there = fails_at_usual.find(one.worker_id);
+    const bool was_tried = there != fails_at_usual.end();
+    if (was_tried && there->second) continue;
+    const std::string who = level < usual.value()
+                                ? "CPUs that lack " + usual.name() + " get these kernels."
+                                : "These kernels run under ATEN_CPU_CAPABILITY=" + name_of(level) + '.';
+    by_id[one.id] =
+        "libtorch would not choose this level by itself here: it chooses " + usual.name() +
+        (was_tried || one.worker_id.empty() ? ". " : ", which was not tried and may share the code. ") + who;
+  }
+  Observations remarks;
+  for (const auto& [id, text] : by_id) remarks.push_back({id, Remark{}, text});
+  return remarks;
 }
 
 }  // namespace vt

@@ -3,7 +3,7 @@
 // Which checks run where: a pure function of the facts, the selection and the catalogue.
 
 #include "harness/model/host_levels.h"
-#include "harness/model/report.h"
+#include "harness/model/observation.h"
 #include "harness/model/selection.h"
 
 namespace vt {
@@ -31,12 +31,12 @@ struct CheckSpec {
 struct Job {
   Level forced_level = Level::None;  // None lets libtorch choose
   Author author = Author::BuiltIn;
-  Results checks{};  // with their statuses still to come
+  Observations checks{};  // each as listed, to be filled in by its run
 };
 
 struct Plan {
   std::vector<Job> jobs;
-  Results settled;  // skips, and what they turn into
+  Observations settled;  // those that cannot run
 };
 
 // For each level that was forced, the level that libtorch then used. It is another one where the
@@ -57,7 +57,9 @@ std::string why_missing(const std::string& need, const PlanFacts& facts);
 // The levels worth a worker of their own.
 std::vector<Level> levels_to_force(const Host& host, const Selection& selection);
 Plan make_plan(const PlanFacts& facts, const Selection& selection);
-// To each failure at another level than `chosen`, adds which users would get those kernels.
-void mark_failures_at_forced_levels(Results& results, const Host& host, const OrOther<Level>& chosen);
+// A remark for each fault that shows only at another level than `chosen`: which users would get those
+// kernels.
+Observations remarks_on_forced_levels(const Observations& observations, const Host& host,
+                                      const OrOther<Level>& chosen);
 
 }  // namespace vt

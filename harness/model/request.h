@@ -65,6 +65,7 @@ struct Request {
   std::string tests_folder;
   std::string reproducer_folder;
   std::string cache_folder;
+  StringMap variables;   // of the environment, that could change a result
   Strings idle_options;  // a sentence for each that has no effect
 
   [[nodiscard]] bool runs_the_build() const {
@@ -72,8 +73,5 @@ struct Request {
            !worker.save_as.empty();
   }
 };
-
-// The command that runs this one check again.
-std::string rerun_command(const Request& request, const std::string& torch_path, const std::string& id);
 
 }  // namespace vt

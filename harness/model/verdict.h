@@ -5,8 +5,7 @@
 
 namespace vt {
 
-// Finishes a report. It applies known bugs, waivers and --strict, groups failures by cause, sorts them, adds
-// the commands to rerun, and sets the verdict.
+// Finishes a report: has its observations judged, and sets the verdict.
 void conclude(Report& report, const Request& request);
 
 }  // namespace vt

@@ -11,6 +11,8 @@ namespace vt {
 Strings program_arguments(int count, char** narrow);
 std::string environment_variable(const std::string& name);
 Strings environment_names();
+// For this process and its children. No other thread may be running.
+void set_environment_variable(const std::string& name, const std::string& value);
 // The folders in a value such as PATH's.
 Strings split_path_list(const std::string& list);
 // The full path of a program on PATH, or "".

@@ -30,7 +30,7 @@ std::string Command::as_text() const {
   return folder.empty() ? join(words, " ") : "(cd " + shell_quote(folder) + " && " + join(words, " ") + ')';
 }
 
-Outcome run_to_end(const Command& command, double timeout, const Sink& on_output) {
+Completed run_to_end(const Command& command, double timeout, const Sink& on_output) {
   Process process(command);
   const auto deadline = after(timeout);
   while (process.pump(on_output, {})) {

@@ -11,12 +11,12 @@ using Clock = std::chrono::steady_clock;
 Clock::time_point after(double seconds);
 double seconds_since(Clock::time_point start);
 
-struct Outcome {
+struct Completed {
   Exit exit;
   std::string output;  // the last 64 kB
 };
 
-Outcome run_to_end(const Command& command, double timeout, const Sink& on_output = {});
+Completed run_to_end(const Command& command, double timeout, const Sink& on_output = {});
 
 bool can_start_threads(std::size_t count);
 // Throws Unverified if the user's or the container's limit on processes is nearly reached. Call it

@@ -11,6 +11,8 @@ namespace vt::channel {
 inline constexpr int kEvents = 3;    // worker to supervisor: one JSON object a line
 inline constexpr int kCommands = 4;  // supervisor to worker: one check id a line, then end of file
 
+inline constexpr std::size_t kLongestMessage = 2000;
+
 // A Windows worker has them on its standard output and input instead. Its input stays open, and these two
 // bytes stand for the end of the commands and for the signal that asks a hung worker where it is.
 inline constexpr char kEndOfCommands = '\x04';
@@ -31,7 +33,7 @@ using EntryPoint = int (*)(char* activity, char** arguments);
 // Without this variable, the worker runs by itself as a GoogleTest program.
 inline constexpr const char* kSupervisedVariable = "VERIFY_TORCH_SUPERVISED";
 inline constexpr const char* kSeedVariable = "VERIFY_TORCH_SEED";
-// What the build's files say its version is, for a library that does not say.
+// What the build's files say its version is. The library's own number may be one that its builder chose.
 inline constexpr const char* kVersionVariable = "VERIFY_TORCH_STATED_VERSION";
 // GoogleTest starts the worker again for a thread-safe death test. This variable holds the command
 // for that, with any emulator.
@@ -51,6 +53,8 @@ inline constexpr const char* kOwnChecksVariable = "VERIFY_TORCH_OWN_CHECKS";
 inline constexpr const char* kSaveResultsVariable = "VERIFY_TORCH_SAVE_RESULTS";
 inline constexpr const char* kTrustedResultsVariable = "VERIFY_TORCH_TRUSTED_RESULTS";
 inline constexpr const char* kTrustedNameVariable = "VERIFY_TORCH_TRUSTED_NAME";
+// Where they come from another build: a sentence about that one.
+inline constexpr const char* kOtherBuildVariable = "VERIFY_TORCH_OTHER_BUILD";
 
 // How the timer is to measure a kernel.
 inline constexpr const char* kByTheClock = "clock";

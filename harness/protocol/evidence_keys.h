@@ -1,22 +1,39 @@
 #pragma once
 
-// The keys of the `evidence` in a result event.
+// The keys of the `evidence` in a worker's result and finding events. A double is written as the decimal
+// number of its bits, and several are separated by spaces.
 
 namespace vt::evidence_keys {
 
+// Of an exception: one of the three kinds below, and its first line.
+inline constexpr const char* kThrew = "threw";
+inline constexpr const char* kError = "error";
+inline constexpr const char* kNotOffered = "not-offered";
+inline constexpr const char* kChangedInterface = "changed-interface";
+inline constexpr const char* kErrorText = "error-text";
+
 inline constexpr const char* kOperator = "operator";
-// The first wrong elements. Each is three doubles, written as the decimal number of their bits: the
-// input, the expected value and the actual one.
+// Three doubles for each of the first wrong elements: the input, the expected value and the actual one.
 inline constexpr const char* kWrongValues = "wrong-values";
-// Of an `ops` check. A checksum of its results in the widest dtypes, and how far rounding may move it:
-// two doubles, written likewise.
-inline constexpr const char* kChecksum = "checksum";
-inline constexpr const char* kFailedDTypes = "failed-dtypes";  // separated by spaces
-// Where nothing in the worker could say which of two dtypes is wrong: the narrow one, then the wide.
-inline constexpr const char* kSuspects = "suspects";
-// These four are present or absent.
+
+// Of an `ops` check. Two doubles for each case: a checksum of its widest results, and how far rounding may
+// move that.
+inline constexpr const char* kChecksums = "checksums";
+inline constexpr const char* kDType = "dtype";
+inline constexpr const char* kComparedWith = "compared-with";
+inline constexpr const char* kVariant = "variant";
+inline constexpr const char* kOutput = "output";
+// Six doubles about the wrong numbers: the largest gap, their share of all, and the least and the greatest of
+// the expected and then of the actual values.
+inline constexpr const char* kExtent = "extent";
+
+// These are present or absent.
 inline constexpr const char* kAllNearNan = "all-near-nan";
 inline constexpr const char* kAllSmall = "all-small";
+inline constexpr const char* kUndecided = "undecided";
+inline constexpr const char* kQuantised = "quantised";
+inline constexpr const char* kChangedFloatState = "changed-float-state";
+inline constexpr const char* kInexactReference = "inexact-reference";
 inline constexpr const char* kDeviceUnusable = "device-unusable";
 inline constexpr const char* kBeyondBridge = "beyond-bridge";
 

@@ -67,6 +67,7 @@ Json check_json(const Result& result) {
           {"fix", text(result.fix)},
           {"rerun", text(result.rerun)},
           {"same_as", text(result.same_as)},
+          {"known_defect", text(result.known_defect)},
           {"reproducers", texts(result.reproducers)},
           {"no_reproducer", text(result.no_reproducer)},
           {"seconds", result.seconds}};
@@ -159,6 +160,7 @@ Json report_to_json(const Report& report) {
       {"tool", VT_VERSION},
       {"verdict", name_of(report.verdict)},
       {"problem", text(report.problem)},
+      {"not_covered", texts(report.not_covered)},
       {"started", text(report.started)},
       {"seconds", report.seconds},
       {"seed", report.seed},

@@ -88,7 +88,8 @@ Result read_check(const Field& field) {
           field["message"].text(),       field["fix"].text(),
           any_name<Level>(field["isa"]), field["seconds"].number(),
           field["rerun"].text(),         field["same_as"].text(),
-          field["reproducers"].texts(),  field["no_reproducer"].text()};
+          field["reproducers"].texts(),  field["no_reproducer"].text(),
+          field["known_defect"].text()};
 }
 
 Binary read_binary_row(const Field& field) {
@@ -123,6 +124,7 @@ Report report_from_json(const Field& root) {
   Report report;
   report.verdict = named(root["verdict"], Verdict::Unverified);
   report.problem = root["problem"].text();
+  report.not_covered = root["not_covered"].texts();
   report.started = root["started"].text();
   report.seconds = root["seconds"].number();
   report.seed = root["seed"].whole();

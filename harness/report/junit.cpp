@@ -64,7 +64,7 @@ std::string render_junit(const Document& document) {
       for (const auto& result : group.results) add_case(suite, result);
       if (const Strings method = describe_method(report); group.suite == Suite::Bench && !method.empty())
         add_element(suite, "system-out", trim(join(method, "\n") + '\n' + describe_sensitivity(report)));
-      append(all, group.results);
+      all.insert(all.end(), group.results.begin(), group.results.end());
     }
   }
   set_counts(root, all);

@@ -95,12 +95,12 @@ Document read_document(const Strings& files) {
 
 void check_history(const fs::path& file) { appendable_history(read_file(file), file); }
 
-void append_to_history(const fs::path& file, const Report& report) {
+void append_to_history(const fs::path& file, const Report& report, Verdict verdict) {
   Report run = report;
-  run.verdict = count(report.checks, Status::Fail) > 0 ? Verdict::Failed : Verdict::Verified;
+  run.verdict = verdict;
   Json line{{"format", kHistoryFormat}};
   line.update(report_to_json(run));
-  for (const char* key : {"checks", "binaries", "problem", "seconds", "seed"}) line.erase(key);
+  for (const char* key : {"checks", "binaries", "problem", "not_covered", "seconds", "seed"}) line.erase(key);
   line["torch"].erase("loaded");
 
   const File lock = lock_for_append(file);

@@ -12,6 +12,6 @@ Document read_document(const Strings& files);
 
 void check_history(const fs::path& file);
 // Safe against a kill and against other writers. A corrupt history is left untouched.
-void append_to_history(const fs::path& file, const Report& report);
+void append_to_history(const fs::path& file, const Report& report, Verdict verdict);
 
 }  // namespace vt

@@ -1,5 +1,6 @@
 #include "harness/report/summary.h"
 
+#include "harness/model/causes.h"
 #include "harness/model/encoding.h"
 #include "harness/model/wording.h"
 
@@ -14,8 +15,14 @@ const std::vector<std::pair<Status, const char*>> kWorstFirst{
 Strings counts_of(const Results& results) {
   Strings parts;
   for (const auto& [status, word] : kWorstFirst) {
-    if (const auto number = count(results, status); number > 0)
-      parts.push_back(std::to_string(number) + ' ' + word);
+    if (const auto number = count(results, status); number > 0) {
+      const auto defects =
+          std::count_if(results.begin(), results.end(), [status = status](const Result& result) {
+            return result.status == status && !result.known_defect.empty();
+          });
+      parts.push_back(std::to_string(number) + ' ' + word +
+                      (defects > 0 ? fmt::format(" ({} of known defects)", defects) : ""));
+    }
   }
   return parts;
 }
@@ -62,12 +69,16 @@ std::vector<Finding> findings_of(const Report& report, Detail detail) {
   }
   std::vector<Finding> findings;
   for (const Status status : {Status::Fail, Status::Blocked, Status::Warn, Status::Waived, Status::Skip}) {
+    const auto first = std::ssize(findings);
     for (const auto& result : report.checks) {
       // Most skips are routine, but an expectation that cannot be checked must be shown.
       if (status == Status::Skip && fold && !result.id.starts_with("build/expect/")) continue;
       if (result.status == status && root_of(&result) == &result)
         findings.push_back({&result, followers[&result]});
     }
+    std::stable_sort(findings.begin() + first, findings.end(), [](const Finding& a, const Finding& b) {
+      return depth_of(a.first->id) < depth_of(b.first->id);
+    });
   }
   return findings;
 }
@@ -95,8 +106,10 @@ std::string describe_bridge(const BridgeUsed& bridge) {
 }
 
 std::string describe_counts(const Report& report) {
+  const bool is_partial = report.verdict == Verdict::Verified && !report.not_covered.empty();
   return (report.checks.empty() ? "no checks" : join(counts_of(report.checks), ", ")) + " in " +
-         fixed(report.seconds, 1) + " s";
+         fixed(report.seconds, 1) + " s" +
+         (is_partial ? "; not run: " + printable(join(report.not_covered, ", ")) : "");
 }
 
 std::string describe_operators(const Report& report) {

@@ -30,7 +30,7 @@ struct Finding {
   const Result* first;
   Strings others;
 };
-// Failures first.
+// Failures first, and among those the likeliest causes of the others.
 std::vector<Finding> findings_of(const Report& report, Detail detail);
 
 std::string describe_build(const Build& build);

@@ -16,6 +16,7 @@ std::string padded(std::string text, std::size_t width) {
 
 std::string one_line(const std::string& text) { return replace_all(printable(text), "\n", "\\n"); }
 
+constexpr std::ptrdiff_t kInFull = 4;
 constexpr std::size_t kMarks = 8;
 
 // Left of the line is faster.
@@ -106,10 +107,31 @@ class Terminal {
       }
       text_ += '\n';
     }
-    for (const auto& finding : findings_of(report, detail())) {
-      if (!style_.quiet || finding.first->status == Status::Fail) add_finding(finding);
-    }
+    add_findings(findings_of(report, detail()));
     add_verdict(report);
+  }
+
+  // A badly broken build has hundreds of failures, and the first would scroll out of sight.
+  void add_findings(const std::vector<Finding>& findings) {
+    const auto has_failed = [](const Finding& finding) { return finding.first->status == Status::Fail; };
+    const auto failures_end = std::find_if_not(findings.begin(), findings.end(), has_failed);
+    const auto in_full_end =
+        style_.verbose ? failures_end : findings.begin() + std::min(failures_end - findings.begin(), kInFull);
+    std::for_each(findings.begin(), in_full_end, [&](const Finding& finding) { add_finding(finding); });
+    if (in_full_end != failures_end) add_briefly({in_full_end, failures_end});
+    if (!style_.quiet)
+      std::for_each(failures_end, findings.end(), [&](const Finding& finding) { add_finding(finding); });
+  }
+
+  void add_briefly(const std::vector<Finding>& failures) {
+    add_text("", count_of(failures.size(), "more failure") +
+                     ", not known to share a cause; -v shows each in full");
+    Strings ids;
+    for (const auto& [first, others] : failures)
+      ids.push_back(first->id + (others.empty() ? "" : fmt::format(" (and {} like it)", others.size())));
+    constexpr std::size_t kNamed = 30;
+    add_text("  ", one_line(first_few(ids, kNamed)));
+    text_ += '\n';
   }
 
   void add_verdict(const Report& report) {

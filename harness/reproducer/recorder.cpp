@@ -11,28 +11,28 @@ constexpr const char* kNotAlone =
 
 }  // namespace
 
-Reproducer Recorder::record(const Result& failure) {
+Reproducer Recorder::record(const Observation& failure) {
   // Loading is all that it takes.
-  if (failure.id == "build/load") return {.ending = failure.evidence.ending};
+  if (failure.id == "build/load") return {.ending = failure.ending()};
   if (failure.is_users_own) throw NoReproducer("it is a check of your own, whose source shows it already");
   if (subject_ == nullptr || suite_of(failure.id).is_one_of({Suite::CTest, Suite::Bench}))
     throw NoReproducer(kNoCalls);
   if (!failure.worker_id.empty()) return record_check(failure);
-  if (failure.evidence.ending && (failure.id.ends_with("/load") || failure.id.ends_with("/exit")))
+  if (failure.ending() && (failure.id.ends_with("/load") || failure.id.ends_with("/exit")))
     return record_start_and_end(failure);
   throw NoReproducer(kNoCalls);
 }
 
-Command Recorder::command_for(const Result& failure) {
+Command Recorder::command_for(const Observation& failure) {
   const std::lock_guard lock(mutex_);
   if (!pool_) {
-    Results ignored;
+    Observations ignored;
     pool_.emplace(*subject_, files_).load({.suites = {}}, ignored);
   }
   return pool_->launcher().command(failure.level.value(), Author::BuiltIn);
 }
 
-Reproducer Recorder::record_check(const Result& failure) {
+Reproducer Recorder::record_check(const Observation& failure) {
   const TemporaryFolder folder(subject_->cache.scratch());
   const fs::path file = folder.path() / "recording";
   Command command = command_for(failure);
@@ -43,14 +43,14 @@ Reproducer Recorder::record_check(const Result& failure) {
   if (worker.wait_until_ready(target.timeout(kLoadTimeout)))
     throw NoReproducer("the build did not load again");
   const auto death = worker.run({failure.worker_id}, target.timeout(kCheckTimeout));
-  const Results& results = worker.events().results;
-  if (!results.empty() && results[0].status != Status::Fail) throw NoReproducer(kNotAlone);
+  const auto& results = worker.events().results;
+  if (!results.empty() && !has_fault(results[0])) throw NoReproducer(kNotAlone);
   const bool died = results.empty() && death.has_value();
   return {.recording = shrunk(read_recording(read_if_present(file)), died),
           .ending = died ? std::optional(death->exit.ending) : std::nullopt};
 }
 
-Reproducer Recorder::record_start_and_end(const Result& failure) {
+Reproducer Recorder::record_start_and_end(const Observation& failure) {
   Worker worker(command_for(failure));
   const double timeout = subject_->target.timeout(kLoadTimeout);
   auto death = worker.wait_until_ready(timeout);

@@ -13,12 +13,12 @@ class Recorder {
   Recorder(const Subject* subject, const WorkerFiles& files) : subject_(subject), files_(files) {}
 
   // Fills in the recording and the ending. Throws NoReproducer.
-  Reproducer record(const Result& failure);
+  Reproducer record(const Observation& failure);
 
  private:
-  Command command_for(const Result& failure);
-  Reproducer record_check(const Result& failure);
-  Reproducer record_start_and_end(const Result& failure);
+  Command command_for(const Observation& failure);
+  Reproducer record_check(const Observation& failure);
+  Reproducer record_start_and_end(const Observation& failure);
 
   const Subject* subject_;
   const WorkerFiles& files_;

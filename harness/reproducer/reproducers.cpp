@@ -87,7 +87,7 @@ void write_reproducers(const fs::path& folder, const Subject* subject, const Wor
     const fs::path stem = folder / unused_name(result.id, names);
     tasks.emplace_back([&, stem] {
       try {
-        Reproducer reproducer = recorder.record(result);
+        Reproducer reproducer = recorder.record(result.basis);
         describe(reproducer, stem, result, report, subject);
         save(reproducer, stem, result);
       } catch (const NoReproducer& reason) {

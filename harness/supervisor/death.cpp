@@ -77,6 +77,39 @@ std::string without_notices(const std::string& output) {
   return join(lines, "\n");
 }
 
+// abort() and its like die in the system's libraries, so the spot is the first frame outside them.
+std::string spot_of(const Death& death) {
+  const std::string how = death.exit.describe();
+  if (!death.site) {
+    const std::string said = last_lines(without_notices(death.output), 1);
+    return said.empty() ? "" : how + said;
+  }
+  // A hung process is caught at any point of its loop.
+  if (death.exit.ending == Ending::Hung) return how + death.site->library;
+  std::vector<Frame> frames{*death.site};
+  frames.insert(frames.end(), death.site->backtrace.begin(), death.site->backtrace.end());
+  const auto own = std::find_if(frames.begin(), frames.end(), [](const Frame& frame) {
+    return !any_glob_matches({"libc.so*", "libc-*", "libpthread*", "libstdc++*", "libc++*", "libgcc_s*",
+                              "libsystem_*", "ucrtbase.dll", "kernelbase.dll", "vcruntime*"},
+                             lower(file_name(frame.library)));
+  });
+  return own == frames.end() || own->library.empty() ? "" : how + own->library + own->address;
+}
+
+Obstacle obstacle_to(const Death& death, const Target& target) {
+  const Ending ending = death.exit.ending;
+  const std::string last_words = last_lines(death.output, 6);
+  if (ending == Ending::Killed || death.out_of_resources ||
+      (death.has_looked_at_limits ? lacked_threads(last_words) : lacked_resources(last_words)))
+    return Obstacle::Resources;
+  if (ending == Ending::SegmentationFault && stack_limit() < kAmpleStack) return Obstacle::Stack;
+  if (ending == Ending::IllegalInstruction && death.site &&
+      contains(file_name(death.site->library), "blas") &&
+      target.overrides.obeyed.contains("OPENBLAS_CORETYPE"))
+    return Obstacle::ForcedKernel;
+  return is_wines_fault(death, target) ? Obstacle::Wine : Obstacle::None;
+}
+
 }  // namespace
 
 bool lacked_threads(const std::string& output) {
@@ -102,48 +135,23 @@ std::string remedy_beyond_bridge(const Target& target) {
          "--save-worker made where they are; or try a newer verify-torch.";
 }
 
-Result blocked_by_wine(Result result) {
-  result.status = Status::Blocked;
-  result.fix = "Wine is the cause, not the build. Try a newer Wine, or verify-torch.exe on Windows.";
-  return result;
-}
-
-Result explain_death(const Death& death, Result result, const Occasion& when, const Target& target) {
-  result.status = Status::Fail;
-  result.evidence.ending = death.exit.ending;
-  if (death.site && death.exit.ending == Ending::IllegalInstruction)
-    result.evidence.illegal_in = function_of(*death.site);
-  result.message = death.exit.ending == Ending::Hung ? fmt::format("hung for {:.4g} s", death.waited)
-                                                     : death.exit.describe();
-  if (!death.account.empty()) result.message = death.account;
-  if (death.site) result.message += place_of(*death.site);
+Observation explain_death(const Death& death, Observation observation, const Occasion& when,
+                          const Target& target) {
+  const bool is_illegal = death.site && death.exit.ending == Ending::IllegalInstruction;
+  observation.outcome = Died{death.exit.ending, is_illegal ? function_of(*death.site) : "", spot_of(death)};
+  observation.obstacle = obstacle_to(death, target);
+  observation.message = death.exit.ending == Ending::Hung ? fmt::format("hung for {:.4g} s", death.waited)
+                                                          : death.exit.describe();
+  if (!death.account.empty()) observation.message = death.account;
+  if (death.site) observation.message += place_of(*death.site);
   const bool in_an_operator = death.site && !death.site->activity.empty() && when.may_name_operator;
-  result.message += ", " + (in_an_operator ? "during " + death.site->activity : when.text);
+  observation.message += ", " + (in_an_operator ? "during " + death.site->activity : when.text);
   if (const std::string said = last_lines(without_notices(death.output), 3); !said.empty())
-    result.message += "\nits last output: " + said;
+    observation.message += "\nits last output: " + said;
   if (death.site && !death.site->backtrace.empty())
-    result.message += '\n' + describe_backtrace(death.site->backtrace);
-  result.fix = remedy_for(death, target);
-  result.cause = death.exit.describe() + (death.site ? death.site->library : "");
-
-  if (is_wines_fault(death, target)) result = blocked_by_wine(result);
-  const bool forced_kernel = death.exit.ending == Ending::IllegalInstruction && death.site &&
-                             contains(file_name(death.site->library), "blas") &&
-                             target.overrides.obeyed.contains("OPENBLAS_CORETYPE");
-  if (forced_kernel) {
-    result.status = Status::Blocked;
-    result.fix = "OPENBLAS_CORETYPE forces kernels that this CPU may lack. Unset it, and run again.";
-  }
-  if (death.exit.ending == Ending::SegmentationFault && stack_limit() < kAmpleStack) {
-    result.status = Status::Blocked;
-    result.fix =
-        "ulimit -s leaves only " + size_text(stack_limit()) + " of stack. Raise it to 8192, and run again.";
-  }
-  const std::string last_words = last_lines(death.output, 6);
-  const bool out_of_resources =
-      death.out_of_resources ||
-      (death.has_looked_at_limits ? lacked_threads(last_words) : lacked_resources(last_words));
-  return out_of_resources || death.exit.ending == Ending::Killed ? blocked_by_machine(result) : result;
+    observation.message += '\n' + describe_backtrace(death.site->backtrace);
+  observation.fix = remedy_for(death, target);
+  return observation;
 }
 
 }  // namespace vt

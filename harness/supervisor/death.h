@@ -1,6 +1,6 @@
 #pragma once
 
-// Why a process ended before its work did, and who is to blame.
+// Why a process ended before its work did.
 
 #include "harness/supervisor/event_stream.h"
 #include "harness/toolchain/target.h"
@@ -22,8 +22,6 @@ struct Death {
 bool lacked_threads(const std::string& output);
 bool lacked_resources(const std::string& output);
 
-Result blocked_by_wine(Result result);
-
 // What to do where the prebuilt bridge cannot cope with a libtorch.
 std::string remedy_beyond_bridge(const Target& target);
 
@@ -40,7 +38,8 @@ struct Occasion {
   bool may_name_operator = false;
 };
 
-// A failed check whose message names the cause and the place.
-Result explain_death(const Death& death, Result result, const Occasion& when, const Target& target);
+// The check, as having died. Its message names the cause and the place.
+Observation explain_death(const Death& death, Observation observation, const Occasion& when,
+                          const Target& target);
 
 }  // namespace vt

@@ -1,11 +1,10 @@
 #include "harness/supervisor/event_stream.h"
 
-#include <bit>
 #include <nlohmann/json.hpp>
 #include <utility>
 
 #include "harness/model/encoding.h"
-#include "harness/protocol/evidence_keys.h"
+#include "harness/supervisor/evidence.h"
 #include "probes/install/settings.h"
 
 namespace vt {
@@ -13,37 +12,8 @@ namespace {
 
 constexpr std::size_t kLongestLine = std::size_t{1} << 20U;
 constexpr std::size_t kMostFrames = 32;
+constexpr std::size_t kMostFindings = 256;
 constexpr std::size_t kLargestCatalogueBytes = std::size_t{64} << 20U;
-
-std::optional<Status> status_named(const std::string& name) {
-  for (const Status status : {Status::Pass, Status::Warn, Status::Fail, Status::Skip, Status::Blocked}) {
-    if (name_of(status) == name) return status;
-  }
-  return std::nullopt;
-}
-
-Evidence evidence_in(const StringMap& fields) {
-  Evidence evidence{.operator_name = value_or_empty(fields, evidence_keys::kOperator),
-                    .all_near_nan = fields.contains(evidence_keys::kAllNearNan),
-                    .all_small = fields.contains(evidence_keys::kAllSmall),
-                    .device_unusable = fields.contains(evidence_keys::kDeviceUnusable),
-                    .beyond_bridge = fields.contains(evidence_keys::kBeyondBridge)};
-  const auto words_of = [&](const char* key) { return split(value_or_empty(fields, key), " "); };
-  const auto numbers_of = [&](const char* key) {
-    std::vector<double> numbers;
-    for (const auto& word : words_of(key))
-      numbers.push_back(std::bit_cast<double>(std::strtoull(word.c_str(), nullptr, 10)));
-    return numbers;
-  };
-  const auto wrong = numbers_of(evidence_keys::kWrongValues);
-  for (std::size_t i = 0; i + 2 < wrong.size(); i += 3)
-    evidence.wrong_values.push_back({wrong[i], wrong[i + 1], wrong[i + 2]});
-  if (const auto sum = numbers_of(evidence_keys::kChecksum); sum.size() == 2)
-    evidence.checksum = {sum[0], sum[1]};
-  evidence.failed_dtypes = words_of(evidence_keys::kFailedDTypes);
-  evidence.suspects = words_of(evidence_keys::kSuspects);
-  return evidence;
-}
 
 }  // namespace
 
@@ -67,6 +37,10 @@ void EventStream::take_line(const std::string& line) try {
   const auto text = [&](const char* key) { return event.value(key, std::string()); };
   const std::string name = text("event");
   const bool in_turn = results.size() < expected_.size() && text("id") == expected_[results.size()];
+  const auto observation = [&] {
+    return observation_from(expected_.at(results.size()), text("status"), text("message"),
+                            event.value("evidence", StringMap()));
+  };
   if (name == "started") {
     started = true;
   } else if (name == "opening") {
@@ -109,20 +83,22 @@ void EventStream::take_line(const std::string& line) try {
     runtime.threads = static_cast<int>(std::clamp(event.at("threads").get<double>() + 0.5, 0.0, 1e6));
     runtime.operator_count = static_cast<int>(std::clamp(event.value("operators", 0.0) + 0.5, 0.0, 1e6));
     runtime.float_state = text("float_state");
+    runtime.source_version = text("source_version");
     ready = true;
   } else if (name == "start" && in_turn) {
     running = true;
-  } else if (const auto status = status_named(text("status"));
-             name == "result" && in_turn && running && status) {
-    const Result result{.id = text("id"),
-                        .status = *status,
-                        .message = text("message"),
-                        .seconds = event.value("seconds", 0.0),
-                        .evidence = evidence_in(event.value("evidence", StringMap()))};
-    results.push_back(std::exchange(out_of_resources, false) && status == Status::Fail
-                          ? blocked_by_machine(result)
-                          : result);
+  } else if (name == "finding" && running && findings_.size() < kMostFindings) {
+    if (const auto finding = observation()) findings_.push_back(*finding);
+  } else if (auto first = name == "result" && in_turn && running ? observation() : std::nullopt) {
+    first->seconds = event.value("seconds", 0.0);
+    Observations& all = results.emplace_back(Observations{*first});
+    append(all, std::exchange(findings_, {}));
+    if (std::exchange(out_of_resources, false)) {
+      for (auto& one : all) one.obstacle = Obstacle::Resources;
+    }
     running = false;
+  } else if (name == "float_state" && float_states.size() < kMostFindings) {
+    float_states[last_opened] = text("change");
   } else if (name == "timing") {
     timing = {event.value("fastest_us", 0.0) / 1e6, event.value("megaflops", 0.0) * 1e6,
               event.value("megabytes", 0.0) * 1e6, text("error"),

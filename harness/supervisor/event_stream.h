@@ -45,8 +45,9 @@ class EventStream {
   Runtime runtime;
   std::vector<CheckSpec> catalogue;
   bool catalogue_is_whole = false;
-  Strings needs_without_a_test;  // of VT_NEEDS
-  Results results;
+  Strings needs_without_a_test;       // of VT_NEEDS
+  std::vector<Observations> results;  // of each check that has ended. The first one is its worst.
+  StringMap float_states;             // under --only-load: how each file changed the floating-point state
   std::optional<CrashSite> crash;
   std::optional<Timing> timing;
 
@@ -54,6 +55,7 @@ class EventStream {
   void take_line(const std::string& line);
 
   Strings expected_;
+  Observations findings_;  // of the running check
   std::string partial_;
   std::size_t catalogue_bytes_ = 0;
 };

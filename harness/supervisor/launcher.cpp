@@ -96,8 +96,8 @@ Command Launcher::command(Level forced_level, Author author) const {
     command.environment[channel::kCommandVariable] = join(again, std::string(1, channel::kCommandSeparator));
     command.environment[channel::kOwnChecksVariable] = "1";
   }
-  for (const char* variable :
-       {channel::kSaveResultsVariable, channel::kTrustedResultsVariable, recording::kFileVariable})
+  for (const char* variable : {channel::kSaveResultsVariable, channel::kTrustedResultsVariable,
+                               channel::kOtherBuildVariable, recording::kFileVariable})
     command.environment.try_emplace(variable, std::nullopt);
   if (files_.bridge_used.kind == BridgeKind::Prebuilt)
     command.environment[channel::kVersionVariable] = version_by_files(subject_);
@@ -152,7 +152,7 @@ bool Launcher::adapt_to(const EventStream& events) {
   return false;
 }
 
-Result Launcher::explain_failure(const EventStream& events, const Death& death) const {
+Observation Launcher::explain_failure(const EventStream& events, const Death& death) const {
   const std::string& error = events.load_error;
   if (!events.started) {
     throw Unverified("the worker did not start: it " + death.exit.describe() +
@@ -174,8 +174,7 @@ Result Launcher::explain_failure(const EventStream& events, const Death& death) 
   // The dynamic loader maps a truncated file all the same, and dies in its own code.
   if (const std::string damage = is_ours(events.last_opened) ? "" : damaged_dependency(subject_);
       !damage.empty())
-    return {"build/load", Status::Fail, damage,
-            "Install it again, and look for a full disk or a broken download."};
+    return {"build/load", kUnmet, damage, "Install it again, and look for a full disk or a broken download."};
   if (events.last_opened == printable(files_.module(Author::User).string()))
     return explain_own_load_failure(error, death, subject_.target);
   if (!files_.versions_to_match.empty() && is_ours(events.last_opened) && events.runtime.config.empty())
@@ -204,7 +203,7 @@ Result Launcher::explain_failure(const EventStream& events, const Death& death) 
         "this foreign libtorch needs a library that is not beside it: " + error +
         ". Give the target's root with --sysroot; --suite audit says whether it should have been shipped");
   }
-  return {"build/load", Status::Fail, "libtorch does not load: " + error, remedy_in_the_build(error)};
+  return {"build/load", kUnmet, "libtorch does not load: " + error, remedy_in_the_build(error)};
 }
 
 void Launcher::refuse_prebuilt_bridge(const std::string& evidence) const {

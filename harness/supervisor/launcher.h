@@ -24,7 +24,7 @@ class Launcher {
   // another try.
   bool adapt_to(const EventStream& events);
   // The failure of `build/load`, or of `custom/load`. Throws Unverified where this host is to blame.
-  [[nodiscard]] Result explain_failure(const EventStream& events, const Death& death) const;
+  [[nodiscard]] Observation explain_failure(const EventStream& events, const Death& death) const;
   // Throws Unverified if a worker has loaded any other libtorch, or was compiled for another.
   void require_right_build(const Runtime& runtime) const;
 

@@ -12,11 +12,12 @@ struct OwnCode {
 };
 
 // What the user's files hold that this run would otherwise pass over in silence.
-std::optional<Result> unused_own_code(const Selection& selection, const Strings& files, const OwnCode& code);
+std::optional<Observation> unused_own_code(const Selection& selection, const Strings& files,
+                                           const OwnCode& code);
 
 // A death in the user's code says nothing of the libraries, so it gets none of the advice about them.
-Result with_advice_for_own_code(Result result, const Death& death);
+Observation with_advice_for_own_code(Observation observation, const Death& death);
 // `error` is the dynamic loader's, or "" if the module crashed.
-Result explain_own_load_failure(const std::string& error, const Death& death, const Target& target);
+Observation explain_own_load_failure(const std::string& error, const Death& death, const Target& target);
 
 }  // namespace vt

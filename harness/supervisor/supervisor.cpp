@@ -2,6 +2,7 @@
 
 #include "harness/os/log.h"
 #include "harness/os/run.h"
+#include "harness/supervisor/evidence.h"
 #include "harness/supervisor/own_checks.h"
 
 namespace vt {
@@ -25,14 +26,14 @@ void Supervisor::run() {
                        [&](const auto& check) { return is_pending(check); }));
 }
 
-Supervisor::Deaths Supervisor::deaths_near(const Result& result) const {
-  const auto found = deaths_.find(result.level);
+Supervisor::Deaths Supervisor::deaths_near(const Observation& observation) const {
+  const auto found = deaths_.find(observation.level);
   return found == deaths_.end() ? Deaths() : found->second;
 }
 
-bool Supervisor::is_pending(const Result& result) const {
-  const Deaths deaths = deaths_near(result);
-  return result.status == Status::Planned && deaths.crashes < kMostCrashes && deaths.hangs < kMostHangs;
+bool Supervisor::is_pending(const Observation& check) const {
+  const Deaths deaths = deaths_near(check);
+  return !seen_.contains(check.id) && deaths.crashes < kMostCrashes && deaths.hangs < kMostHangs;
 }
 
 bool Supervisor::start_worker() {
@@ -43,9 +44,9 @@ bool Supervisor::start_worker() {
 }
 
 void Supervisor::run_pending() {
-  std::vector<Result*> pending;
+  std::vector<const Observation*> pending;
   Strings ids;
-  for (auto& check : job_.checks) {
+  for (const auto& check : job_.checks) {
     if (!is_pending(check)) continue;
     pending.push_back(&check);
     ids.push_back(check.worker_id);
@@ -53,89 +54,97 @@ void Supervisor::run_pending() {
   const double timeout = context_.target.timeout(kCheckTimeout);
   auto death = worker_->run(ids, timeout);
   const EventStream& events = worker_->events();
-  for (std::size_t i = 0; i < events.results.size(); ++i) record(*pending[i], events.results[i]);
+  for (std::size_t i = 0; i < events.results.size(); ++i) {
+    for (const auto& seen : events.results[i]) seen_[pending[i]->id].push_back(completed(*pending[i], seen));
+  }
   last_runtime = events.runtime;
   if (death && events.results.size() < pending.size())
-    return blame(*pending[events.results.size()], *death, events.running);
+    return note_death(*pending[events.results.size()], *death, events.running);
 
   // One orderly exit is enough to try the static destructors.
   if (!death && job_.forced_level == Level::None) death = worker_->wait_for_exit(timeout);
   const bool is_own = job_.author == Author::User;
-  Result exit{
+  Observation exit{
       .id = is_own ? "custom/exit" : "build/exit", .level = job_.forced_level, .is_users_own = is_own};
   if (job_.forced_level != Level::None)
     exit.id = "vec/" + name_of(job_.forced_level) + (is_own ? "/own-exit" : "/exit");
   if (death) exit = explain(*death, exit, "when the process ended, after the last check");
   exit.incidental = !context_.selection.selects(exit.id);
-  if (death || (exit.id == "build/exit" && !exit.incidental)) exit_result_ = exit;
+  if (death || (exit.id == "build/exit" && !exit.incidental)) exit_ = exit;
 }
 
-Result Supervisor::explain(const Death& death, const Result& result, const Occasion& when) const {
-  const Result explained = explain_death(death, result, when, context_.target);
+Observation Supervisor::explain(const Death& death, const Observation& observation,
+                                const Occasion& when) const {
+  const Observation explained = explain_death(death, observation, when, context_.target);
   return job_.author == Author::User ? with_advice_for_own_code(explained, death) : explained;
 }
 
-std::string Supervisor::usual_fix(const Result& result) const {
-  const Suite suite = job_.author == Author::User ? Suite::Custom : suite_of(result.id).value();
+std::string Supervisor::usual_fix(const Observation& observation) const {
+  const Suite suite = job_.author == Author::User ? Suite::Custom : suite_of(observation.id).value();
   const std::string blas = context_.blas_file.empty() ? "" : " (" + context_.blas_file + ')';
-  return replace_all(replace_all(traits_of(suite).usual_fix, "{level}", result.level.name()), "{blas}", blas);
+  return replace_all(replace_all(traits_of(suite).usual_fix, "{level}", observation.level.name()), "{blas}",
+                     blas);
 }
 
-void Supervisor::record(Result& result, const Result& outcome) const {
-  result.status = outcome.status;
-  result.message = outcome.message;
-  result.seconds = outcome.seconds;
-  result.evidence = outcome.evidence;
-  if (result.status == Status::Skip && context_.selection.insists_on(suite_of(result.id).name()) &&
-      result.evidence.device_unusable) {
-    result.status = Status::Fail;
-    result.message = suite_of(result.id).name() + " is required: " + result.message;
-    result.fix = "Run on a host whose device works, or drop --require.";
-  }
-  if (result.status == Status::Blocked) {
-    const std::string usual = result.evidence.beyond_bridge ? remedy_beyond_bridge(context_.target)
-                              : job_.author == Author::User ? usual_fix(result)
-                                                            : "Run on a real CPU.";
-    result.cause = result.fix = outcome.fix.empty() ? usual : outcome.fix;
-  }
+// The planned check, with what the worker saw of it.
+Observation Supervisor::completed(Observation check, const Observation& seen) const {
+  check.outcome = seen.outcome;
+  check.message = seen.message;
+  check.seconds = seen.seconds;
+  check.checksums = seen.checksums;
   // A thread that could not be had may be free again by the time that the worker looks.
-  if (result.status == Status::Fail && lacked_threads(result.message)) result = blocked_by_machine(result);
-  if (result.status != Status::Fail) return;
-  const bool is_own = job_.author == Author::User;
-  if (result.fix.empty()) result.fix = usual_fix(result);
-  result.cause = is_own ? result.id.substr(0, result.id.find('.')) + result.message : result.fix;
+  check.obstacle = seen.is_fault() && lacked_threads(seen.message) ? Obstacle::Resources : seen.obstacle;
+  if (seen.is<Threw>()) log_debug(check.id + ": " + first_line(seen.message));
+  if (seen.is(NotRun::Why::Prevented)) {
+    check.cause = check.fix = seen.as<NotRun>()->lacking == kFittingBridge
+                                  ? remedy_beyond_bridge(context_.target)
+                                  : usual_fix(check);
+  } else if (seen.is_fault()) {
+    if (check.fix.empty()) check.fix = usual_fix(check);
+    if (check.is_users_own) check.cause = check.id.substr(0, check.id.find('.')) + check.message;
+  } else {
+    check.fix.clear();
+  }
+  return check;
 }
 
-void Supervisor::blame(Result& result, const Death& death, bool had_begun) {
-  result = explain(death, result, had_begun ? Occasion::during_check() : Occasion("just before this check"));
-  log_debug(result.id + ": " + result.message);
-  Deaths& deaths = deaths_[result.level];
+void Supervisor::note_death(const Observation& check, const Death& death, bool had_begun) {
+  const Observation& died = seen_[check.id].emplace_back(
+      explain(death, check, had_begun ? Occasion::during_check() : Occasion("just before this check")));
+  log_debug(died.id + ": " + died.message);
+  Deaths& deaths = deaths_[check.level];
   ++(death.exit.ending == Ending::Hung ? deaths.hangs : deaths.crashes);
-  deaths.last = result.id;
-  for (auto& other : job_.checks) {
-    if (other.status != Status::Planned || !any_glob_matches(other.relies_on, result.id)) continue;
-    other = {.id = other.id,
-             .status = Status::Blocked,
-             .message = "relies on " + result.id + ", which " + death.exit.describe(),
-             .level = other.level,
-             .same_as = result.id};
+  deaths.last = check.id;
+  for (const auto& other : job_.checks) {
+    if (seen_.contains(other.id) || !any_glob_matches(other.relies_on, check.id)) continue;
+    seen_[other.id].push_back({.id = other.id,
+                               .outcome = kPrevented,
+                               .message = "relies on " + check.id + ", which " + death.exit.describe(),
+                               .level = other.level,
+                               .same_as = check.id,
+                               .relies_on = other.relies_on});
   }
 }
 
-Results Supervisor::results() const {
-  Results results;
+Observations Supervisor::observations() const {
+  if (context_.selection.list_only) return job_.checks;
+  Observations all;
   for (const auto& check : job_.checks) {
-    Result& result = results.emplace_back(check);
-    if (result.status != Status::Planned || context_.selection.list_only) continue;
-    result.status = Status::Blocked;
-    result.same_as = deaths_near(result).last;
-    result.message =
-        result.same_as.empty() ? "not run" : "not run: the worker kept dying, last in " + result.same_as;
-    result.fix.clear();
-    result.cause = result.message;
+    if (const auto seen = seen_.find(check.id); seen != seen_.end()) {
+      append(all, seen->second);
+      continue;
+    }
+    const std::string last = deaths_near(check).last;
+    const std::string message = last.empty() ? "not run" : "not run: the worker kept dying, last in " + last;
+    all.push_back({.id = check.id,
+                   .outcome = kPrevented,
+                   .message = message,
+                   .level = check.level,
+                   .same_as = last,
+                   .cause = message});
   }
-  if (exit_result_) results.push_back(*exit_result_);
-  return results;
+  if (exit_) all.push_back(*exit_);
+  return all;
 }
 
 }  // namespace vt

@@ -20,8 +20,8 @@ class Supervisor {
   Supervisor(JobContext context, Job job, std::unique_ptr<Worker> ready_worker);
   void run();
 
-  // A check that has no result yet is blocked.
-  [[nodiscard]] Results results() const;
+  // A check that has none yet counts as prevented.
+  [[nodiscard]] Observations observations() const;
   // The libraries that were loaded in the end.
   std::optional<Runtime> last_runtime;
 
@@ -32,19 +32,21 @@ class Supervisor {
     std::string last;
   };
 
-  [[nodiscard]] Deaths deaths_near(const Result& result) const;
-  [[nodiscard]] bool is_pending(const Result& result) const;
+  [[nodiscard]] Deaths deaths_near(const Observation& observation) const;
+  [[nodiscard]] bool is_pending(const Observation& check) const;
   bool start_worker();
   void run_pending();
-  [[nodiscard]] Result explain(const Death& death, const Result& result, const Occasion& when) const;
-  [[nodiscard]] std::string usual_fix(const Result& result) const;
-  void record(Result& result, const Result& outcome) const;
-  void blame(Result& result, const Death& death, bool had_begun);
+  [[nodiscard]] Observation explain(const Death& death, const Observation& observation,
+                                    const Occasion& when) const;
+  [[nodiscard]] std::string usual_fix(const Observation& observation) const;
+  [[nodiscard]] Observation completed(Observation check, const Observation& seen) const;
+  void note_death(const Observation& check, const Death& death, bool had_begun);
 
   JobContext context_;
   Job job_;
   std::unique_ptr<Worker> worker_;
-  std::optional<Result> exit_result_;
+  std::map<std::string, Observations> seen_;  // by id
+  std::optional<Observation> exit_;
   std::map<OrOther<Level>, Deaths>
       deaths_;  // by level, so that one level's end leaves the other checks to run
 };

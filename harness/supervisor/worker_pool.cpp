@@ -2,18 +2,19 @@
 
 #include "harness/model/error.h"
 #include "harness/os/log.h"
+#include "probes/install/settings.h"
 
 namespace vt {
 
-bool WorkerPool::load(const Selection& selection, Results& results) {
+bool WorkerPool::load(const Selection& selection, Observations& observations) {
   std::vector<Level> levels = levels_to_force(subject_.target.host, selection);
   // Wine would load a DLL that Windows refuses for a missing function.
   if (!subject_.target.host.wine.empty()) launcher_.require_imports();
-  if (!load_unforced(levels, results)) return false;
+  if (!load_unforced(levels, observations)) return false;
   for (const Level level : subject_.target.jobs() > 1 ? levels : std::vector<Level>()) start(level);
-  for (const Level level : levels) load_forced(level, results);
+  for (const Level level : levels) load_forced(level, observations);
   log_debug("the build is loaded");
-  if (files_.has_own_checks()) load_own_checks(results);
+  if (files_.has_own_checks()) load_own_checks(observations);
   std::set<std::string> ids;
   for (const auto& check : facts_.catalogue) {
     if (!ids.insert(check.filed_id()).second) throw Unverified("two checks have the id " + check.filed_id());
@@ -26,7 +27,7 @@ void WorkerPool::start(Level level) {
 }
 
 // Takes out of `levels` the one that libtorch chooses by itself, which needs no worker of its own.
-bool WorkerPool::load_unforced(std::vector<Level>& levels, Results& results) {
+bool WorkerPool::load_unforced(std::vector<Level>& levels, Observations& observations) {
   const Target& target = subject_.target;
   const Level best = best_level(target.host);
   while (true) {
@@ -37,7 +38,7 @@ bool WorkerPool::load_unforced(std::vector<Level>& levels, Results& results) {
     const auto death = workers_[Level::None]->wait_until_ready(target.timeout(kLoadTimeout));
     if (!death) break;
     if (!launcher_.adapt_to(workers_[Level::None]->events())) {
-      results.push_back(launcher_.explain_failure(workers_[Level::None]->events(), *death));
+      observations.push_back(launcher_.explain_failure(workers_[Level::None]->events(), *death));
       workers_.clear();
       return false;
     }
@@ -47,6 +48,7 @@ bool WorkerPool::load_unforced(std::vector<Level>& levels, Results& results) {
   launcher_.require_right_build(events.runtime);
   runtime_ = events.runtime;
   if (launcher_.lacks_cuda_libraries()) runtime_.features.insert("cuda-unloadable");
+  if (!lost_gpu_part(subject_.build, runtime_).empty()) runtime_.features.insert("cuda-lost");
   facts_ = {.host = target.host, .features = runtime_.features, .catalogue = events.catalogue};
   if (level_in_use(runtime_.dispatch, target.host) == best && std::erase(levels, best) > 0) {
     facts_.shared_level = best;
@@ -55,9 +57,9 @@ bool WorkerPool::load_unforced(std::vector<Level>& levels, Results& results) {
   return true;
 }
 
-void WorkerPool::load_forced(Level level, Results& results) {
+void WorkerPool::load_forced(Level level, Observations& observations) {
   const Target& target = subject_.target;
-  Result failure{.id = "vec/" + name_of(level) + "/load", .status = Status::Fail, .level = level};
+  Observation failure{.id = "vec/" + name_of(level) + "/load", .outcome = kUnmet, .level = level};
   start(level);
   if (const auto death = workers_[level]->wait_until_ready(target.timeout(kLoadTimeout))) {
     failure = explain_death(*death, failure, "while libtorch was loading at this level", target);
@@ -73,15 +75,15 @@ void WorkerPool::load_forced(Level level, Results& results) {
         "Dispatch is fixed at one level, so the build will not run on a CPU without it. Rebuild from "
         "unpatched sources.";
   }
-  results.push_back(failure);
+  observations.push_back(failure);
   workers_.erase(level);
 }
 
-void WorkerPool::load_own_checks(Results& results) {
+void WorkerPool::load_own_checks(Observations& observations) {
   own_worker_ = std::make_unique<Worker>(launcher_.command(Level::None, Author::User));
   const EventStream& events = own_worker_->events();
   if (const auto death = own_worker_->wait_until_ready(subject_.target.timeout(kLoadTimeout)))
-    return results.push_back(explain_own_load_failure(events.load_error, *death, subject_.target));
+    return observations.push_back(explain_own_load_failure(events.load_error, *death, subject_.target));
   if (!events.catalogue_is_whole) {
     throw Unverified("your own checks are too many, or their ids too long: only " +
                      std::to_string(events.catalogue.size()) +

@@ -15,7 +15,7 @@ class WorkerPool {
 
   // False if libtorch does not load. A level or a user's module that does not load is left out.
   // Every such failure goes into `results`.
-  bool load(const Selection& selection, Results& results);
+  bool load(const Selection& selection, Observations& observations);
 
   [[nodiscard]] const Launcher& launcher() const { return launcher_; }
   // These three are known once load() has succeeded.
@@ -28,9 +28,9 @@ class WorkerPool {
 
  private:
   void start(Level level);
-  bool load_unforced(std::vector<Level>& levels, Results& results);
-  void load_forced(Level level, Results& results);
-  void load_own_checks(Results& results);
+  bool load_unforced(std::vector<Level>& levels, Observations& observations);
+  void load_forced(Level level, Observations& observations);
+  void load_own_checks(Observations& observations);
 
   const Subject& subject_;
   const WorkerFiles& files_;

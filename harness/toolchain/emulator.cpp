@@ -25,7 +25,7 @@ Strings emulator_command(const OrOther<Arch>& arch, const std::string& wanted_mo
     if (std::is_gteq(compare_versions(version, "7.1"))) model += ",sme=off";
   }
   Strings command{qemu, "-cpu", model};
-  const Outcome listing = run_to_end({{qemu, "-cpu", "help"}}, 20);
+  const Completed listing = run_to_end({{qemu, "-cpu", "help"}}, 20);
   const Strings known = split(listing.output, " \t\r\n");
   if (const std::string base = model.substr(0, model.find(',')); !is_one_of(base, known) || base == "help") {
     throw Unverified("--cpu " + base + " is no model of " + name + suggestion(base, known) + "; `" + name +

@@ -12,6 +12,11 @@ const Strings kKernelOverrides{"OPENBLAS_CORETYPE",  "MKL_CBWR",           "MKL_
                                "MKLDNN_MAX_CPU_ISA", "BLIS_ARCH_TYPE",     "FBGEMM_ENABLE_INSTRUCTIONS"};
 const Strings kLibraryOverrides{"LD_PRELOAD", "DYLD_INSERT_LIBRARIES", "MKL_THREADING_LAYER",
                                 "KMP_DUPLICATE_LIB_OK"};
+const Strings kTuningVariables{"OMP_*",    "GOMP_*",     "KMP_*",  "MKL_*",    "ONEDNN_*",      "DNNL_*",
+                               "MKLDNN_*", "OPENBLAS_*", "BLIS_*", "FBGEMM_*", "GLIBC_TUNABLES"};
+const Strings kOtherInfluences{
+    "LD_LIBRARY_PATH",  "DYLD_LIBRARY_PATH", "MALLOC_PERTURB_",  "*_VISIBLE_DEVICES", "CXX",
+    "VERIFY_TORCH_CXX", "PYTHONPATH",        "CMAKE_CONFIG_TYPE"};
 // With these a healthy build would fail a check.
 const Strings kAlwaysDropped{"ATEN_CPU_CAPABILITY",
                              "OMP_THREAD_LIMIT",
@@ -28,6 +33,8 @@ const Strings kAlwaysDropped{"ATEN_CPU_CAPABILITY",
                              "MKL_BLAS_COMPUTE_MODE",
                              "MKL_INTERFACE_LAYER",
                              "PYTORCH_ENABLE_MPS_FALLBACK"};
+
+bool is_kernel_override(const std::string& name) { return is_one_of(name, kKernelOverrides); }
 
 }  // namespace
 
@@ -65,6 +72,20 @@ std::string as_assignments(const StringMap& variables) {
   return join(pairs, ", ");
 }
 
-bool is_kernel_override(const std::string& name) { return is_one_of(name, kKernelOverrides); }
+// A build must work with any number of threads.
+bool is_tuning_variable(const std::string& name) {
+  return any_glob_matches(kTuningVariables, name) && !name.ends_with("_NUM_THREADS");
+}
+
+StringMap influential_variables() {
+  StringMap variables;
+  for (const auto& name : environment_names()) {
+    const bool has_influence = any_glob_matches(kTuningVariables, name) ||
+                               is_one_of(name, kLibraryOverrides) || is_one_of(name, kAlwaysDropped) ||
+                               any_glob_matches(kOtherInfluences, name);
+    if (has_influence) variables[name] = environment_variable(name);
+  }
+  return variables;
+}
 
 }  // namespace vt

@@ -23,7 +23,9 @@ struct Circumstances {
 Overrides sort_out_overrides(const Circumstances& circumstances);
 // "A=1, B=2"
 std::string as_assignments(const StringMap& variables);
-// Whether the variable chooses a library's kernels without asking the CPU.
-bool is_kernel_override(const std::string& name);
+// Whether the variable tunes OpenMP, a BLAS or another backend, and so can break a healthy build.
+bool is_tuning_variable(const std::string& name);
+// Those that are set here and could change a result.
+StringMap influential_variables();
 
 }  // namespace vt

@@ -83,18 +83,28 @@ std::optional<MissingImport> missing_in(const Subject& subject, const Image& use
 
 }  // namespace
 
-std::optional<MissingImport> find_missing_import(const Subject& subject, const fs::path& library) {
+std::vector<MissingImport> find_missing_imports(const Subject& subject,
+                                                const std::vector<fs::path>& libraries) {
   const OpenFile open = open_dlls();
   DynamicLoader loader(open, {.default_folders = subject.target.dll_folders});
-  if (const FilePointer file = open(library, {})) loader.load(file);
+  std::set<FilePointer> named;
+  for (const auto& library : libraries) {
+    if (const FilePointer file = open(library, {})) loader.load(*named.insert(file).first);
+  }
   // A DLL that is loaded on first use may stay away, with all that it needs.
   std::set<const Image*> needed;
+  std::vector<MissingImport> all;
   for (const auto& image : loader.images()) {
-    if (image->loaded_by != nullptr && !needed.contains(image.get())) continue;
-    if (auto missing = missing_in(subject, *image)) return missing;
+    if (!named.contains(image->file) && !needed.contains(image.get())) continue;
+    if (auto missing = missing_in(subject, *image)) all.push_back(std::move(*missing));
     for (const auto& name : image->binary().needed) needed.insert(image->libraries.at(name));
   }
-  return std::nullopt;
+  return all;
+}
+
+std::optional<MissingImport> find_missing_import(const Subject& subject, const fs::path& library) {
+  const auto all = find_missing_imports(subject, {library});
+  return all.empty() ? std::nullopt : std::optional(all[0]);
 }
 
 }  // namespace vt

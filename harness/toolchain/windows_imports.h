@@ -16,5 +16,8 @@ struct MissingImport {
 
 // The first thing that the DLL or program needs, however indirectly, and would not get.
 std::optional<MissingImport> find_missing_import(const Subject& subject, const fs::path& library);
+// The first such thing for each of the files that these bring into one process.
+std::vector<MissingImport> find_missing_imports(const Subject& subject,
+                                                const std::vector<fs::path>& libraries);
 
 }  // namespace vt

@@ -39,7 +39,7 @@ void make_prefix(const fs::path& wine, const std::map<std::string, fs::path>& ru
                  const fs::path& prefix) {
   log_info("setting up Wine; later runs reuse it");
   const Environment environment = wine_environment(prefix, {});
-  const Outcome outcome = run_to_end({{wine, "wineboot", "--init"}, environment}, kWineSetupTimeout);
+  const Completed outcome = run_to_end({{wine, "wineboot", "--init"}, environment}, kWineSetupTimeout);
   // Wine 8 would claim to be Windows 7, which PyTorch does not support.
   run_to_end({{wine, "winecfg", "-v", "win10"}, environment}, kWineSetupTimeout);
   // The server saves the registry as it ends.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/model/error.h"
 #include "harness/model/plan.h"
 #include "harness/toolchain/worker_recipe.h"
 
@@ -31,6 +32,10 @@ struct WorkerFiles {
   [[nodiscard]] fs::path part(const std::string& name) const {
     return lease.path / worker_file_name(name, os);
   }
+};
+
+struct CompileFailed : Unverified {
+  using Unverified::Unverified;
 };
 
 // From --worker, from the program's own files, from the cache, or newly compiled. A compile leaves a core

@@ -1,11 +1,11 @@
 #include "harness/toolchain/worker_compile.h"
 
-#include "harness/model/error.h"
 #include "harness/model/fingerprint.h"
 #include "harness/os/log.h"
 #include "harness/os/run.h"
 #include "harness/toolchain/build_tools.h"
 #include "harness/toolchain/headers.h"
+#include "harness/toolchain/worker_build.h"
 #include "harness/toolchain/worker_inputs.h"
 
 namespace vt {
@@ -25,7 +25,7 @@ void show_progress(const Progress& progress, std::string_view output) {
   }
 }
 
-[[noreturn]] void explain_failed_compile(const Outcome& outcome, const fs::path& work, bool all_ours) {
+[[noreturn]] void explain_failed_compile(const Completed& outcome, const fs::path& work, bool all_ours) {
   if (const std::string header = missing_header(outcome.output); all_ours && is_torch_header(header)) {
     throw BrokenBuild(
         "the header " + header + " is missing, so nothing compiles against this libtorch",
@@ -43,7 +43,7 @@ void show_progress(const Progress& progress, std::string_view output) {
   } catch (const Unverified& error) {
     log = error.what();
   }
-  throw Unverified(
+  throw CompileFailed(
       "the worker did not compile (the build tool " + outcome.exit.describe() + "):\n" +
       last_lines(errors.empty() ? outcome.output : join(errors, "\n"), 6) +
       (is_own_error
@@ -131,7 +131,7 @@ CompiledWorker compile_worker(const Subject& subject, const Recipe& recipe, cons
   Environment environment = clean_build_environment();
   environment["TMPDIR"] = subject.cache.scratch();
   for (const Strings& step : {configure_command(subject, options, work, plain), make}) {
-    const Outcome outcome = run_to_end(
+    const Completed outcome = run_to_end(
         {.argv = step, .environment = environment, .held_lock = &workspace.lock, .ends_its_children = true},
         kCompileTimeout, [&](std::string_view output) { show_progress(progress, output); });
     if (outcome.exit.ok()) continue;

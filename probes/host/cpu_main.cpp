@@ -2,7 +2,7 @@
 // crash in containers, and so that it can run under an emulator or Rosetta.
 //
 // Where cpuinfo is not at hand (a foreign architecture), or with --without-cpuinfo, it asks the
-// CPU and the OS directly.
+// CPU and the OS directly. With --try-gather, on a CPU with AVX2, it tests that instruction instead.
 
 #include <cstdio>
 #include <cstring>
@@ -41,9 +41,28 @@ bool ask_cpuinfo() {
 }
 #endif
 
+bool gathers_rightly() {
+  int last = 7;
+#ifdef __x86_64__
+  static const int numbers[8] = {0, 1, 2, 3, 4, 5, 6, 7};
+  static const int backwards[8] = {7, 6, 5, 4, 3, 2, 1, 0};
+  asm volatile(
+      "vmovdqu (%2), %%ymm4; vpcmpeqd %%ymm1, %%ymm1, %%ymm1; vpgatherdd %%ymm1, (%1,%%ymm4,4), %%ymm0;"
+      "vmovd %%xmm0, %0; vzeroupper"
+      : "=r"(last)
+      : "r"(numbers), "r"(backwards)
+      : "xmm0", "xmm1", "xmm4", "memory");
+#endif
+  return last == 7;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
+  if (argc > 1 && std::strcmp(argv[1], "--try-gather") == 0) {
+    std::puts(gathers_rightly() ? "gather=right" : "gather=wrong");
+    return 0;
+  }
   if (argc > 1 && std::strcmp(argv[1], "--without-cpuinfo") == 0) {
     vt::print_cpu_flags();
   } else if (!ask_cpuinfo()) {

@@ -11,7 +11,7 @@ namespace {
 
 // Returns why it failed, or "".
 std::string run_probe(Host& host, const Command& probe, double timeout) try {
-  const Outcome outcome = run_to_end(probe, timeout);
+  const Completed outcome = run_to_end(probe, timeout);
   const Strings lines = split(outcome.output, "\r\n");
   if (!outcome.exit.ok() || !is_one_of("complete=1", lines)) {
     return "the CPU probe " + outcome.exit.describe() +

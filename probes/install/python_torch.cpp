@@ -31,7 +31,7 @@ for tag, path in (('sources', sources), ('torch', installed), ('path', '\n'.join
 }  // namespace
 
 PythonTorch find_python_torch(const std::string& python, double timeout) {
-  const Outcome outcome = run_to_end({{python, "-c", kFindTorch}}, timeout);
+  const Completed outcome = run_to_end({{python, "-c", kFindTorch}}, timeout);
   return {between(outcome.output, "<sources>", "</sources>"), between(outcome.output, "<torch>", "</torch>"),
           outcome.output.empty() ? "it " + outcome.exit.describe() + " without an answer"
                                  : last_lines(outcome.output, 1),

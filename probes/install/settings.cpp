@@ -1,7 +1,10 @@
 #include "probes/install/settings.h"
 
+#include <utility>
+
 #include "harness/model/encoding.h"
 #include "harness/model/version.h"
+#include "probes/install/python_package.h"
 
 namespace vt {
 namespace {
@@ -111,6 +114,7 @@ void describe_build(Build& build, const Layout& layout, const OrOther<Arch>& pre
   texts["torch/version.py"] = read_if_present(layout.prefix / "version.py");
   texts["build-version"] = read_if_present(layout.prefix / "build-version");
   read_settings(build, texts);
+  build.has_python_package = !find_python_package(layout).empty();
 
   const auto slices = read_binary_file(layout.cpu_library);
   if (slices.empty()) throw Corrupt("it is no library");
@@ -145,6 +149,18 @@ void add_runtime(Build& build, Runtime runtime) {
   if (build.settings.contains("TORCH_VERSION")) build.version = build.settings["TORCH_VERSION"];
   if (build.version.empty()) build.version = runtime.header_version;
   build.runtime = std::move(runtime);
+}
+
+std::string lost_gpu_part(const Build& as_installed, const Runtime& runtime) {
+  if (runtime.features.contains("cuda-built") || runtime.features.contains("cuda-unloadable")) return "";
+  Build loaded;
+  add_runtime(loaded, runtime);
+  for (const char* key : {"USE_CUDA", "USE_ROCM"}) {
+    for (const Build* build : {&as_installed, &std::as_const(loaded)}) {
+      if (parse_bool(value_or_empty(build->settings, key)) == true) return key;
+    }
+  }
+  return "";
 }
 
 OrOther<Level> dispatch_level(const std::string& config) {

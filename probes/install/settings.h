@@ -23,4 +23,7 @@ void add_runtime(Build& build, Runtime runtime);
 // The level in use, from at::show_config().
 OrOther<Level> dispatch_level(const std::string& config);
 
+// "USE_CUDA" or "USE_ROCM", if the build's files or its library claim that and no such kernels were loaded.
+std::string lost_gpu_part(const Build& as_installed, const Runtime& runtime);
+
 }  // namespace vt

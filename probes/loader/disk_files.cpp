@@ -25,6 +25,11 @@ Strings default_folders_of_this_machine() {
        {"usr/lib/*-linux-*", "lib/*-linux-*", "usr/lib64", "usr/lib", "usr/local/lib"}) {
     for (const auto& folder : expand("/", pattern)) folders.push_back(folder);
   }
+  for (const auto& list : expand("/etc/ld.so.conf.d", "*.conf")) {
+    for (const auto& line : split(read_if_present(list), "\n")) {
+      if (line.starts_with('/') && !is_one_of(trim(line), folders)) folders.push_back(trim(line));
+    }
+  }
   return folders;
 }
 

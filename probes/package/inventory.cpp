@@ -16,6 +16,30 @@ bool is_test_file(const Binary& binary) {
   return any_glob_matches(patterns, stem);
 }
 
+Strings libraries_that_nothing_loads(const std::vector<Binary>& binaries) {
+  // These are opened by name. On Windows, torch loads every DLL that it has.
+  static const Strings kOpenedByName{"libmkl*", "libtbb*", "libomptarget*", "libur_*", "libamd*", "libhsa*"};
+  std::set<std::string> needed;
+  for (const auto& binary : binaries) {
+    for (const auto* names : {&binary.needed, &binary.optional}) {
+      for (const auto& name : *names) needed.insert(file_name(name));
+    }
+  }
+  std::set<std::string> paths;
+  for (const auto& binary : binaries) {
+    const std::string name = file_name(binary.path);
+    const bool is_bundled =
+        binary.kind == Binary::Kind::Library && binary.format != Format::Pe &&
+        any_glob_matches({"*/torch/lib/*", "*/torch.libs/*", "*/torch/.dylibs/*"}, '/' + binary.path);
+    const bool has_a_use = needed.contains(name) || needed.contains(file_name(binary.install_name)) ||
+                           is_torch_library(name) || extends_torch(binary) || binary.python_module ||
+                           is_test_file(binary) || is_gpu_library(name) ||
+                           any_glob_matches(kOpenedByName, name);
+    if (is_bundled && is_host_code(binary) && !has_a_use) paths.insert(binary.path);
+  }
+  return {paths.begin(), paths.end()};
+}
+
 Strings system_versions_needed(const Binary& binary) {
   Strings all;
   for (const auto& [library, versions] : binary.symbol_versions) {

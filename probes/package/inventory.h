@@ -22,6 +22,12 @@ std::string number_of_version(const std::string& version);
 // Whether it is linked with libtorch, or leaves PyTorch's symbols to be looked up, and is no part of it.
 bool extends_torch(const Binary& binary);
 
+// The paths of the libraries that torch's Python package bundles, and that none of its files is linked with.
+Strings libraries_that_nothing_loads(const std::vector<Binary>& binaries);
+inline constexpr const char* kNothingLoadsIt = " is shipped, but nothing loads it";
+inline constexpr const char* kRemoveUnused =
+    "Remove it from the package, unless code of yours opens it by name.";
+
 bool is_test_file(const Binary& binary);
 // "3 test programs and 1 test library (12.0 MB): a, b, ...", or "" if there are none.
 std::string describe_test_files(const std::vector<Binary>& binaries);

@@ -33,8 +33,25 @@ Assignments cmake_definitions(const Assignment& arguments) {
   return found;
 }
 
+// scikit-build-core's "A=1;B:BOOL=ON". A semicolon in a value has a backslash before it.
+static Assignments listed_definitions(const Assignment& list) {
+  constexpr const char* kStandIn = "\x1f";
+  Assignments found;
+  for (const auto& item : split(replace_all(list.value, "\\;", kStandIn), ";")) {
+    const std::string pair = trim(replace_all(item, kStandIn, ";"));
+    const std::string name = trim(pair.substr(0, pair.find_first_of(":=")));
+    const std::string value = unquoted(trim(between(pair, "=", "\n")));
+    if (is_name(name) && contains(pair, "="))
+      found.push_back(
+          {name, value, list.source, value.find(kUnknownPart) != std::string::npos ? list.doubt : ""});
+  }
+  return found;
+}
+
 Assignments with_cmake_definitions(const Assignment& assignment) {
-  Assignments all = assignment.name.ends_with("CMAKE_ARGS") ? cmake_definitions(assignment) : Assignments();
+  Assignments all = assignment.name.ends_with("CMAKE_ARGS")     ? cmake_definitions(assignment)
+                    : assignment.name == "SKBUILD_CMAKE_DEFINE" ? listed_definitions(assignment)
+                                                                : Assignments();
   all.push_back(assignment);
   return all;
 }

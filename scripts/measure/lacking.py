@@ -8,15 +8,19 @@ the errors that it prints: a case that throws in the newest version is usually w
 from __future__ import annotations
 
 import re
+import subprocess
 import textwrap
 from collections import defaultdict
 
-from common import ROOT, VERSIONS, published, verify
+from common import PROGRAM, ROOT, VERSIONS, published
 
 KNOWN = list(VERSIONS)
 # Without one of these, the narrower dtypes are not even tried.
 WIDEST = ("float64", "float32", "complex128", "int64")
-ERROR = re.compile(r"^((?:u?int|b?float|complex)\d+|bool)( backward)?: (.*)$", re.MULTILINE)
+ERROR = re.compile(
+    r"ops/default/(\S+): in (?:\S+ )?((?:u?int|b?float|complex)\d+|bool)[^,]*, (going backward)?.*? threw: (.*)"
+)
+USUAL = re.compile(r"""there is no operator |no overload of |".*" not implemented for '""")
 TEMPLATE = """// Written by scripts/measure/lacking.py from the errors of published builds. versions.cpp has the format.
 
 #include "suites/worker/ops/versions.h"
@@ -34,15 +38,21 @@ const char* const kLacking = R"(
 """
 
 
-def errors_in(build: str) -> dict[tuple[str, str], str]:
-    """By operator, with a ' for its backward pass, and dtype."""
-    report = verify(
-        "--torch", published(build), "--filter", "ops/default", env={"VERIFY_TORCH_LIST_ERRORS": "1"}
-    )
+def errors_in(build: str) -> set[tuple[str, str, str]]:
+    """The operator, with a ' for its backward pass; the dtype; and the start of the error, if it is unusual."""
+    command = [PROGRAM, "--torch", str(published(build)), "--filter=ops/default", "--bridge=prebuilt", "-v"]
+    log = subprocess.run(command, capture_output=True, text=True, timeout=1800).stderr
+    if "the build is loaded" not in log:
+        raise SystemExit(log)
     return {
-        (check["id"].split("/")[-1] + ("'" if backward else ""), "all" if dtype in WIDEST else dtype): error
-        for check in report["checks"]
-        for dtype, backward, error in ERROR.findall(check["message"])
+        (
+            name + ("'" if backward else ""),
+            "all" if dtype in WIDEST else dtype,
+            "" if USUAL.match(error) else error[:50].strip(),
+        )
+        for name, dtype, backward, error in ERROR.findall(log)
+        # The worker asks the build itself about these.
+        if not re.search("requires compiling|not (compiled|built) with", error)
     }
 
 
@@ -54,24 +64,23 @@ def when_lacking(versions: list[str]) -> str:
 
 
 def main() -> None:
-    lacking: dict[tuple[str, str], list[str]] = defaultdict(list)
+    lacking: dict[tuple[str, str, str], list[str]] = defaultdict(list)
     for version, build in VERSIONS.items():
-        for part, error in errors_in(build).items():
+        for part in sorted(errors_in(build)):
             lacking[part].append(version)
-            if version == KNOWN[-1] or not re.search("not implemented for|no operator|no overload", error):
-                print(version, *part, error)
+            if version == KNOWN[-1] or part[2]:
+                print(version, *part)
 
-    dtypes: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for (name, dtype), versions in sorted(lacking.items()):
-        dtypes[when_lacking(versions), name].append(dtype)
-    names: dict[str, list[str]] = defaultdict(list)
-    for (when, name), some in dtypes.items():
-        names[f"{when} {','.join(some)} "].append(name)
+    dtypes: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    for (name, dtype, error), versions in sorted(lacking.items()):
+        dtypes[when_lacking(versions), name, error].append(dtype)
+    names: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for (when, name, error), some in dtypes.items():
+        names[f"{when} {','.join(some)} ", error and f" -- {error}"].append(name)
     rows = [
-        textwrap.fill(
-            " ".join(some), 110, initial_indent=start, subsequent_indent=start, break_long_words=False
-        )
-        for start, some in sorted(names.items())
+        start + line + end
+        for (start, end), some in sorted(names.items())
+        for line in textwrap.wrap(" ".join(some), 110 - len(start + end), break_long_words=False)
     ]
     text = TEMPLATE.format(oldest=KNOWN[0], newest=KNOWN[-1], rows="\n".join(rows))
     (ROOT / "suites/worker/ops/cases/lacking.cpp").write_text(text)

@@ -9,7 +9,7 @@
 
 namespace vt {
 
-Results audit(const Package& package, const Build& build, const Expectations& expectations);
+Observations audit(const Package& package, const Build& build, const Expectations& expectations);
 
 struct Audited {
   const Package& package;
@@ -20,17 +20,17 @@ struct Audited {
   [[nodiscard]] bool has(const OrOther<Format>& format) const;
 };
 
-Results audit_platform(const Audited& audited);      // architecture, minimum OS, tags
-Results audit_linux(const Audited& audited);         // stack, pages
-Results audit_c_library(const Audited& audited);     // manylinux, musllinux
-Results audit_loading(const Audited& audited);       // needed libraries, symbols
-Results audit_search_paths(const Audited& audited);  // and OpenMP runtimes
-Results audit_contents(const Audited& audited);      // RECORD, permissions, signatures, parts of the system
-Results audit_python_package(const Audited& audited);
-Results audit_headers(const Audited& audited);
+Observations audit_platform(const Audited& audited);      // architecture, minimum OS, tags
+Observations audit_linux(const Audited& audited);         // stack, pages
+Observations audit_c_library(const Audited& audited);     // manylinux, musllinux
+Observations audit_loading(const Audited& audited);       // needed libraries, symbols
+Observations audit_search_paths(const Audited& audited);  // and OpenMP runtimes
+Observations audit_contents(const Audited& audited);  // RECORD, permissions, signatures, parts of the system
+Observations audit_python_package(const Audited& audited);
+Observations audit_headers(const Audited& audited);
 
 // Fails with `serious` findings, and else warns with `minor` ones.
-Result judged_by_weight(const std::string& id, Strings serious, const Strings& minor, const std::string& fix,
-                        const std::string& otherwise = "");
+Observation by_weight(const std::string& id, Strings serious, const Strings& minor, const std::string& fix,
+                      const std::string& otherwise = "");
 
 }  // namespace vt

@@ -92,46 +92,46 @@ Strings files_that_need(const Package& package, const Strings& patterns) {
   return paths;
 }
 
-Result manylinux(const Package& package, const PlatformTag& tag) {
+Observation manylinux(const Package& package, const PlatformTag& tag) {
   Strings findings = too_new_for(tag, package);
   if (const Strings paths = files_that_need(package, {"libc.musl-*", "ld-musl-*", "libc.so"}); !paths.empty())
     findings.push_back(tag.text + " is for glibc, but musl is needed by " + first_few(paths));
   const bool is_unknown = std::is_gt(compare_versions(tag.version, kNewestPolicy));
-  return judged(
-      "audit/manylinux", findings, Status::Fail,
-      "Build in the manylinux image of that tag, or raise the tag.",
+  return from_findings(
+      "audit/manylinux", findings, kUnmet, "Build in the manylinux image of that tag, or raise the tag.",
       tag.text + (is_unknown
                       ? "; only glibc was checked, since the limits for GCC's libraries are known up to " +
                             kNewestPolicy
                       : ""));
 }
 
-Result musllinux(const Package& package, const PlatformTag& tag) {
+Observation musllinux(const Package& package, const PlatformTag& tag) {
   Strings findings;
   const Strings paths = files_that_need(package, {"libc.so.6", "libm.so.6", "libpthread.so.0", "libdl.so.2",
                                                   "librt.so.1", "ld-linux*", "ld64.so.?"});
   if (!paths.empty())
     findings.push_back(tag.text + " is for musl, but glibc is needed by " + first_few(paths));
-  return judged("audit/musllinux", findings, Status::Fail,
-                "Build in the musllinux image, or tag it manylinux.", tag.text);
+  return from_findings("audit/musllinux", findings, kUnmet,
+                       "Build in the musllinux image, or tag it manylinux.", tag.text);
 }
 
 }  // namespace
 
-Results audit_c_library(const Audited& audited) {
-  Results results;
+Observations audit_c_library(const Audited& audited) {
+  Observations observations;
   std::set<std::string> families;
-  if (!audited.has(Format::Elf)) return results;
+  if (!audited.has(Format::Elf)) return observations;
   for (const auto& any : audited.claims.platforms()) {
     const auto tag = audited.claims.oldest(any.family, any.arch);
     if (!tag || !families.insert(tag->family).second) continue;
-    if (tag->family == "manylinux") results.push_back(manylinux(audited.package, *tag));
-    if (tag->family == "musllinux") results.push_back(musllinux(audited.package, *tag));
+    if (tag->family == "manylinux") observations.push_back(manylinux(audited.package, *tag));
+    if (tag->family == "musllinux") observations.push_back(musllinux(audited.package, *tag));
     if (tag->family == "linux")
-      results.push_back(judged("audit/glibc", too_new_for(*tag, audited.package), Status::Fail,
-                               "Raise the dependency, or build against an older glibc.", tag->version));
+      observations.push_back(from_findings("audit/glibc", too_new_for(*tag, audited.package), kUnmet,
+                                           "Raise the dependency, or build against an older glibc.",
+                                           tag->version));
   }
-  return results;
+  return observations;
 }
 
 }  // namespace vt

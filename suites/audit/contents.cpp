@@ -5,7 +5,7 @@
 namespace vt {
 namespace {
 
-Result record_hashes(const RecordFindings& record, const Package& package) {
+Observation record_hashes(const RecordFindings& record, const Package& package) {
   Strings wrong;
   Strings minor;
   const auto add = [](Strings& findings, const Strings& paths, const std::string& what) {
@@ -19,27 +19,26 @@ Result record_hashes(const RecordFindings& record, const Package& package) {
     add(findings, record.absent, "RECORD lists " + count_of(record.absent.size(), "missing file"));
   add(minor, record.unlisted, "RECORD leaves out " + count_of(record.unlisted.size(), "file"));
   add(minor, record.unknown_hashes, "not compared, since the kind of hash is unknown");
-  return judged_by_weight(
+  return by_weight(
       "audit/record", wrong, minor,
       "It was changed after it was packed, and PyPI and strict installers refuse that. Make changes "
       "between `wheel unpack` and `wheel pack`, which writes RECORD anew.",
       "it matches " + count_of(record.matching, "file"));
 }
 
-Result permissions(const Package& package) {
+Observation permissions(const Package& package) {
   std::set<std::string> programs;
   std::set<std::string> tests;
   for (const auto& binary : package.binaries) {
     if (binary.lacks_execute_permission && is_host_code(binary))
       (is_test_file(binary) ? tests : programs).insert(binary.path + " is a program, but is not executable");
   }
-  return judged_by_weight("audit/permissions", {programs.begin(), programs.end()},
-                          {tests.begin(), tests.end()},
-                          "Run chmod +x before packing, and pack with a tool that keeps permissions. Without "
-                          "torch_shm_manager, DataLoader's workers can fail.");
+  return by_weight("audit/permissions", {programs.begin(), programs.end()}, {tests.begin(), tests.end()},
+                   "Run chmod +x before packing, and pack with a tool that keeps permissions. Without "
+                   "torch_shm_manager, DataLoader's workers can fail.");
 }
 
-Result signatures(const Package& package) {
+Observation signatures(const Package& package) {
   Strings findings;
   for (const auto& binary : package.binaries) {
     // Homebrew signs a bottle's files again as it fills in their paths.
@@ -47,8 +46,8 @@ Result signatures(const Package& package) {
     if (!binary.signature_fault.empty() && !is_signed_later)
       findings.push_back(binary.path + ": " + binary.signature_fault);
   }
-  return judged(
-      "audit/signature", findings, Status::Fail,
+  return from_findings(
+      "audit/signature", findings, kUnmet,
       "Apple silicon kills a process that loads such a file. Sign it again after it is stripped or its "
       "paths are changed: codesign --force --sign - FILE.");
 }
@@ -69,7 +68,7 @@ std::string part_of_system(const std::string& name) {
   return "";
 }
 
-Result bundled_system(const Package& package) {
+Observation bundled_system(const Package& package) {
   const auto is_interpreter = [](const Binary& binary) {
     return binary.kind == Binary::Kind::Program && lower(file_name(binary.path)).starts_with("python");
   };
@@ -81,24 +80,24 @@ Result bundled_system(const Package& package) {
     if (binary.is_loadable() && !part.empty() && !(has_own_python && part.starts_with("Python")))
       findings.insert(binary.path + " is a copy of " + part);
   }
-  return judged(
-      "audit/bundled-system", {findings.begin(), findings.end()}, Status::Fail,
+  return from_findings(
+      "audit/bundled-system", {findings.begin(), findings.end()}, kUnmet,
       "A process already has the machine's own, and a second one can crash it. Leave it out when you bundle "
       "libraries (--exclude, for auditwheel and delvewheel).");
 }
 
 }  // namespace
 
-Results audit_contents(const Audited& audited) {
+Observations audit_contents(const Audited& audited) {
   const Package& package = audited.package;
-  Results results;
-  if (package.record) results.push_back(record_hashes(*package.record, package));
-  if (audited.has(Format::MachO)) results.push_back(signatures(package));
-  if (package.kind == Package::Kind::SingleFile) return results;
-  if (audited.has(Format::Elf) || audited.has(Format::MachO)) results.push_back(permissions(package));
+  Observations observations;
+  if (package.record) observations.push_back(record_hashes(*package.record, package));
+  if (audited.has(Format::MachO)) observations.push_back(signatures(package));
+  if (package.kind == Package::Kind::SingleFile) return observations;
+  if (audited.has(Format::Elf) || audited.has(Format::MachO)) observations.push_back(permissions(package));
   if (package.kind == Package::Kind::Archive || package.kind == Package::Kind::Folder)
-    results.push_back(bundled_system(package));
-  return results;
+    observations.push_back(bundled_system(package));
+  return observations;
 }
 
 }  // namespace vt

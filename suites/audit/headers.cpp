@@ -35,7 +35,7 @@ class IncludeCheck {
  public:
   explicit IncludeCheck(const Audited& audited) : audited_(audited), headers_(audited.package.headers) {}
 
-  Result run() {
+  Observation run() {
     Strings pending;
     for (const auto& [path, includes] : headers_) {
       if (any_glob_matches(kPublicHeaders, path.substr(include_folder_of(path).size())))
@@ -48,11 +48,10 @@ class IncludeCheck {
     if (version.empty() || std::is_gteq(compare_versions(version, "2.2"))) {
       for (const auto& [path, includes] : headers_) pending.push_back(path);
     }
-    return judged_by_weight(
-        "audit/headers", serious, follow(pending),
-        "Code that includes it does not compile. Add the missing header to the install rules "
-        "(package_data in setup.py, or CMake's).",
-        count_of(headers_.size(), "header"));
+    return by_weight("audit/headers", serious, follow(pending),
+                     "Code that includes it does not compile. Add the missing header to the install rules "
+                     "(package_data in setup.py, or CMake's).",
+                     count_of(headers_.size(), "header"));
   }
 
  private:
@@ -102,8 +101,8 @@ class IncludeCheck {
 
 }  // namespace
 
-Results audit_headers(const Audited& audited) {
-  return audited.package.headers.empty() ? Results() : Results{IncludeCheck(audited).run()};
+Observations audit_headers(const Audited& audited) {
+  return audited.package.headers.empty() ? Observations() : Observations{IncludeCheck(audited).run()};
 }
 
 }  // namespace vt

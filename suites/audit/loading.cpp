@@ -13,8 +13,10 @@ class NeededLibraries {
  public:
   NeededLibraries(const Audited& audited, const PackageFiles& files, const Images& images)
       : package_(audited.package), claims_(audited.claims), files_(files) {
+    if (!package_.torch_internals.empty()) unused_ = libraries_that_nothing_loads(package_.binaries);
     for (const auto& image : images) {
       const Binary& user = image->binary();
+      if (is_one_of(user.path, unused_)) continue;  // so what it lacks harms nobody
       for (const auto& [name, library] :
            user.path.empty() ? decltype(image->libraries)() : image->libraries) {
         suppliers_.insert(supplier_of(file_name(name), claims_, user));
@@ -23,9 +25,9 @@ class NeededLibraries {
     }
   }
 
-  [[nodiscard]] Result result() const {
+  [[nodiscard]] Observation observation() const {
     if (absent_.empty() && package_.kind == Package::Kind::SingleFile)
-      return {"audit/needed", Status::Skip, "a single file is no package: audit its folder"};
+      return {"audit/needed", kSkipped, "a single file is no package: audit its folder"};
     Strings serious;
     Strings minor;
     const Strings unexplained = unexplained_dependencies();
@@ -41,6 +43,7 @@ class NeededLibraries {
       (finding.second ? serious : minor)
           .push_back(finding.first + " is in the package, but out of the loader's reach from " +
                      first_few({users.begin(), users.end()}, 2));
+    for (const auto& path : unused_) minor.push_back(path + kNothingLoadsIt);
     Strings fixes;
     const auto is_torch_for_others = [](const auto& entry) {
       return is_torch_library(entry.first) && !is_torch_library(*entry.second.begin());
@@ -56,9 +59,10 @@ class NeededLibraries {
       fixes.emplace_back(
           "Add the library's folder to the search paths of the file that needs it, from $ORIGIN or "
           "@loader_path. A RUNPATH serves only its own file. On Windows, put the DLL beside that file.");
-    Result result = judged_by_weight("audit/needed", serious, minor, join(fixes, " "));
-    result.cause = "audit/needed";
-    return result;
+    if (!unused_.empty()) fixes.emplace_back(kRemoveUnused);
+    Observation observation = by_weight("audit/needed", serious, minor, join(fixes, " "));
+    observation.cause = "audit/needed";
+    return observation;
   }
 
  private:
@@ -123,13 +127,14 @@ class NeededLibraries {
   const Package& package_;
   const Claims& claims_;
   const PackageFiles& files_;
+  Strings unused_;
   std::set<std::string> suppliers_;
   // Each with the files that need it. The flag says whether it stops them from loading.
   std::map<std::string, std::set<std::string>> absent_;
   std::map<std::pair<std::string, bool>, std::set<std::string>> out_of_reach_;
 };
 
-Result imported_symbols(const Audited& audited, const PackageFiles& files, const Images& images) {
+Observation imported_symbols(const Audited& audited, const PackageFiles& files, const Images& images) {
   std::map<std::string, std::vector<const Binary*>> by_platform;
   const auto platform_of = [](const Binary& binary) { return binary.format.name() + binary.arch.name(); };
   for (const auto& file : files.all()) by_platform[platform_of(file->binary)].push_back(&file->binary);
@@ -148,7 +153,7 @@ Result imported_symbols(const Audited& audited, const PackageFiles& files, const
       (is_test_file(image->binary()) ? minor : serious)
           .push_back(describe_missing_symbols(image->binary(), missing, audited.build, "the package"));
   }
-  return judged_by_weight(
+  return by_weight(
       "audit/symbols", serious, minor,
       "Take every file from one build, and rebuild from clean if some are left from an earlier one.",
       count_of(resolved, "import") + " found in the package");
@@ -156,13 +161,13 @@ Result imported_symbols(const Audited& audited, const PackageFiles& files, const
 
 }  // namespace
 
-Results audit_loading(const Audited& audited) {
+Observations audit_loading(const Audited& audited) {
   const PackageFiles files(audited.package);
   const Images images = load_package(audited.package, files);
-  Results results{NeededLibraries(audited, files, images).result()};
+  Observations observations{NeededLibraries(audited, files, images).observation()};
   if (audited.package.kind != Package::Kind::SingleFile)
-    results.push_back(imported_symbols(audited, files, images));
-  return results;
+    observations.push_back(imported_symbols(audited, files, images));
+  return observations;
 }
 
 }  // namespace vt

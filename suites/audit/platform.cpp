@@ -41,7 +41,7 @@ Strings foreign_formats(const std::vector<Binary>& binaries, const OrOther<Forma
   return files;
 }
 
-Result architecture(const Audited& audited) {
+Observation architecture(const Audited& audited) {
   const auto& binaries = audited.package.binaries;
   std::map<OrOther<Arch>, std::string> claimed;  // an architecture, and who claims it
   Strings findings;
@@ -67,11 +67,12 @@ Result architecture(const Audited& audited) {
     }
   }
   if (claimed.empty() && findings.empty()) findings = mixed_architectures(binaries);
-  Result result = judged("audit/architecture", findings, Status::Fail,
-                         "Part of the build used the host's compiler, or is left from another build. Set the "
-                         "target for every part, and rebuild from clean.");
-  result.cause = "audit/architecture";
-  return result;
+  Observation observation =
+      from_findings("audit/architecture", findings, kUnmet,
+                    "Part of the build used the host's compiler, or is left from another build. Set the "
+                    "target for every part, and rebuild from clean.");
+  observation.cause = "audit/architecture";
+  return observation;
 }
 
 // The platform in a suffix such as .cpython-312-x86_64-linux-gnu.so or .cp312-win_arm64.pyd.
@@ -84,7 +85,7 @@ std::pair<OrOther<Format>, OrOther<Arch>> platform_of_suffix(const std::string& 
   return {Format::Elf, parts.empty() ? Arch::None : parse_arch(replace_all(parts.back(), "powerpc", "ppc"))};
 }
 
-Result identity(const Audited& audited) {
+Observation identity(const Audited& audited) {
   const auto platforms = [](const std::vector<PlatformTag>& tags) {
     std::set<std::string> all;
     for (const auto& tag : tags)
@@ -110,10 +111,10 @@ Result identity(const Audited& audited) {
                          os_title(os_of(binary.format)) + ", whose Python does not look for that suffix");
     }
   }
-  return judged("audit/identity", findings, Status::Fail,
-                "The build took the host interpreter's identity, or the file was renamed. Set "
-                "_PYTHON_HOST_PLATFORM and SETUPTOOLS_EXT_SUFFIX "
-                "for the target, and retag with `wheel tags`, never by renaming.");
+  return from_findings("audit/identity", findings, kUnmet,
+                       "The build took the host interpreter's identity, or the file was renamed. Set "
+                       "_PYTHON_HOST_PLATFORM and SETUPTOOLS_EXT_SUFFIX "
+                       "for the target, and retag with `wheel tags`, never by renaming.");
 }
 
 // From 11 on, pip accepts only macosx_N_0.
@@ -130,7 +131,7 @@ std::string lowest_honest_tag(const std::string& minimum, const OrOther<Arch>& a
   return "macosx_" + std::to_string(major) + '_' + std::to_string(minor) + '_' + arch.name();
 }
 
-Result minimum_macos(const Audited& audited) {
+Observation minimum_macos(const Audited& audited) {
   std::map<OrOther<Arch>, std::vector<Binary>> by_arch;
   for (const auto& binary : audited.package.binaries) {
     if (binary.platform == "macos" && !binary.min_os.empty()) by_arch[binary.arch].push_back(binary);
@@ -166,15 +167,15 @@ Result minimum_macos(const Audited& audited) {
     remarks.push_back(fmt::format("{} needs macOS {}", arch.name(), needed) +
                       (needlessly_high ? ", so the tag could be as low as " + honest : ""));
   }
-  Result result = judged(
-      "audit/min-os", findings, Status::Fail,
+  Observation observation = from_findings(
+      "audit/min-os", findings, kUnmet,
       "Raise the tag, or rebuild those files with MACOSX_DEPLOYMENT_TARGET set, dependencies and tests too.",
       join(remarks, "; "));
-  result.cause = "audit/min-os";
-  return result;
+  observation.cause = "audit/min-os";
+  return observation;
 }
 
-Result tags(const Claims& claims) {
+Observation tags(const Claims& claims) {
   Strings findings;
   for (const auto& tag : claims.tags()) {
     const bool mac = tag.family == "macosx";
@@ -190,12 +191,12 @@ Result tags(const Claims& claims) {
     if (mac && !since_11 && tag.arch == Arch::Arm64)
       findings.push_back("pip never accepts " + tag.text + ": arm64 starts at macOS 11");
   }
-  return judged("audit/tag", findings, Status::Warn, "Retag it with `wheel tags --platform-tag`.");
+  return from_findings("audit/tag", findings, kConcern, "Retag it with `wheel tags --platform-tag`.");
 }
 
-Result local_version(const Claims& claims) {
+Observation local_version(const Claims& claims) {
   if (!contains(claims.version, "+cpu")) return {"audit/local-version"};
-  return {"audit/local-version", Status::Warn,
+  return {"audit/local-version", kConcern,
           "the version is " + claims.version + ", but macOS wheels carry no +cpu",
           "Drop it from PYTORCH_BUILD_VERSION: PyPI refuses local versions, and pins made for macOS do not "
           "name one."};
@@ -203,13 +204,13 @@ Result local_version(const Claims& claims) {
 
 }  // namespace
 
-Results audit_platform(const Audited& audited) {
-  Results results{architecture(audited), identity(audited)};
-  if (audited.has(Format::MachO)) results.push_back(minimum_macos(audited));
-  if (!audited.claims.tags().empty()) results.push_back(tags(audited.claims));
+Observations audit_platform(const Audited& audited) {
+  Observations observations{architecture(audited), identity(audited)};
+  if (audited.has(Format::MachO)) observations.push_back(minimum_macos(audited));
+  if (!audited.claims.tags().empty()) observations.push_back(tags(audited.claims));
   if (!audited.claims.tags().empty() && audited.has(Format::MachO))
-    results.push_back(local_version(audited.claims));
-  return results;
+    observations.push_back(local_version(audited.claims));
+  return observations;
 }
 
 }  // namespace vt

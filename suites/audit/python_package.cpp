@@ -28,17 +28,17 @@ Strings files_for_other_pythons(const Package& package, const std::string& pytho
   return {files.begin(), files.end()};
 }
 
-Result python_version(const Audited& audited) {
+Observation python_version(const Audited& audited) {
   const Strings others = files_for_other_pythons(audited.package, audited.claims.python);
-  return judged("audit/python-version",
-                others.empty() ? Strings()
-                               : Strings{"the tag is for Python " + audited.claims.python + ", but not " +
-                                         first_few(others)},
-                Status::Fail, "Build it with the Python of its tag, from clean.", audited.claims.python);
+  return from_findings("audit/python-version",
+                       others.empty() ? Strings()
+                                      : Strings{"the tag is for Python " + audited.claims.python +
+                                                ", but not " + first_few(others)},
+                       kUnmet, "Build it with the Python of its tag, from clean.", audited.claims.python);
 }
 
 // As torch/__init__.py looks for them.
-Result needs_of_import(const Audited& audited) {
+Observation needs_of_import(const Audited& audited) {
   const Package& package = audited.package;
   Strings paths;
   for (const auto& binary : package.binaries) paths.push_back('/' + binary.path);
@@ -58,22 +58,22 @@ Result needs_of_import(const Audited& audited) {
       (package.wheel.empty() || package.metadata.empty() || !package.record))
     findings.emplace_back(
         "pip needs WHEEL, METADATA and RECORD in the .dist-info folder, and one is missing");
-  return judged("audit/import", findings, Status::Fail, "Pack it again from a finished build.");
+  return from_findings("audit/import", findings, kUnmet, "Pack it again from a finished build.");
 }
 
 }  // namespace
 
-Results audit_python_package(const Audited& audited) {
-  Results results;
-  if (!audited.claims.python.empty()) results.push_back(python_version(audited));
+Observations audit_python_package(const Audited& audited) {
+  Observations observations;
+  if (!audited.claims.python.empty()) observations.push_back(python_version(audited));
   const auto& binaries = audited.package.binaries;
   const auto is_cpu_library = [](const Binary& binary) {
     return bare_library_name(binary.path) == "torch_cpu";
   };
   if (!audited.package.torch_internals.empty() && audited.package.kind != Package::Kind::LocalBuild &&
       std::any_of(binaries.begin(), binaries.end(), is_cpu_library))
-    results.push_back(needs_of_import(audited));
-  return results;
+    observations.push_back(needs_of_import(audited));
+  return observations;
 }
 
 }  // namespace vt

@@ -19,19 +19,19 @@ Strings findings_about_search_paths(const Package& package,
   return findings;
 }
 
-Result search_path_syntax(const Package& package) {
+Observation search_path_syntax(const Package& package) {
   const auto is_foreign = [](const std::string& path, const Binary& binary) {
     return binary.format == Format::MachO
                ? contains(path, "$ORIGIN") || contains(path, "${ORIGIN}")
                : contains(path, "@loader_path") || contains(path, "@executable_path") ||
                      contains(path, "@rpath");
   };
-  return judged("audit/search-path-syntax", findings_about_search_paths(package, is_foreign), Status::Fail,
-                "The loader takes that literally. Use $ORIGIN for ELF and @loader_path for Mach-O; a "
-                "cross-build may have chosen by the host's OS.");
+  return from_findings("audit/search-path-syntax", findings_about_search_paths(package, is_foreign), kUnmet,
+                       "The loader takes that literally. Use $ORIGIN for ELF and @loader_path for Mach-O; a "
+                       "cross-build may have chosen by the host's OS.");
 }
 
-Result build_machine_paths(const Package& package) {
+Observation build_machine_paths(const Package& package) {
   const auto is_leftover = [&](const std::string& path, const Binary&) {
     if (path.starts_with('$') || path.starts_with('@') || package.kind == Package::Kind::LocalBuild)
       return false;
@@ -40,12 +40,12 @@ Result build_machine_paths(const Package& package) {
                      (!package.conda_index.empty() && contains(path, "_placehold"));
     return !own && !any_glob_matches({"/usr/lib*", "/lib", "/lib/*", "/lib64*", "/System/*"}, path);
   };
-  return judged("audit/build-paths", findings_about_search_paths(package, is_leftover), Status::Warn,
-                "Whatever a user has there is loaded. Remove them with patchelf --set-rpath or "
-                "install_name_tool -delete_rpath.");
+  return from_findings("audit/build-paths", findings_about_search_paths(package, is_leftover), kConcern,
+                       "Whatever a user has there is loaded. Remove them with patchelf --set-rpath or "
+                       "install_name_tool -delete_rpath.");
 }
 
-Result openmp_runtimes(const Package& package) {
+Observation openmp_runtimes(const Package& package) {
   // Copies of one runtime under one name load once; libgomp-a34b3233.so.1 beside libgomp.so.1 is two.
   const auto is_runtime = [](const std::string& name) {
     return any_glob_matches({"libgomp.*", "libgomp-*", "libomp.*", "libomp-*", "libomp140*", "libiomp5.*",
@@ -69,19 +69,19 @@ Result openmp_runtimes(const Package& package) {
   }
   Strings places;
   for (const auto& [name, where] : runtimes) places.push_back(where);
-  if (places.size() < 2) return {"audit/openmp-runtimes", Status::Pass, join(places, "")};
-  return {"audit/openmp-runtimes", Status::Warn,
+  if (places.size() < 2) return {"audit/openmp-runtimes", kRight, join(places, "")};
+  return {"audit/openmp-runtimes", kConcern,
           std::to_string(places.size()) + " OpenMP runtimes: " + join(places, ", "),
           "Loaded together, they may deadlock or abort. Link libtorch, its BLAS and oneDNN to the same one."};
 }
 
 }  // namespace
 
-Results audit_search_paths(const Audited& audited) {
-  Results results{openmp_runtimes(audited.package)};
+Observations audit_search_paths(const Audited& audited) {
+  Observations observations{openmp_runtimes(audited.package)};
   if (audited.has(Format::Elf) || audited.has(Format::MachO))
-    append(results, {search_path_syntax(audited.package), build_machine_paths(audited.package)});
-  return results;
+    append(observations, {search_path_syntax(audited.package), build_machine_paths(audited.package)});
+  return observations;
 }
 
 }  // namespace vt

@@ -21,7 +21,7 @@ Compared compare_with_build(Session& session, const Strings& kernels, const Subj
   const auto began = Clock::now();
   Contender baseline(other, files);
   baseline.start();
-  Results skipped;
+  Observations skipped;
   Compared compared{
       {BaselineKind::Libtorch, build.path, baseline.build().version, "", request.options.threshold},
       baseline.kernels(request.selection, skipped),

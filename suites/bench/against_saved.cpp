@@ -29,7 +29,7 @@ class SavedComparison {
                           !advice.empty()};
     if (!advice.empty()) {
       compared_.notes.push_back(
-          {"bench/baseline", Status::Warn, advice + ", so its times are advice and fail nothing",
+          {"bench/baseline", kConcern, advice + ", so its times are advice and fail nothing",
            "Save a baseline on this kind of machine, or compare with another libtorch."});
     }
     for (const auto& [id, samples] : saved().times) compared_.its_kernels.push_back(id);
@@ -119,8 +119,8 @@ class SavedComparison {
                         before, after));
     }
     if (!findings.empty()) {
-      compared_.notes.push_back(judged(
-          "bench/baseline/counts", findings, Status::Warn,
+      compared_.notes.push_back(from_findings(
+          "bench/baseline/counts", findings, kConcern,
           "Save a new baseline from the old build on this machine, or compare with that build itself."));
     }
   }

@@ -2,11 +2,12 @@
 
 #include "harness/model/encoding.h"
 #include "harness/model/error.h"
+#include "harness/model/judge.h"
 #include "harness/model/wording.h"
 #include "harness/report/saved.h"
 #include "probes/package/archive.h"
+#include "suites/bench/assess.h"
 #include "suites/bench/drift.h"
-#include "suites/bench/judge.h"
 #include "suites/bench/plausibility.h"
 
 namespace vt {
@@ -33,16 +34,19 @@ class BenchRun {
   void run() {
     session_.candidate.start();  // also brings the libraries into memory, before loading is timed
     if (!report_.torch.runtime) report_.torch = session_.candidate.build();
-    kernels_ = session_.candidate.kernels(selection_, report_.checks);
+    kernels_ = session_.candidate.kernels(selection_, report_.observations);
     if (selection_.list_only) {
-      for (const auto& id : kernels_) report_.checks.push_back({"bench/" + id, Status::Planned});
+      for (const auto& id : kernels_) report_.observations.push_back({"bench/" + id, kListed});
     }
+    if (!selection_.list_only && kernels_.empty() && options_.names_a_file())
+      throw Unverified(
+          "no kernel was timed, since no --filter matches one that this build can run; --list shows the ids");
     if (selection_.list_only || kernels_.empty()) return;
     measure();
     report_kernels();
     if (!report_.benchmarks.empty())
-      append(report_.checks,
-             judge_plausibility(report_.benchmarks, capacity(), times_at_lowest_level(), report_.torch));
+      append(report_.observations,
+             assess_plausibility(report_.benchmarks, capacity(), times_at_lowest_level(), report_.torch));
     save();
   }
 
@@ -66,7 +70,7 @@ class BenchRun {
   void report_kernels() {
     for (const auto& id : kernels_) {
       if (session_.candidate.failures.contains(id)) {
-        report_.checks.push_back(session_.candidate.failures.at(id));
+        report_.observations.push_back(session_.candidate.failures.at(id));
       } else {
         report_.benchmarks.push_back(benchmark_of(id));
       }
@@ -74,15 +78,15 @@ class BenchRun {
     report_.benchmarks = worst_first(report_.benchmarks);
     if (compared_) {
       report_.baseline = compared_->baseline;
-      Results notes = compared_->notes;
-      if (!report_.benchmarks.empty()) notes.insert(notes.begin(), judge_sensitivity(report_));
+      Observations notes = compared_->notes;
+      if (!report_.benchmarks.empty()) notes.insert(notes.begin(), assess_sensitivity(report_));
       for (auto& note : notes) note.comes_with = "bench/*";
-      append(report_.checks, notes);
+      append(report_.observations, notes);
     }
     report_counting();
     for (const auto& benchmark : report_.benchmarks)
-      report_.checks.push_back(compared_ ? judge_kernel(benchmark, *compared_)
-                                         : Result{"bench/" + benchmark.id});
+      report_.observations.push_back(compared_ ? assess_kernel(benchmark, *compared_)
+                                               : Observation{"bench/" + benchmark.id});
     if (compared_) report_removed_kernels(compared_->its_kernels);
   }
 
@@ -103,9 +107,9 @@ class BenchRun {
     if (counts.problem.empty()) return;
     // Where nothing can be done about it, or nothing is lost by it, a warning would only be noise.
     const bool are_missed = !counts.fix.empty() && options_.names_a_file();
-    report_.checks.push_back(
+    report_.observations.push_back(
         {.id = "bench/instructions",
-         .status = are_missed ? Status::Warn : Status::Skip,
+         .outcome = are_missed ? kConcern : kSkipped,
          .message = (counts.instructions.empty() ? "none were counted: " : "only some were counted: ") +
                     counts.problem,
          .fix = counts.fix,
@@ -117,11 +121,11 @@ class BenchRun {
     for (const auto& id : theirs) {
       if (is_one_of(id, kernels_) || id.starts_with("calibration/") || !selection_.selects("bench/" + id))
         continue;
-      const bool skipped =
-          std::erase_if(report_.checks, [&](const Result& result) { return result.id == "bench/" + id; }) > 0;
-      report_.checks.push_back(
+      const bool skipped = std::any_of(report_.observations.begin(), report_.observations.end(),
+                                       [&](const Observation& one) { return one.id == "bench/" + id; });
+      report_.observations.push_back(
           {.id = "bench/" + id,
-           .status = Status::Warn,
+           .outcome = kConcern,
            .message = skipped ? "removed: the baseline has this kernel, but this build cannot run it"
                               : "removed: only the baseline has this kernel",
            .fix = "If that is meant, make a new baseline.",
@@ -154,11 +158,11 @@ class BenchRun {
   }
 
   void save() const {
+    const bool has_failed = !faults_of_build(report_.observations, report_.torch).empty();
     if (!options_.history.empty() && !report_.benchmarks.empty())
-      append_to_history(options_.history, report_);
+      append_to_history(options_.history, report_, has_failed ? Verdict::Failed : Verdict::Verified);
     if (options_.save_baseline.empty()) return;
-    if (count(report_.checks, Status::Fail) > 0)
-      return log_warning("a check failed, so " + options_.save_baseline + " is left as it was");
+    if (has_failed) return log_warning("a check failed, so " + options_.save_baseline + " is left as it was");
     warn_of_kernels_dropped();
     write_baseline(options_.save_baseline, {report_.started, host_.cpu, host_.arch, host_.cores,
                                             describe_for_speed(session_.candidate.build()), session_.times,
@@ -206,7 +210,7 @@ void run_bench(const Subject& subject, const WorkerFiles& files, const BenchRequ
     const std::string reason = subject.target.wine ? "speed is never judged from Linux under Wine"
                                                    : "speed is never judged on an emulated or translated CPU";
     if (request.options.names_a_file()) throw Unverified(reason);
-    report.checks.push_back({"bench/kernels", Status::Skip, reason});
+    report.observations.push_back({"bench/kernels", kSkipped, reason});
     return;
   }
   BenchRun(subject, files, request, report).run();

@@ -13,9 +13,9 @@ struct Compared {
   Strings its_kernels{};
   std::vector<Difference> differences{};
   std::map<std::string, Comparison> kernels{};
-  std::map<std::string, Result> its_failures{};
+  std::map<std::string, Observation> its_failures{};
   Baseline saved{};  // where it is one
-  Results notes{};
+  Observations notes{};
 };
 
 // Throws Unverified if that build cannot be run.

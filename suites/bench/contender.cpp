@@ -57,8 +57,9 @@ void Contender::start(Level forced_level) {
 void Contender::wait_until_loaded() {
   while (const auto death = worker_->wait_until_ready(timeout(kLoadTimeout))) {
     if (!launcher_.adapt_to(worker_->events())) {
-      const Result failure = launcher_.explain_failure(worker_->events(), *death);
-      if (failure.status != Status::Fail || failure.id != "build/load") throw Unverified(failure.message);
+      const Observation failure = launcher_.explain_failure(worker_->events(), *death);
+      if (!failure.is_fault() || failure.obstacle != Obstacle::None || failure.id != "build/load")
+        throw Unverified(failure.message);
       throw BrokenBuild(failure.message, library_path_advice(subject_, std::nullopt) + failure.fix);
     }
     launch(level_);
@@ -90,19 +91,19 @@ std::optional<Timing> Contender::measure(const std::string& kernel, const char* 
   if (death) launcher_.require_fitting_bridge(worker_->events(), *death);
   const Timing timing = worker_->events().timing.value_or(Timing{});
   if (!death && timing.error.empty() && (counts || timing.fastest > 0)) return timing;
-  Result failure{"bench/" + kernel, Status::Fail, (counts ? "" : "it threw: ") + timing.error,
-                 "Run --suite smoke for details."};
+  Observation failure{"bench/" + kernel, kUnmet, (counts ? "" : "it threw: ") + timing.error,
+                      "Run --suite smoke for details."};
   if (death)
     failure = explain_death(*death, failure, counts ? "while it was counted" : "while it was timed",
                             subject_.target);
-  if (lacked_resources(timing.error)) failure = blocked_by_machine(failure);
+  if (lacked_resources(timing.error)) failure.obstacle = Obstacle::Resources;
   if (role_ == Role::Calibrations) throw Unverified("the calibration failed: " + failure.message);
   failures[kernel] = failure;
   if (death) counts ? stop() : start(level_);
   return std::nullopt;
 }
 
-Strings Contender::kernels(const Selection& selection, Results& skipped) const {
+Strings Contender::kernels(const Selection& selection, Observations& skipped) const {
   const PlanFacts facts{subject_.target.host, build_.runtime.value().features, {}, {}};
   std::vector<CheckSpec> all = catalogue_;
   all.push_back({kLoadKernel});
@@ -116,7 +117,7 @@ Strings Contender::kernels(const Selection& selection, Results& skipped) const {
     if (reason.empty()) {
       ids.push_back(kernel.id);
     } else {
-      skipped.push_back({"bench/" + kernel.id, Status::Skip, reason});
+      skipped.push_back({"bench/" + kernel.id, kSkipped, reason});
     }
   }
   return ids;

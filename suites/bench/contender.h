@@ -32,10 +32,10 @@ class Contender {
   std::optional<Timing> count(const std::string& kernel, const char* how);
 
   // The kernels that this host and build can run, once started. `skipped` gets the others.
-  Strings kernels(const Selection& selection, Results& skipped) const;
+  Strings kernels(const Selection& selection, Observations& skipped) const;
   // As it was first loaded.
   [[nodiscard]] const Build& build() const { return build_; }
-  std::map<std::string, Result> failures;
+  std::map<std::string, Observation> failures;
 
  private:
   std::optional<Timing> measure(const std::string& kernel, const char* how, int turn, int microseconds);

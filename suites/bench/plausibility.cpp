@@ -18,19 +18,19 @@ std::string percent(double share) { return fixed(100 * share, 0) + '%'; }
 
 }  // namespace
 
-Results judge_plausibility(const std::vector<Benchmark>& benchmarks, const Capacity& capacity,
-                           const std::map<std::string, double>& at_lowest_level, const Build& build) {
+Observations assess_plausibility(const std::vector<Benchmark>& benchmarks, const Capacity& capacity,
+                                 const std::map<std::string, double>& at_lowest_level, const Build& build) {
   std::map<std::string, Benchmark> by_id;
   for (const auto& benchmark : benchmarks) by_id[benchmark.id] = benchmark;
-  Results results;
+  Observations observations;
   const auto add = [&](const std::string& kernel, const char* aspect, bool poor, const std::string& message,
                        const char* fix) {
-    results.push_back({.id = "bench/" + kernel + '/' + aspect,
-                       .status = poor ? Status::Warn : Status::Pass,
-                       .message = message,
-                       .fix = fix,
-                       .cause = fix,
-                       .comes_with = "bench/" + kernel});
+    observations.push_back({.id = "bench/" + kernel + '/' + aspect,
+                            .outcome = poor ? kConcern : kRight,
+                            .message = message,
+                            .fix = fix,
+                            .cause = fix,
+                            .comes_with = "bench/" + kernel});
   };
   for (const auto& [id, kernel] : by_id) {
     if (id == "gemm/float32/256" || id == "gemm/float64/256") {
@@ -65,7 +65,7 @@ Results judge_plausibility(const std::vector<Benchmark>& benchmarks, const Capac
           "The vector kernels were compiled without their instruction set, or without optimisation.");
     }
   }
-  return results;
+  return observations;
 }
 
 }  // namespace vt

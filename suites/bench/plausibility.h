@@ -13,8 +13,8 @@ struct Capacity {
 
 // Warnings of speeds that no healthy build has, which need no baseline. `at_lowest_level` has the
 // seconds of some kernels with dispatch forced to the lowest level.
-Results judge_plausibility(const std::vector<Benchmark>& benchmarks, const Capacity& capacity,
-                           const std::map<std::string, double>& at_lowest_level, const Build& build);
+Observations assess_plausibility(const std::vector<Benchmark>& benchmarks, const Capacity& capacity,
+                                 const std::map<std::string, double>& at_lowest_level, const Build& build);
 
 inline const Strings kVectorKernels{"add/float32", "exp/float32", "tanh/float32", "softmax/float32"};
 

@@ -10,12 +10,13 @@ namespace vt {
 
 struct LoadedFacts {
   const Host& host;
-  const Build& build;  // with its runtime
+  const Build& as_installed;  // by its files alone
+  const Build& build;         // with its runtime
   const ForcedLevels& dispatch_when_forced;
   const Expectations& expectations;  // what was asked for is not warned of
   const Overrides& overrides;
 };
 
-Results judge_loaded_build(const LoadedFacts& facts);
+Observations assess_loaded_build(const LoadedFacts& facts);
 
 }  // namespace vt

@@ -5,7 +5,7 @@
 
 namespace vt {
 
-std::optional<Result> compare_checkout_copies(const Layout& layout) {
+std::optional<Observation> compare_checkout_copies(const Layout& layout) {
   if (layout.checkout.empty()) return std::nullopt;
   const bool took_installed = layout.prefix.filename() == "torch";
   const auto other = find_layout(layout.checkout / (took_installed ? "build" : "torch/lib"));
@@ -22,16 +22,16 @@ std::optional<Result> compare_checkout_copies(const Layout& layout) {
     differing.push_back(ours.filename());
     took_older = took_older || fs::last_write_time(ours) < fs::last_write_time(theirs);
   }
-  Result result{.id = "build/checkout",
-                .message = "took " + taken + ", which has the same code as " + left,
-                .incidental = true};
-  if (differing.empty()) return result;
-  result.status = Status::Warn;
-  result.message = fmt::format("took {}, which differs from {} in {}. By their timestamps, {} is newer",
-                               taken, left, first_few(differing), took_older ? left : taken);
-  result.fix =
+  Observation observation{.id = "build/checkout",
+                          .message = "took " + taken + ", which has the same code as " + left,
+                          .incidental = true};
+  if (differing.empty()) return observation;
+  observation.outcome = kConcern;
+  observation.message = fmt::format("took {}, which differs from {} in {}. By their timestamps, {} is newer",
+                                    taken, left, first_few(differing), took_older ? left : taken);
+  observation.fix =
       "Install the build again, or check the other with --torch " + shell_quote(other->library_folder) + '.';
-  return result;
+  return observation;
 }
 
 }  // namespace vt

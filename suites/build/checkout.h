@@ -6,6 +6,6 @@
 namespace vt {
 
 // A checkout has its libraries twice, in build/lib and in torch/lib. Nothing if this build does not.
-std::optional<Result> compare_checkout_copies(const Layout& layout);
+std::optional<Observation> compare_checkout_copies(const Layout& layout);
 
 }  // namespace vt

@@ -10,20 +10,23 @@ namespace vt {
 // Checks that run as one task. `run` gives a result for each id.
 struct OutsideChecks {
   Strings ids;
-  std::function<Results()> run;
+  std::function<Observations()> run;
 };
 
-// Both leave out what is not selected.
+// These leave out what is not selected.
 std::vector<OutsideChecks> cxx_consumer_checks(const Subject& subject, const Build& loaded,
                                                const Selection& selection);
 std::vector<OutsideChecks> python_checks(const Subject& subject, const Build& loaded,
                                          const Selection& selection, const std::string& python);
 
-// Runs build/headers, if it is selected, only so that a pass is in the cache when it is asked for.
-void check_headers_ahead(const Subject& subject, const Selection& selection);
+std::vector<OutsideChecks> python_package_checks(const Subject& subject, const Build& loaded,
+                                                 const Selection& selection);
+
+// build/headers. A pass is remembered in the cache.
+Observation check_headers(const Subject& subject);
 
 // find_package(Torch) as a user of Python does it, with torch.utils.cmake_prefix_path.
-Result check_cmake_prefix(const Subject& subject, const Build& loaded, const Selection& selection,
-                          const fs::path& prefix_path);
+Observation check_cmake_prefix(const Subject& subject, const Build& loaded, const Selection& selection,
+                               const fs::path& prefix_path);
 
 }  // namespace vt

@@ -11,6 +11,7 @@
 #include "harness/toolchain/build_tools.h"
 #include "harness/toolchain/headers.h"
 #include "harness/toolchain/plain_paths.h"
+#include "probes/package/cut_short.h"
 #include "suites/build/consumer.h"
 
 namespace vt {
@@ -18,14 +19,15 @@ namespace {
 
 constexpr double kToolTimeout = 300;
 constexpr const char* kNotOnWindows = "not tried for a Windows build; --suite audit looks at the files";
+constexpr const char* kMustBeInstalled = "the package must be installed for this";
 constexpr const char* kCMakeFileApi = ".cmake/api/v1";
 
 struct NotPassed {
-  Result result;
+  Observation observation;
 };
 
 NotPassed not_checked(const std::string& reason) {
-  return {{"", Status::Warn, "not checked, as " + reason,
+  return {{"", kConcern, "not checked, as " + reason,
            "This machine is the cause, not the build. CXX chooses the compiler."}};
 }
 
@@ -34,13 +36,13 @@ template <typename Find>
 Strings tool_or_skip(const Find& find) try {
   return find();
 } catch (const Unverified& error) {
-  throw NotPassed{{"", Status::Skip, first_line(error.what())}};
+  throw NotPassed{{"", kSkipped, first_line(error.what())}};
 }
 
 // Runs `try_in`, which returns the files that a pass rests on, or throws NotPassed. A pass is
 // remembered under `key` for as long as those files stay the same.
-Result remembered(const Subject& subject, const std::string& id, const std::string& key,
-                  const std::function<Strings(const fs::path&)>& try_in) try {
+Observation remembered(const Subject& subject, const std::string& id, const std::string& key,
+                       const std::function<Strings(const fs::path&)>& try_in) try {
   const auto still_holds = [](const fs::path& entry) {
     return !first_changed_input(read_if_present(entry / "inputs"),
                                 [](const std::string& path) { return path; });
@@ -62,14 +64,14 @@ Result remembered(const Subject& subject, const std::string& id, const std::stri
                        still_holds);
   return {id};
 } catch (NotPassed& outcome) {
-  outcome.result.id = id;
-  return outcome.result;
+  outcome.observation.id = id;
+  return outcome.observation;
 } catch (const std::exception& error) {
   throw_if_interrupted();
-  return {id, Status::Blocked, first_line(error.what())};
+  return {id, kPrevented, first_line(error.what())};
 }
 
-void throw_if_machine_failed(const Outcome& outcome) {
+void throw_if_machine_failed(const Completed& outcome) {
   if (outcome.exit.ending != Ending::Exited || contains(outcome.output, "No space left") ||
       lacked_resources(outcome.output)) {
     throw Unverified("a build tool " + outcome.exit.describe() + ": " + last_lines(outcome.output, 1));
@@ -82,21 +84,20 @@ std::string first_cmake_error(const std::string& output) {
   return join(split(error.substr(0, error.find("\n\n\n")), " \n"), " ").substr(0, 600);
 }
 
-[[noreturn]] void explain_failed_configure(const Outcome& outcome, const fs::path& work, bool uses_cuda) {
+[[noreturn]] void explain_failed_configure(const Completed& outcome, const fs::path& work, bool uses_cuda) {
   throw_if_machine_failed(outcome);
   const std::string error = first_cmake_error(outcome.output);
   if (!is_file(work / "compiler-works")) throw not_checked("CMake does not work here: " + error);
   if (uses_cuda && contains(lower(error), "cuda"))
-    throw NotPassed{{"", Status::Skip, "a CUDA build's config needs a toolkit that fits it: " + error}};
+    throw NotPassed{{"", kSkipped, "a CUDA build's config needs a toolkit that fits it: " + error}};
   if (any_glob_matches({"*depends on*", "*Could NOT find*", "*provided by \"*",
                         "*CMake * or higher is required*", "*protobuf library*"},
                        error) &&
       !contains(error, "provided by \"Caffe2\"") && !contains(error, "provided by \"Torch\"")) {
-    throw NotPassed{{"", Status::Warn,
-                     "find_package(Torch) needs something that this machine lacks: " + error,
+    throw NotPassed{{"", kConcern, "find_package(Torch) needs something that this machine lacks: " + error,
                      "Install it, and have the package depend on it."}};
   }
-  throw NotPassed{{"", Status::Fail, "find_package(Torch) fails: " + error,
+  throw NotPassed{{"", kUnmet, "find_package(Torch) fails: " + error,
                    "Install again from a finished build, with all of share/cmake, include and lib."}};
 }
 
@@ -130,13 +131,13 @@ Strings configure_consumer(const Subject& subject, const fs::path& work, bool us
   fs::create_directories(work / kCMakeFileApi / "query");
   write_atomically(work / kCMakeFileApi / "query/cmakeFiles-v1", "");
   require_spare_processes();
-  const Outcome outcome = run_to_end({command, clean_build_environment()}, kToolTimeout);
+  const Completed outcome = run_to_end({command, clean_build_environment()}, kToolTimeout);
   if (!outcome.exit.ok()) explain_failed_configure(outcome, work, uses_cuda);
 
   const bool asks_old_abi = contains(read_if_present(work / "flags.txt"), "_GLIBCXX_USE_CXX11_ABI=0");
   if (subject.build.abi.ends_with("cxx11") && asks_old_abi != (subject.build.abi == "pre-cxx11")) {
     throw NotPassed{
-        {"", Status::Fail,
+        {"", kUnmet,
          "the libraries have the " + subject.build.abi +
              " ABI, but TorchConfig.cmake gives users the other, so they cannot link",
          "Set _GLIBCXX_USE_CXX11_ABI for CMake itself, not only in CXXFLAGS, and rebuild from clean."}};
@@ -149,7 +150,7 @@ Strings configure_consumer(const Subject& subject, const fs::path& work, bool us
     for (auto& path : paths) path = plain.original(path);
     return paths;
   }
-  throw NotPassed{{"", Status::Fail, "the CMake config names paths that do not exist: " + first_few(missing),
+  throw NotPassed{{"", kUnmet, "the CMake config names paths that do not exist: " + first_few(missing),
                    "They come from the build machine. Link such dependencies as imported targets, or "
                    "privately, and install again."}};
 }
@@ -168,23 +169,23 @@ Strings libraries_missing_for(const fs::path& config_folder, const Layout& layou
   return missing;
 }
 
-Result check_config_in(const fs::path& folder, const std::string& id, const Subject& subject,
-                       const Build& loaded, const Selection& selection) {
+Observation check_config_in(const fs::path& folder, const std::string& id, const Subject& subject,
+                            const Build& loaded, const Selection& selection) {
   const Layout& layout = subject.layout;
   // Packages that are only to be run often lose include/ and keep share/.
   if (layout.include_folders.empty())
-    return {id, Status::Warn, "there is a CMake config but no headers, so find_package(Torch) is of no use",
+    return {id, kConcern, "there is a CMake config but no headers, so find_package(Torch) is of no use",
             "Ship include/ too, or leave out share/cmake."};
   if (const Strings missing = libraries_missing_for(folder, layout); !missing.empty())
-    return {id, Status::Fail, "the CMake config names libraries that are missing: " + first_few(missing),
+    return {id, kUnmet, "the CMake config names libraries that are missing: " + first_few(missing),
             "Ship every library in torch/lib."};
-  if (subject.build.os == Os::Windows) return {id, Status::Skip, kNotOnWindows};
+  if (subject.build.os == Os::Windows) return {id, kSkipped, kNotOnWindows};
   if (subject.target.foreign && subject.build.os == Os::Linux)
-    return {id, Status::Skip, "not tried for a foreign build"};
-  if (!layout.system_root.empty()) return {id, Status::Skip, "this system's packages are not installed at /"};
+    return {id, kSkipped, "not tried for a foreign build"};
+  if (!layout.system_root.empty()) return {id, kSkipped, "this system's packages are not installed at /"};
   const bool uses_cuda = parse_bool(value_or_empty(loaded.settings, "USE_CUDA")).value_or(false);
   if (uses_cuda && selection.wants(Suite::Vec) && !selection.all_that_apply && selection.filters.empty()) {
-    return {id, Status::Skip, "slow for a CUDA build, and needs the toolkit: --suite build runs it"};
+    return {id, kSkipped, "slow for a CUDA build, and needs the toolkit: --suite build runs it"};
   }
   // A script that was not there last time may be globbed for.
   std::string key = subject.build.abi + folder.string();
@@ -197,15 +198,32 @@ Result check_config_in(const fs::path& folder, const std::string& id, const Subj
   });
 }
 
-Result check_cmake_config(const Subject& subject, const Build& loaded, const Selection& selection) {
+Observation check_cmake_config(const Subject& subject, const Build& loaded, const Selection& selection) {
   const std::string id = "build/cmake-config";
   const Layout& layout = subject.layout;
+  if (!layout.lone_package.empty()) return {id, kSkipped, kMustBeInstalled};
   if (!layout.cmake_folder.empty())
     return check_config_in(layout.cmake_folder, id, subject, loaded, selection);
-  if (!layout.checkout.empty()) return {id, Status::Skip, "this build is not installed yet"};
-  if (layout.include_folders.empty()) return {id, Status::Skip, "only the libraries are installed"};
-  return {id, Status::Warn, "there is no share/cmake/Torch/TorchConfig.cmake, so find_package(Torch) fails",
+  if (!layout.checkout.empty()) return {id, kSkipped, "this build is not installed yet"};
+  if (layout.include_folders.empty()) return {id, kSkipped, "only the libraries are installed"};
+  return {id, kConcern, "there is no share/cmake/Torch/TorchConfig.cmake, so find_package(Torch) fails",
           "Ship share/cmake with the libraries."};
+}
+
+// "FILE:LINE:COLUMN: error: ...". A header's own #error is how PyTorch turns down a compiler that is too old.
+[[noreturn]] void explain_refused_headers(const Layout& layout, const std::string& output,
+                                          const PlainPaths& plain) {
+  for (const auto& line : split(output, "\n")) {
+    if (!contains(line, " error: ")) continue;
+    const std::string name = name_among_headers(layout, plain.original(line.substr(0, line.find(':'))));
+    const std::string error = between(line, " error: ", "\n");
+    if (!is_torch_header(name) || any_glob_matches({"*compiler*", "*gcc*", "*clang*", "*c++*"}, lower(error)))
+      throw not_checked("this compiler does not take the headers: " + line);
+    throw NotPassed{{"", kUnmet,
+                     "<torch/torch.h> does not compile, since " + name + " is damaged or cut short: " + error,
+                     "Install again, and look for a full disk."}};
+  }
+  throw not_checked("this compiler does not take the headers: " + last_lines(output, 1));
 }
 
 Strings preprocess_main_headers(const Subject& subject, const fs::path& work) {
@@ -220,98 +238,90 @@ Strings preprocess_main_headers(const Subject& subject, const fs::path& work) {
     step.argv.insert(step.argv.end(), mode.begin(), mode.end());
     return run_to_end(step, kToolTimeout);
   };
-  const Outcome outcome = compile({"-M"});
+  const Completed outcome = compile({"-M"});
   if (!outcome.exit.ok()) {
     throw_if_machine_failed(outcome);
     const std::string header = missing_header(outcome.output);
-    if (header.empty())
-      throw not_checked("this compiler does not take the headers: " + last_lines(outcome.output, 1));
-    throw NotPassed{{"", is_torch_header(header) ? Status::Fail : Status::Warn,
+    if (header.empty()) explain_refused_headers(subject.layout, outcome.output, plain);
+    throw NotPassed{{"", is_torch_header(header) ? kUnmet : kConcern,
                      "<torch/torch.h> needs " + header + ", which is missing",
                      "Ship that header, or have the package depend on the one that has it."}};
   }
   Strings headers;
+  std::set<std::string> own_headers;
   for (const auto& prerequisite : prerequisites_of(read_file(work / "user.d"))) {
     const std::string path = plain.original(prerequisite);
     const std::string name = name_among_headers(subject.layout, path);
     // The work folder, with its links, is gone by the next run.
     if (!name.empty()) {
       headers.push_back(subject.layout.find_header(name));
+      if (is_torch_header(name)) own_headers.insert(headers.back());
     } else if (!path.starts_with(work.string())) {
       headers.push_back(path);
     }
   }
-  // A full disk leaves empty files. Only then is a whole compile worth its quarter of a minute.
-  const auto empty = std::find_if(headers.begin(), headers.end(), [&](const std::string& path) {
-    return fs::file_size(path) == 0 && is_torch_header(name_among_headers(subject.layout, path));
+  // A full disk leaves such files. Only then is a whole compile worth its quarter of a minute.
+  const auto cut = std::find_if(headers.begin(), headers.end(), [&](const std::string& path) {
+    return own_headers.contains(path) && seems_cut_short(read_file(path));
   });
-  if (const Outcome whole = empty == headers.end() ? Outcome() : compile({"-MD", "-fsyntax-only"});
+  if (const Completed whole = cut == headers.end() ? Completed() : compile({"-MD", "-fsyntax-only"});
       !whole.exit.ok()) {
     throw_if_machine_failed(whole);
-    throw NotPassed{{"", Status::Fail, "<torch/torch.h> does not compile, and " + *empty + " is empty",
+    throw NotPassed{{"", kUnmet,
+                     "<torch/torch.h> does not compile, and " + *cut +
+                         (fs::file_size(*cut) == 0 ? " is empty" : " is cut short"),
                      "Install again, and look for a full disk."}};
   }
   return headers;
 }
 
-Result check_headers(const Subject& subject) {
+}  // namespace
+
+Observation check_headers(const Subject& subject) {
   const Layout& layout = subject.layout;
-  if (layout.include_folders.empty()) return {"build/headers", Status::Skip, "no headers are installed"};
-  if (subject.build.os == Os::Windows) return {"build/headers", Status::Skip, kNotOnWindows};
+  if (!layout.lone_package.empty()) return {"build/headers", kSkipped, kMustBeInstalled};
+  if (layout.include_folders.empty()) return {"build/headers", kSkipped, "no headers are installed"};
+  if (subject.build.os == Os::Windows) return {"build/headers", kSkipped, kNotOnWindows};
   return remembered(subject, "build/headers", std::to_string(cxx_standard(subject)),
                     [&](const fs::path& work) { return preprocess_main_headers(subject, work); });
 }
 
-}  // namespace
-
 std::vector<OutsideChecks> cxx_consumer_checks(const Subject& subject, const Build& loaded,
                                                const Selection& selection) {
   std::vector<OutsideChecks> tasks{
-      {{"build/cmake-config"}, [&] { return Results{check_cmake_config(subject, loaded, selection)}; }},
-      {{"build/headers"}, [&] { return Results{check_headers(subject)}; }}};
+      {{"build/cmake-config"}, [&] { return Observations{check_cmake_config(subject, loaded, selection)}; }},
+      {{"build/headers"}, [&] { return Observations{check_headers(subject)}; }}};
   std::erase_if(tasks, [&](const OutsideChecks& task) { return !selection.selects(task.ids[0]); });
-  for (auto& task : tasks) {
-    if (subject.layout.lone_package.empty()) continue;
-    task.run = [id = task.ids[0]] {
-      return Results{{id, Status::Skip, "the package must be installed for this"}};
-    };
-  }
   return tasks;
 }
 
-void check_headers_ahead(const Subject& subject, const Selection& selection) {
-  for (const auto& task : cxx_consumer_checks(subject, subject.build, selection)) {
-    if (task.ids[0] == "build/headers" && !selection.list_only) task.run();
-  }
-}
-
-Result check_cmake_prefix(const Subject& subject, const Build& loaded, const Selection& selection,
-                          const fs::path& prefix_path) {
+Observation check_cmake_prefix(const Subject& subject, const Build& loaded, const Selection& selection,
+                               const fs::path& prefix_path) {
   const std::string id = "build/python/cmake-prefix";
   const fs::path folder = prefix_path / "Torch";
   const fs::path& usual = subject.layout.cmake_folder;
   if (folder == usual && selection.selects("build/cmake-config"))
-    return {id, Status::Pass, "it names the folder that build/cmake-config tries"};
+    return {id, kRight, "it names the folder that build/cmake-config tries"};
   if (!is_file(folder / "TorchConfig.cmake")) {
     // Distributions keep it where CMake looks anyway.
     if (subject.layout.prefix == "/usr" && !usual.empty())
-      return {id, Status::Pass, "CMake finds " + usual.string() + " by itself"};
+      return {id, kRight, "CMake finds " + usual.string() + " by itself"};
     return {
         .id = id,
-        .status = Status::Warn,
+        .outcome = kConcern,
         .message = "torch.utils.cmake_prefix_path is " + prefix_path.string() +
                    ", which has no Torch/TorchConfig.cmake",
         .fix = "Ship share/cmake in the Python package, or have that variable name the folder that has it."};
   }
-  Result result = check_config_in(folder, id, subject, loaded, selection);
-  result.relies_on = {"build/cmake-config"};
-  if (result.status != Status::Fail) return result;
-  result.message = "through torch.utils.cmake_prefix_path, " + result.message;
+  Observation observation = check_config_in(folder, id, subject, loaded, selection);
+  observation.relies_on = {"build/cmake-config"};
+  if (!observation.is_fault()) return observation;
+  observation.message = "through torch.utils.cmake_prefix_path, " + observation.message;
   if (fs::canonical(folder) != folder)
-    result.fix = "CMake does not resolve the link in " + folder.string() +
-                 ", so it looks for lib/ and include/ in the Python package. Link those too, or have "
-                 "cmake_prefix_path name the real folder.";
-  return result;
+    observation.fix = "CMake does not resolve the link in " + folder.string() +
+                      ", so it looks for lib/ and include/ in the Python package. Link those too, or have "
+                      "cmake_prefix_path name the real folder.";
+  return observation;
 }
 
 }  // namespace vt

@@ -30,43 +30,43 @@ struct PythonRun {
   const Selection& selection;
   std::string python;
 
-  [[nodiscard]] Result judge(const std::string& name, const std::string& answer) const {
+  [[nodiscard]] Observation assess(const std::string& name, const std::string& answer) const {
     const std::string id = kPythonPrefix + name;
     const std::string message = answer.substr(std::min(answer.find(": ") + 2, answer.size()));
     if (name == "cmake-prefix") return check_cmake_prefix(subject, loaded, selection, message);
-    if (answer.starts_with("pass")) return {id, Status::Pass, message};
-    if (answer.starts_with("skip")) return {id, Status::Skip, message};
+    if (answer.starts_with("pass")) return {id, kRight, message};
+    if (answer.starts_with("skip")) return {id, kSkipped, message};
     if (answer.starts_with("other"))
       return {.id = id,
-              .status = Status::Blocked,
+              .outcome = kPrevented,
               .message = message,
               .fix = "Look at LD_LIBRARY_PATH and LD_PRELOAD.",
               .cause = "python"};
     return {.id = id,
-            .status = Status::Fail,
+            .outcome = kUnmet,
             .message = message,
             .fix = remedy_for_python(name),
             .cause = name.ends_with("-first") ? "numpy" : ""};
   }
 
-  [[nodiscard]] Result explain(const std::string& name, const Outcome& outcome, double timeout) const {
+  [[nodiscard]] Observation explain(const std::string& name, const Completed& outcome, double timeout) const {
     const bool is_import = name.ends_with("-first");
-    Result result = explain_death(
+    Observation observation = explain_death(
         {outcome.exit, timeout, std::nullopt, outcome.output}, {kPythonPrefix + name},
         Occasion((is_import ? "in Python, importing " : "in Python, trying ") + name), subject.target);
-    if (result.status == Status::Fail && outcome.exit.code != 0) {
-      result.fix =
+    if (outcome.exit.code != 0) {
+      observation.fix =
           "The Python package does not fit this interpreter or its libraries. Rebuild with this Python, and "
           "look for a second OpenMP runtime or BLAS that numpy brings.";
     }
-    if (misses_library(outcome.output)) result.fix = remedy_in_the_build(outcome.output);
-    if (contains(outcome.output, "torch_shm_manager")) result.fix = remedy_for_python("shared-memory");
-    result.cause = "python";
-    return result;
+    if (misses_library(outcome.output)) observation.fix = remedy_in_the_build(outcome.output);
+    if (contains(outcome.output, "torch_shm_manager")) observation.fix = remedy_for_python("shared-memory");
+    observation.cause = "python";
+    return observation;
   }
 
   // In one process, since importing torch is slow. If that dies, each gets its own.
-  [[nodiscard]] Results run(const Strings& names) const {
+  [[nodiscard]] Observations run(const Strings& names) const {
     Strings words{find_program(python), subject.installation.sources() / "suites/build/python_checks.py",
                   subject.layout.cpu_library};
     words.insert(words.end(), names.begin(), names.end());
@@ -74,7 +74,7 @@ struct PythonRun {
         subject.target.timeout(names[0] == "compile" ? kTorchCompileTimeout : kImportTimeout);
     // A library may print on and on, after the answer too.
     StringMap answers;
-    const Outcome outcome =
+    const Completed outcome =
         run_to_end(subject.target.command_in_own_arch(words), timeout, [&](std::string_view output) {
           for (const auto& name : names) {
             if (contains(output, '<' + name + '>'))
@@ -83,22 +83,23 @@ struct PythonRun {
         });
     const bool is_whole = outcome.exit.ok() && answers.size() == names.size();
     const bool cannot_import = names[0] == "torch-first" && answers.empty();
-    Results results;
+    Observations observations;
     for (const auto& name : names) {
       if (is_whole) {
-        results.push_back(judge(name, answers.at(name)));
+        observations.push_back(assess(name, answers.at(name)));
       } else if (names.size() == 1 || (cannot_import && name == names[0])) {
-        results.push_back(explain(name, outcome, timeout));
-      } else if (!results.empty() && results[0].evidence.ending && names[0] == "torch-first") {
-        results.push_back({.id = kPythonPrefix + name,
-                           .status = Status::Blocked,
-                           .message = "torch does not import",
-                           .same_as = results[0].id});
+        observations.push_back(explain(name, outcome, timeout));
+      } else if (!observations.empty() && observations[0].is<Died>() && names[0] == "torch-first") {
+        observations.push_back({.id = kPythonPrefix + name,
+                                .outcome = kPrevented,
+                                .message = "torch does not import",
+                                .same_as = observations[0].id,
+                                .relies_on = {observations[0].id}});
       } else {
-        append(results, run({name}));
+        append(observations, run({name}));
       }
     }
-    return results;
+    return observations;
   }
 };
 
@@ -118,7 +119,7 @@ std::vector<OutsideChecks> python_checks(const Subject& subject, const Build& lo
         tasks.emplace_back(OutsideChecks{{}, [runner, names] { return runner.run(names); }});
     for (const auto& name : names) task.ids.push_back(kPythonPrefix + name);
     if (names[0] == "compile" && !selection.all_that_apply && !is_one_of(task.ids[0], selection.filters))
-      task.run = [id = task.ids[0]] { return Results{{id, Status::Skip, "slow: --suite all runs it"}}; };
+      task.run = [id = task.ids[0]] { return Observations{{id, kSkipped, "slow: --suite all runs it"}}; };
   }
   return tasks;
 }

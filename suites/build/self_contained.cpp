@@ -20,9 +20,9 @@ std::string broken_promise(const BorrowedLibrary& library, const Borrowing& borr
 
 }  // namespace
 
-Result judge_borrowing(const Borrowing& borrowing) {
+Observation assess_borrowing(const Borrowing& borrowing) {
   if (borrowing.is_part_of_system)
-    return {kSelfContained, Status::Pass, "it is meant to use this machine's libraries"};
+    return {kSelfContained, kRight, "it is meant to use this machine's libraries"};
   const Claims claims = read_claims({.wheel = borrowing.wheel, .metadata = borrowing.metadata});
   Strings broken;
   Strings borrowed;
@@ -44,14 +44,14 @@ Result judge_borrowing(const Borrowing& borrowing) {
   const std::string fix =
       "It will not load on a machine without that library. Ship it beside libtorch, or depend on its "
       "package.";
-  if (!broken.empty()) return judged(kSelfContained, broken, Status::Fail, fix);
+  if (!broken.empty()) return from_findings(kSelfContained, broken, kUnmet, fix);
   if (!displaced.empty()) {
-    return judged(kSelfContained, displaced, Status::Warn,
-                  "Unset LD_LIBRARY_PATH and LD_PRELOAD. If neither is set, put $ORIGIN first on the "
-                  "libraries' search path.");
+    return from_findings(kSelfContained, displaced, kConcern,
+                         "Unset LD_LIBRARY_PATH and LD_PRELOAD. If neither is set, put $ORIGIN first on the "
+                         "libraries' search path.");
   }
   // A build that bundles nothing was installed for this machine.
-  return judged(kSelfContained, borrowed, borrowing.bundles_others ? Status::Warn : Status::Pass, fix);
+  return from_findings(kSelfContained, borrowed, borrowing.bundles_others ? kConcern : kRight, fix);
 }
 
 }  // namespace vt

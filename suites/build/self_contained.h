@@ -8,6 +8,6 @@ namespace vt {
 inline const std::string kSelfContained = "build/self-contained";
 
 // A package that works only because this machine has a library of the right name fails on the next.
-Result judge_borrowing(const Borrowing& borrowing);
+Observation assess_borrowing(const Borrowing& borrowing);
 
 }  // namespace vt

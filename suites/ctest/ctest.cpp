@@ -44,7 +44,7 @@ void run_to_last_case(const Subject& subject, TestRecord& record) try {
   record.give_up(error.what());
 }
 
-void run_tests(const TestContext& context, const std::string& tests_folder, Results& results) {
+void run_tests(const TestContext& context, const std::string& tests_folder, Observations& observations) {
   const Subject& subject = context.subject;
   subject.cache.scratch();  // made before several threads want it
   TestList tests = find_tests(subject, tests_folder);
@@ -55,17 +55,17 @@ void run_tests(const TestContext& context, const std::string& tests_folder, Resu
                              : "found no test program and no test of CTest's in " + tests_folder;
     if (!tests.notices.empty()) reason += ". Install ctest, which is not on PATH";
     if (!context.selection.all_that_apply || !tests_folder.empty()) throw Unverified(reason);
-    results.push_back({"ctest/programs", Status::Skip, reason});
+    observations.push_back({"ctest/programs", kSkipped, reason});
     return;
   }
   if (!tests.notices.empty())
-    results.push_back(notice("ctest/programs", tests.notices, "Install CMake, which has ctest."));
+    observations.push_back(notice("ctest/programs", tests.notices, "Install CMake, which has ctest."));
 
   if (const StringMap& dropped = subject.target.overrides.dropped;
       !dropped.empty() && !context.selection.selects("build/environment")) {
-    results.push_back(notice("ctest/environment",
-                             {"set here, and ignored for these tests: " + as_assignments(dropped)},
-                             "A test that needs one can set it in its ENVIRONMENT property."));
+    observations.push_back(notice("ctest/environment",
+                                  {"set here, and ignored for these tests: " + as_assignments(dropped)},
+                                  "A test that needs one can set it in its ENVIRONMENT property."));
   }
   skip_what_cpu_lacks(tests.programs, subject.target.host);
   Records records;
@@ -91,16 +91,16 @@ void run_tests(const TestContext& context, const std::string& tests_folder, Resu
     });
   }
   run_in_parallel(tasks, subject.target.jobs(), [&] {
-    for (const auto& record : records) append(results, record.results());
+    for (const auto& record : records) append(observations, record.observations());
   });
 }
 
 }  // namespace
 
-void run_ctest(const TestContext& context, const std::string& tests_folder, Results& results) {
+void run_ctest(const TestContext& context, const std::string& tests_folder, Observations& observations) {
   Target target = context.subject.target;
   if (target.host.os == Os::Windows) target.add_dll_folders({context.subject.layout.library_folder});
-  run_tests({context.subject.on(target), context.selection, context.features}, tests_folder, results);
+  run_tests({context.subject.on(target), context.selection, context.features}, tests_folder, observations);
 }
 
 }  // namespace vt

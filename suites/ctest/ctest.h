@@ -6,6 +6,6 @@
 namespace vt {
 
 // The `ctest` suite: PyTorch's own C++ test programs, case by case. Adds to `results` even when it throws.
-void run_ctest(const TestContext& context, const std::string& tests_folder, Results& results);
+void run_ctest(const TestContext& context, const std::string& tests_folder, Observations& observations);
 
 }  // namespace vt

@@ -87,15 +87,15 @@ void CTestOutput::take_status(Running& test, const std::string& status) {
     words.resize(words.size() - 2);
   }
   const std::string said = join(words, " ");
-  attempt.ctest_status = Status::Fail;
+  attempt.ctest = Attempt::CTestSays::Failed;
   death.account = "CTest says: " + said;
   if (status.starts_with("Passed")) {
-    attempt.ctest_status = Status::Pass;
+    attempt.ctest = Attempt::CTestSays::Passed;
     death.account = "ended its process";
   } else if (said.starts_with("Skipped") || said.starts_with("Not Run (Disabled)")) {
-    attempt.ctest_status = Status::Skip;
+    attempt.ctest = Attempt::CTestSays::Skipped;
   } else if (said.starts_with("Not Run")) {
-    attempt.ctest_status = Status::Blocked;
+    attempt.ctest = Attempt::CTestSays::NotStarted;
     death.account += ". " + replace_all(remarks_, "\n", " ");
     if (contains(remarks_, "configuration")) death.account += " Choose one with CMAKE_CONFIG_TYPE.";
   } else if (said.starts_with("Timeout")) {

@@ -102,8 +102,8 @@ Strings CTestProject::all_names() const {
 
 std::vector<TestProgram> CTestProject::list() const {
   std::string output;
-  const Outcome outcome = run_to_end(command(real_tests(), {"--show-only=json-v1"}), kListTimeout,
-                                     [&](std::string_view text) { output += text; });
+  const Completed outcome = run_to_end(command(real_tests(), {"--show-only=json-v1"}), kListTimeout,
+                                       [&](std::string_view text) { output += text; });
   output = with_plain_newlines(output);
   const auto listing =
       nlohmann::json::parse(output.substr(std::min(output.find("{\n"), output.size())), nullptr, false);
@@ -185,7 +185,7 @@ void CTestProject::run(std::list<TestRecord>& records,
                         "--timeout",
                         fixed(subject_.target.timeout(kCaseTimeout), 3)};
   constexpr double kNoTimeout = 1e8;  // each test has its own
-  const Outcome outcome =
+  const Completed outcome =
       run_to_end(command(script, options), kNoTimeout, [&](std::string_view bytes) { output.feed(bytes); });
   for (const auto& [name, record] : awaited) {
     if (record->is_selected())

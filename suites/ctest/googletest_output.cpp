@@ -45,9 +45,8 @@ void GoogleTestOutput::take_line(const std::string& line) {
     said_.clear();
     return;
   }
-  for (const auto& [marker, status] : {std::pair{"[       OK ] ", Status::Pass},
-                                       {"[  FAILED  ] ", Status::Fail},
-                                       {"[  SKIPPED ] ", Status::Skip}}) {
+  for (const auto& [marker, outcome] :
+       {std::pair{"[       OK ] ", kRight}, {"[  FAILED  ] ", kUnmet}, {"[  SKIPPED ] ", kSkipped}}) {
     if (!contains(line, marker + running)) continue;
     const double milliseconds = std::strtod(line.c_str() + line.rfind('(') + 1, nullptr);
     // The first failure says most.
@@ -56,8 +55,8 @@ void GoogleTestOutput::take_line(const std::string& line) {
                                  ? last_lines(said_, 4)
                                  : said_.substr(said_.rfind('\n', failure) + 1, 1000);
     cases.push_back({.id = running,
-                     .status = status,
-                     .message = status == Status::Pass ? "" : trim(told),
+                     .outcome = outcome,
+                     .message = std::holds_alternative<Right>(outcome) ? "" : trim(told),
                      .seconds = milliseconds / 1000});
     running.clear();
     return;

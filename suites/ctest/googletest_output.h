@@ -13,7 +13,7 @@ class GoogleTestOutput {
   std::size_t announced = 0;  // how many cases it said that it would run
   bool finished = false;      // its closing line came
   std::string running;        // the case that has begun and not ended
-  Results cases;              // ids are Suite.Case
+  Observations cases;         // ids are Suite.Case
 
  private:
   void take_line(const std::string& line);

@@ -8,6 +8,8 @@
 namespace vt {
 namespace {
 
+using CTestSays = Attempt::CTestSays;
+
 constexpr int kMostDeaths = 10;
 
 std::string advice_for_test(const std::string& absent_device) {
@@ -27,9 +29,9 @@ TestRecord::TestRecord(const TestContext& context, TestProgram program)
   settled_ = is_skipped() || context_.selection.list_only;
   if (is_skipped()) {
     const bool cpu_is_unknown = program_.is_beyond_cpu && !context_.subject.target.host.probe_error.empty();
-    add({id_, cpu_is_unknown ? Status::Blocked : Status::Skip, program_.why_skipped});
+    add({id_, cpu_is_unknown ? kPrevented : kSkipped, program_.why_skipped});
   } else if (context_.selection.list_only) {
-    add({id_, Status::Planned});
+    add({id_, kListed});
   }
 }
 
@@ -61,41 +63,37 @@ StringMap TestRecord::environment() const {
 
 // Where a test's properties say what its output means, its cases are not ours to judge.
 bool TestRecord::ctest_has_the_last_word(const Attempt& attempt) const {
-  if (attempt.ctest_status == Status::Skip || attempt.ctest_status == Status::Blocked) return true;
+  if (attempt.ctest == CTestSays::Skipped || attempt.ctest == CTestSays::NotStarted) return true;
   const GoogleTestOutput& output = attempt.output;
-  const bool cases_agree = output.finished && count(output.cases, Status::Fail) == 0;
-  return attempt.ctest_status == Status::Pass && program_.has_own_pass_rule && !cases_agree;
+  const bool cases_agree = output.finished && !has_fault(output.cases);
+  return attempt.ctest == CTestSays::Passed && program_.has_own_pass_rule && !cases_agree;
 }
 
 void TestRecord::take(Attempt attempt) {
   if (std::exchange(settled_, true)) return;  // a fixture, run again for another test
   if (context_.subject.target.wine) attempt.death = with_crash_seen_by_wine(attempt.death);
   if (ctest_has_the_last_word(attempt)) {
-    const Status status = attempt.ctest_status.value_or(Status::Blocked);
+    const bool has_passed = attempt.ctest == CTestSays::Passed;
     return add({.id = id_,
-                .status = status,
-                .message = status == Status::Pass ? "" : attempt.death.account,
+                .outcome = has_passed                            ? kRight
+                           : attempt.ctest == CTestSays::Skipped ? kSkipped
+                                                                 : kPrevented,
+                .message = has_passed ? "" : attempt.death.account,
                 .seconds = attempt.seconds});
   }
-  if (auto result = explain_failed_start(program_, attempt.death, context_.subject)) {
-    result->id = id_;
-    return add(*result);
+  if (auto observation = explain_failed_start(program_, attempt.death, context_.subject)) {
+    observation->id = id_;
+    return add(*observation);
   }
   const std::size_t done_before = done_.size();
-  for (auto result : attempt.output.cases) {
-    const std::string name = std::exchange(result.id, id_ + '/' + result.id);
-    if (result.status == Status::Fail && attempt.ctest_status == Status::Pass) {
-      result.status = Status::Warn;
-      result.fix =
-          "CTest passes this test all the same. Its program should return the result of RUN_ALL_TESTS().";
-    }
-    // With --gtest_repeat, a later round may be the one that fails.
-    if (done_.contains(name) && result.status != Status::Fail) continue;
-    if (done_.contains(name))
-      std::erase_if(results_, [&](const Result& earlier) { return earlier.id == result.id; });
-    add(result, name);
+  for (auto observation : attempt.output.cases) {
+    const std::string name = std::exchange(observation.id, id_ + '/' + observation.id);
+    if (observation.is_fault() && attempt.ctest == CTestSays::Passed)
+      observation.message +=
+          "\nCTest passes this test, since its program does not return the result of RUN_ALL_TESTS()";
+    add(observation, name);
   }
-  if (attempt.output.running.empty()) return judge_exit(attempt);
+  if (attempt.output.running.empty()) return assess_exit(attempt);
   take_unfinished(attempt, done_.size() > done_before);
 }
 
@@ -110,7 +108,7 @@ void TestRecord::take_unfinished(const Attempt& attempt, bool made_progress) {
     return;
   }
   const std::string id = id_ + '/' + output.running;
-  std::erase_if(results_, [&](const Result& earlier) { return earlier.id == id; });
+
   add(explain_death(attempt.death, {id}, "in this case", context_.subject.target), output.running);
   if (output.cases.size() + 1 == output.announced) return;
   settled_ = false;
@@ -118,62 +116,62 @@ void TestRecord::take_unfinished(const Attempt& attempt, bool made_progress) {
   if (++deaths_ == kMostDeaths) give_up("its other cases were not run, as it kept dying");
 }
 
-void TestRecord::judge_exit(const Attempt& attempt) {
+void TestRecord::assess_exit(const Attempt& attempt) {
   const GoogleTestOutput& output = attempt.output;
   const Exit& exit = attempt.death.exit;
-  const bool cases_explain_it = output.finished && exit.code == 1 && count(output.cases, Status::Fail) > 0 &&
-                                !attempt.failed_as_a_whole;
+  const bool cases_explain_it =
+      output.finished && exit.code == 1 && has_fault(output.cases) && !attempt.failed_as_a_whole;
   if (!cases_explain_it && (!exit.ok() || (output.recognised && !output.finished))) {
     const bool in_no_case = output.recognised && !attempt.failed_as_a_whole;
-    Result result = explain_death(attempt.death, {id_}, in_no_case ? "outside any case" : "as a whole",
-                                  context_.subject.target);
-    if (result.status == Status::Fail && exit.code != 0) result.fix.clear();
-    add(result);
+    Observation observation = explain_death(
+        attempt.death, {id_}, in_no_case ? "outside any case" : "as a whole", context_.subject.target);
+    if (exit.code != 0) observation.fix.clear();
+    add(observation);
   } else if (!output.recognised) {
     add({.id = id_, .seconds = attempt.seconds});
   } else if (done_.empty() && context_.selection.selects(id_)) {
-    add({id_, Status::Skip, "it has no case to run in this build"});
+    add({id_, kSkipped, "it has no case to run in this build"});
   }
 }
 
 void TestRecord::give_up(const std::string& reason) {
-  if (!std::exchange(settled_, true)) add({id_, Status::Blocked, reason});
+  if (!std::exchange(settled_, true)) add({id_, kPrevented, reason});
 }
 
-void TestRecord::add(Result result, const std::string& test_case) {
+void TestRecord::add(Observation observation, const std::string& test_case) {
   if (!test_case.empty()) done_.insert(test_case);
   const std::string device = device_of(program_.name, test_case);
   const bool absent = !device.empty() && !context_.features.contains(device);
-  if ((absent && result.status == Status::Pass) ||
-      (!device.empty() && result.status == Status::Fail && says_no_device(result.message))) {
-    result = {result.id, Status::Skip, "there is no " + upper(device) + " device, so this proves nothing"};
-  }
-  if (result.status == Status::Skip && result.message.empty()) result.message = "the case skipped itself";
-  if (result.status == Status::Fail && !context_.subject.target.host.wine.empty() &&
-      called_what_wine_lacks(result.message))
-    result = blocked_by_wine(result);
-  if (result.status == Status::Fail) {
+  if (absent && (observation.is<Right>() || (observation.is_fault() && says_no_device(observation.message))))
+    observation = {observation.id, kSkipped,
+                   "there is no " + upper(device) + " device, so this proves nothing"};
+  if (observation.is(NotRun::Why::Inapplicable) && observation.message.empty())
+    observation.message = "the case skipped itself";
+  if (observation.is_fault()) {
+    if (!context_.subject.target.host.wine.empty() && called_what_wine_lacks(observation.message))
+      observation.obstacle = Obstacle::Wine;
     try {
       require_room_in(context_.subject.cache.scratch());
     } catch (const Unverified& error) {
-      result = {result.id, Status::Blocked, error.what()};
+      observation.obstacle = Obstacle::Disk;
+      observation.message = error.what();
     }
-  }
-  if (result.status == Status::Fail && result.fix.empty()) {
-    result.fix = advice_for_test(absent ? device : "");
-    result.cause = id_;
+    if (observation.fix.empty()) observation.fix = advice_for_test(absent ? device : "");
+    // The same line of the same source file.
+    if (observation.is<Unmet>() && !test_case.empty() && !observation.message.starts_with("unknown file"))
+      observation.cause = first_line(observation.message);
   }
   // A failure of the whole program is reported even where a filter chose only some of its cases, and so
   // is the failure of a fixture that a chosen test needs.
   for (const auto& filter : context_.selection.filters) {
-    if (test_case.empty() && filter.starts_with(id_ + '/')) result.stands_for.push_back(filter);
+    if (test_case.empty() && filter.starts_with(id_ + '/')) observation.stands_for.push_back(filter);
   }
-  const bool is_planned = result.status == Status::Planned && is_selected();
-  result.incidental = !context_.selection.selects(result.id) && !is_planned;
-  if (is_planned) result.stands_for = context_.selection.filters;  // its cases are not known yet
-  const bool is_failed_fixture = !is_selected() && result.status == Status::Fail;
-  if (!result.incidental || !result.stands_for.empty() || is_failed_fixture)
-    results_.push_back(std::move(result));
+  const bool is_planned = observation.is(NotRun::Why::Listed) && is_selected();
+  observation.incidental = !context_.selection.selects(observation.id) && !is_planned;
+  if (is_planned) observation.stands_for = context_.selection.filters;  // its cases are not known yet
+  const bool is_failed_fixture = !is_selected() && observation.is_fault();
+  if (!observation.incidental || !observation.stands_for.empty() || is_failed_fixture)
+    observations_.push_back(std::move(observation));
 }
 
 }  // namespace vt

@@ -13,8 +13,8 @@ struct Attempt {
   GoogleTestOutput output;
   Death death;  // how it ended, well or not
   double seconds = 0;
-  // Set where CTest ran it: pass, fail, skip, or blocked for a test that it could not start.
-  std::optional<Status> ctest_status;
+  enum class CTestSays { Nothing, Passed, Failed, Skipped, NotStarted };
+  CTestSays ctest = CTestSays::Nothing;
   // The failure has a cause of its own, beside any case that failed.
   bool failed_as_a_whole = false;
   // The time limit that ended it was meant for one case, and was applied to them all.
@@ -37,19 +37,19 @@ class TestRecord {
 
   void take(Attempt attempt);
   void give_up(const std::string& reason);
-  [[nodiscard]] const Results& results() const { return results_; }
+  [[nodiscard]] const Observations& observations() const { return observations_; }
 
  private:
   [[nodiscard]] std::string case_filter() const;
   [[nodiscard]] bool ctest_has_the_last_word(const Attempt& attempt) const;
   void take_unfinished(const Attempt& attempt, bool made_progress);
-  void judge_exit(const Attempt& attempt);
-  void add(Result result, const std::string& test_case = "");
+  void assess_exit(const Attempt& attempt);
+  void add(Observation observation, const std::string& test_case = "");
 
   const TestContext& context_;
   TestProgram program_;
   std::string id_;
-  Results results_;
+  Observations observations_;
   std::set<std::string> done_;
   int deaths_ = 0;
   bool settled_ = false;

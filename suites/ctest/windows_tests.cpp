@@ -89,12 +89,12 @@ Death with_crash_seen_by_wine(Death death) {
   return death;
 }
 
-std::optional<Result> explain_failed_start(const TestProgram& program, const Death& death,
-                                           const Subject& subject) {
+std::optional<Observation> explain_failed_start(const TestProgram& program, const Death& death,
+                                                const Subject& subject) {
   if (subject.build.os != Os::Windows || program.argv.empty() || death.exit.ok()) return std::nullopt;
   if (subject.target.wine && contains(death.output, "wine: failed to open "))
-    return Result{"", Status::Blocked, "Wine cannot open " + program.argv[0],
-                  "Move it to a folder whose name Windows allows."};
+    return Observation{"", kPrevented, "Wine cannot open " + program.argv[0],
+                       "Move it to a folder whose name Windows allows."};
   // Windows ends such a program without a word. Wine starts it, and complains when the function is called.
   const Strings said = split(death.output, "\r\n");
   const auto is_qemus = [](const std::string& line) { return line.starts_with("qemu-"); };
@@ -105,16 +105,18 @@ std::optional<Result> explain_failed_start(const TestProgram& program, const Dea
   target.add_dll_folders(preferred_folders(program));
   const auto missing = find_missing_import(subject.on(target), program.argv[0]);
   if (!missing && says_dll_is_missing(death.exit) && !folders_on_own_path(program).empty())
-    return Result{"", Status::Blocked, "it does not find a DLL, and its CTest properties set PATH",
-                  "Add " + subject.layout.library_folder.string() + " to that PATH."};
+    return Observation{"", kPrevented, "it does not find a DLL, and its CTest properties set PATH",
+                       "Add " + subject.layout.library_folder.string() + " to that PATH."};
   if (!missing && says_dll_is_missing(death.exit) && !target.host.wine.empty())
-    return blocked_by_wine({.message = "it needs a DLL of Windows that Wine lacks"});
+    return Observation{.outcome = kUnmet,
+                       .message = "it needs a DLL of Windows that Wine lacks",
+                       .obstacle = Obstacle::Wine};
   if (!missing) return std::nullopt;
   switch (missing->owner) {
     case MissingImport::Owner::Gpu:
-      return Result{"", Status::Skip, missing->finding + ", so this proves nothing"};
-    case MissingImport::Owner::Host: return Result{"", Status::Blocked, missing->finding, missing->fix};
-    default: return Result{"", Status::Fail, missing->finding, missing->fix};
+      return Observation{"", kSkipped, missing->finding + ", so this proves nothing"};
+    case MissingImport::Owner::Host: return Observation{"", kPrevented, missing->finding, missing->fix};
+    default: return Observation{"", kUnmet, missing->finding, missing->fix};
   }
 }
 

@@ -15,8 +15,8 @@ void give_up_unfit_windows_tests(std::list<TestRecord>& records, const Subject& 
 Death with_crash_seen_by_wine(Death death);
 
 // The program's result, if Wine could not open it, or it ended for lack of a DLL or of a function in one.
-std::optional<Result> explain_failed_start(const TestProgram& program, const Death& death,
-                                           const Subject& subject);
+std::optional<Observation> explain_failed_start(const TestProgram& program, const Death& death,
+                                                const Subject& subject);
 
 // Also where GoogleTest caught the exception that Wine raises for it.
 bool called_what_wine_lacks(const std::string& message);

@@ -54,16 +54,17 @@ bool is_cuda_arch_list(const std::string& list) {
                      [](const std::string& word) { return kinds_of_code_for(word).has_value(); });
 }
 
-std::optional<Result> judge_cuda_architectures(const Expectation& expectation, const std::string& asked,
-                                               const Build& build, const std::vector<Binary>& binaries) {
+std::optional<Observation> assess_cuda_architectures(const Expectation& expectation, const std::string& asked,
+                                                     const Build& build,
+                                                     const std::vector<Binary>& binaries) {
   const std::string id = "build/expect/" + expectation.key;
   const auto code = code_in(binaries);
   if (code.empty() && !parse_bool(value_or_empty(build.settings, "USE_CUDA")).value_or(false))
-    return Result{id, Status::Skip, asked + " has no effect on a build without CUDA"};
+    return Observation{id, kSkipped, asked + " has no effect on a build without CUDA"};
   if (!expectation.doubt.empty()) return std::nullopt;
   if (code.empty())
-    return Result{id, Status::Warn, asked + " cannot be checked: no GPU code was found in libtorch_cuda",
-                  "Look at it with cuobjdump --list-elf."};
+    return Observation{id, kUnknown, asked + " cannot be checked: no GPU code was found in libtorch_cuda",
+                       "Look at it with cuobjdump --list-elf."};
   std::size_t most_files = 0;
   for (const auto& [kind, files] : code) most_files = std::max(most_files, files);
   // PyTorch compiles a few files for further architectures, whatever is asked. Those do not make it run
@@ -88,12 +89,12 @@ std::optional<Result> judge_cuda_architectures(const Expectation& expectation, c
     }
   }
   const std::string found = "libtorch_cuda has " + join(present, ", ");
-  if (wanted.empty()) return Result{id, Status::Skip, asked + " names no architecture; " + found};
-  if (missing.empty()) return Result{id, Status::Pass, "asked for " + asked + ", and " + found};
-  return Result{id, Status::Fail,
-                "asked for " + asked + ", but " + found + ", and lacks " + join(missing, ", "),
-                "Those GPUs get \"no kernel image is available\". See that no script changes the list, then "
-                "rebuild from clean."};
+  if (wanted.empty()) return Observation{id, kSkipped, asked + " names no architecture; " + found};
+  if (missing.empty()) return Observation{id, kRight, "asked for " + asked + ", and " + found};
+  return Observation{
+      id, kUnmet, "asked for " + asked + ", but " + found + ", and lacks " + join(missing, ", "),
+      "Those GPUs get \"no kernel image is available\". See that no script changes the list, then "
+      "rebuild from clean."};
 }
 
 }  // namespace vt

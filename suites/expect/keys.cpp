@@ -11,6 +11,7 @@ namespace {
 const StringMap kAliases{{"CMAKE_BUILD_TYPE", "BUILD_TYPE"},
                          {"CMAKE_OSX_DEPLOYMENT_TARGET", "MACOSX_DEPLOYMENT_TARGET"},
                          {"CMAKE_OSX_ARCHITECTURES", "arch"},
+                         {"SKBUILD_CMAKE_BUILD_TYPE", "BUILD_TYPE"},
                          {"TORCH_BUILD_VERSION", "PYTORCH_BUILD_VERSION"},
                          {"GLIBCXX_USE_CXX11_ABI", "_GLIBCXX_USE_CXX11_ABI"},
                          {"USE_ONEDNN", "USE_MKLDNN"}};

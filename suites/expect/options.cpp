@@ -3,22 +3,22 @@
 namespace vt {
 namespace {
 
-std::optional<Observation> from_settings(const std::string& key, const Build& build) {
+std::optional<Trace> from_settings(const std::string& key, const Build& build) {
   const std::string value = value_or_empty(build.settings, key);
-  if (const auto on = parse_bool(value)) return Observation{*on, "has " + key + '=' + value};
+  if (const auto on = parse_bool(value)) return Trace{*on, "has " + key + '=' + value};
   return std::nullopt;
 }
 
 // Where the settings and the library disagree, the message says so.
-std::optional<Observation> from_runtime(const Switch& option, const Build& build) {
+std::optional<Trace> from_runtime(const Switch& option, const Build& build) {
   if (!build.runtime || *option.feature == 0) return std::nullopt;
   const auto& features = build.runtime->features;
   const bool on = features.contains(option.feature) ||
                   features.contains(replace_all(option.feature, "-built", "-unloadable"));
   auto stated = from_settings(option.key, build);
   if (stated && stated->on == on) return stated;
-  return Observation{on, std::string(on ? "has it" : "lacks it") + " once loaded" +
-                             (stated ? ", though it " + stated->evidence : "")};
+  return Trace{on, std::string(on ? "has it" : "lacks it") + " once loaded" +
+                       (stated ? ", though it " + stated->evidence : "")};
 }
 
 }  // namespace
@@ -129,30 +129,30 @@ const Strings& traceless_options() {
   return all;
 }
 
-std::optional<Observation> observe(const LinkedOption& option, const Build& build) {
+std::optional<Trace> observe(const LinkedOption& option, const Build& build) {
   if (!build.needed) return std::nullopt;
   for (const auto& library : *build.needed) {
     const std::string name = lower(file_name(library));
     if (any_glob_matches({option.library, std::string("lib") + option.library}, name))
-      return Observation{true, "is linked with " + file_name(library)};
+      return Trace{true, "is linked with " + file_name(library)};
   }
-  return Observation{false, "is not linked with lib" + replace_all(option.library, ".*", "")};
+  return Trace{false, "is not linked with lib" + replace_all(option.library, ".*", "")};
 }
 
-std::optional<Observation> observe(const Switch& option, const Build& build) {
+std::optional<Trace> observe(const Switch& option, const Build& build) {
   if (auto seen = from_runtime(option, build)) return seen;
   if (*option.flag != 0 && build.settings.contains("CXX_FLAGS")) {
     const bool on = has_compiler_flag(build, option.flag);
-    return Observation{on, std::string("was compiled ") + (on ? "with " : "without ") + option.flag};
+    return Trace{on, std::string("was compiled ") + (on ? "with " : "without ") + option.flag};
   }
   if (auto stated = from_settings(option.key, build)) return stated;
   if (option.key == std::string("USE_OPENMP") &&
       value_or_empty(build.settings, "ATEN_THREADING") == "NATIVE") {
-    return Observation{.on = false, .evidence = "uses the native thread pool"};
+    return Trace{.on = false, .evidence = "uses the native thread pool"};
   }
   if (option.key == std::string("USE_OPENMP") &&
       contains(value_or_empty(build.settings, "CXX_FLAGS"), "openmp")) {
-    return Observation{.on = true, .evidence = "was compiled for OpenMP"};
+    return Trace{.on = true, .evidence = "was compiled for OpenMP"};
   }
   // These come only with CUDA or ROCm.
   auto cuda = from_settings("USE_CUDA", build);

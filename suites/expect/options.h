@@ -30,11 +30,11 @@ bool may_be_a_default(const Expectation& cached);
 // Options that change how the build is made, or a part of which libtorch says nothing.
 const Strings& traceless_options();
 
-struct Observation {
+struct Trace {
   bool on;
   std::string evidence;
 };
-std::optional<Observation> observe(const Switch& option, const Build& build);
-std::optional<Observation> observe(const LinkedOption& option, const Build& build);
+std::optional<Trace> observe(const Switch& option, const Build& build);
+std::optional<Trace> observe(const LinkedOption& option, const Build& build);
 
 }  // namespace vt

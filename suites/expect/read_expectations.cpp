@@ -72,7 +72,7 @@ void mark_overruled(Expectations& all) {
 
 class Gatherer {
  public:
-  explicit Gatherer(Results& notes) : notes_(notes) {}
+  explicit Gatherer(Observations& notes) : notes_(notes) {}
 
   void add_environment() {
     Strings names = environment_names();
@@ -86,7 +86,13 @@ class Gatherer {
         const Expectation* earlier = find_expectation(all_, key);
         const std::string other = earlier != nullptr && earlier->source != each.source ? earlier->value : "";
         if (key.empty() || trim(each.value).empty()) continue;
-        add({key, each.value, each.source}, /*is_lenient=*/true);
+        // Not the whole of a list, whose other definitions may be private.
+        const StringMap variables =
+            each.name == variable.name
+                ? StringMap{{each.name, each.value}}
+                : StringMap{{"SKBUILD_CMAKE_DEFINE", each.name + '=' + replace_all(each.value, ";", "\\;")}};
+        add({.key = key, .value = each.value, .source = each.source, .variables = variables},
+            /*is_lenient=*/true);
         if (!other.empty() && other != all_.back().value)
           all_.back().doubt = "a variable and CMAKE_ARGS set it two ways";
       }
@@ -128,13 +134,12 @@ class Gatherer {
 
   Expectations finish() && {
     if (!unread_files_.empty())
-      note("source", Status::Warn,
+      note("source", kConcern,
            "the script reads in what could not be read here, and may set options there: " +
                first_few(unread_files_, 10),
            "Use --expect-env in the job that builds, or name such a file with another --expect-from.");
     if (all_.empty() && !outside_.empty())
-      note("environment", Status::Warn,
-           "--expect-env found none of PyTorch's build options in the environment",
+      note("environment", kConcern, "--expect-env found none of PyTorch's build options in the environment",
            "Run it where the variables that the build saw are exported. A default build needs none.");
     mark_overruled(all_);
     return std::move(all_);
@@ -158,7 +163,7 @@ class Gatherer {
             /*is_lenient=*/true);
     }
     if (has_option)
-      note("cache", Status::Skip,
+      note("cache", kSkipped,
            file +
                " holds CMake's defaults and what it fell back to, so it cannot show a request that was lost. "
                "--expect-env can",
@@ -186,14 +191,15 @@ class Gatherer {
     all_.push_back(std::move(expectation));
   }
 
-  void note(const std::string& name, Status status, const std::string& message, const std::string& fix) {
+  void note(const std::string& name, const Outcome& outcome, const std::string& message,
+            const std::string& fix) {
     const std::string id = "build/expect/" + name;
-    std::erase_if(notes_, [&](const Result& earlier) { return earlier.id == id; });
+    std::erase_if(notes_, [&](const Observation& earlier) { return earlier.id == id; });
     notes_.push_back(
-        {.id = id, .status = status, .message = message, .fix = fix, .incidental = true, .advisory = true});
+        {.id = id, .outcome = outcome, .message = message, .fix = fix, .incidental = true, .advisory = true});
   }
 
-  Results& notes_;
+  Observations& notes_;
   Assignments outside_;
   Expectations all_;
   Strings unread_files_;
@@ -202,13 +208,13 @@ class Gatherer {
 }  // namespace
 
 Expectations expectations_in(std::string_view file_content, const std::string& file_name) {
-  Results notes;
+  Observations notes;
   Gatherer gatherer(notes);
   gatherer.add_file(file_content, file_name);
   return std::move(gatherer).finish();
 }
 
-Expectations gather_expectations(const ExpectOptions& options, Results& notes) {
+Expectations gather_expectations(const ExpectOptions& options, Observations& notes) {
   Gatherer gatherer(notes);
   if (options.from_environment) gatherer.add_environment();
   for (const auto& file : options.files) {

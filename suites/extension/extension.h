@@ -9,11 +9,14 @@ namespace vt {
 
 inline const std::string kExtensionChecks = "build/extension";
 
+inline const std::string kGiveSearchPath =
+    "Add that library's folder to its search paths, from $ORIGIN or @loader_path.";
+
 struct Extension {
   std::string name;  // in the ids of its checks
   fs::path path;
   Package package;
-  bool is_unasked = false;  // found among a Python's packages, so its faults are only warnings
+  bool is_unasked = false;  // found among a Python's packages, and no part of the build
 
   [[nodiscard]] std::string id(const std::string& check) const {
     return join({kExtensionChecks, name, check}, "/");

@@ -8,8 +8,8 @@ namespace {
 
 // A pin is a request to the installer, and does not stop a library from loading.
 bool cannot_link(const Fit& fit) {
-  return std::any_of(fit.results.begin(), fit.results.end(), [](const Result& result) {
-    return result.status == Status::Fail && !result.id.ends_with("/pin");
+  return std::any_of(fit.observations.begin(), fit.observations.end(), [](const Observation& observation) {
+    return observation.is_fault() && !observation.id.ends_with("/pin");
   });
 }
 
@@ -29,10 +29,10 @@ ExtensionChecks::ExtensionChecks(const Request& request, Cache& cache) : request
   }
 }
 
-void ExtensionChecks::judge(const Package& libtorch, const Build& build) {
+void ExtensionChecks::assess(const Package& libtorch, const Build& build) {
   for (auto& checked : extensions_) {
     try {
-      checked.fit = judge_fit(checked.extension, libtorch, build);
+      checked.fit = assess_fit(checked.extension, libtorch, build);
     } catch (const Unverified&) {
       if (!checked.extension.is_unasked) throw;  // else libtorch's own checks say what is wrong with it
     }
@@ -61,28 +61,26 @@ void ExtensionChecks::load(const Subject& subject, const WorkerFiles& worker) {
   }
 }
 
-Result ExtensionChecks::load_result(const Checked& checked) const {
+Observation ExtensionChecks::load_result(const Checked& checked) const {
   const char* why = cannot_link(checked.fit)     ? "not tried, since it does not fit"
                     : !request_.runs_the_build() ? "not tried: an audit runs nothing"
                                                  : "not tried, since libtorch was not run here";
-  return checked.load.value_or(Result{checked.extension.id("load"), Status::Skip, why});
+  return checked.load.value_or(Observation{checked.extension.id("load"), kSkipped, why});
 }
 
-Results ExtensionChecks::results() const {
-  Results all;
+Observations ExtensionChecks::observations() const {
+  Observations all;
   for (const auto& checked : extensions_) {
-    Results results = checked.fit.results;
+    Observations observations = checked.fit.observations;
     if (!checked.fit.libraries.empty() && is_selected(checked.extension.id("load")))
-      results.push_back(load_result(checked));
-    for (auto& result : results) {
-      if (request_.selection.list_only) result = {result.id, Status::Planned};
-      result.incidental = !is_selected(result.id);
-      if (checked.extension.is_unasked) {
-        if (result.status == Status::Fail || result.status == Status::Blocked) result.status = Status::Warn;
-        result.advisory = true;
-        if (result.incidental) continue;
-      }
-      all.push_back(std::move(result));
+      observations.push_back(load_result(checked));
+    for (auto& observation : observations) {
+      if (request_.selection.list_only) observation = {observation.id, kListed};
+      observation.incidental = !is_selected(observation.id);
+      observation.is_bystander = observation.advisory = checked.extension.is_unasked;
+      observation.is_named = !checked.extension.is_unasked && observation.is(NotRun::Why::Unknown);
+      if (observation.is_bystander && observation.incidental) continue;
+      all.push_back(std::move(observation));
     }
   }
   return all;

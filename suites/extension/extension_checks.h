@@ -13,20 +13,20 @@ class ExtensionChecks {
   ExtensionChecks(const Request& request, Cache& cache);
 
   [[nodiscard]] bool empty() const { return extensions_.empty(); }
-  void judge(const Package& libtorch, const Build& build);
+  void assess(const Package& libtorch, const Build& build);
   [[nodiscard]] bool has_something_to_load() const;
   void load(const Subject& subject, const WorkerFiles& worker);
-  [[nodiscard]] Results results() const;
+  [[nodiscard]] Observations observations() const;
 
  private:
   struct Checked {
     Extension extension;
     Fit fit{};
-    std::optional<Result> load{};
+    std::optional<Observation> load{};
   };
   [[nodiscard]] bool is_selected(const std::string& id) const;
   [[nodiscard]] bool may_load(const Checked& checked) const;
-  [[nodiscard]] Result load_result(const Checked& checked) const;
+  [[nodiscard]] Observation load_result(const Checked& checked) const;
 
   const Request& request_;
   std::vector<Checked> extensions_;

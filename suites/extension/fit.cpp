@@ -40,19 +40,19 @@ const Binary& cpu_library_for(const std::vector<Binary>& files, const Package& l
   return *found;
 }
 
-Result architecture_fit(const Extension& extension, const std::vector<Binary>& files,
-                        const Binary& cpu_library) {
+Observation architecture_fit(const Extension& extension, const std::vector<Binary>& files,
+                             const Binary& cpu_library) {
   StringMap misfits;
   for (const auto& file : files) misfits.emplace(file.path, platform_title(file));
   for (const auto& file : files) {
     if (go_together(file, cpu_library)) misfits.erase(file.path);
   }
-  if (misfits.empty()) return {extension.id("architecture"), Status::Pass, platform_title(cpu_library)};
+  if (misfits.empty()) return {extension.id("architecture"), kRight, platform_title(cpu_library)};
   Strings paths;
   for (const auto& [path, platform] : misfits) {
     if (platform == misfits.begin()->second) paths.push_back(path);
   }
-  return {extension.id("architecture"), Status::Fail,
+  return {extension.id("architecture"), kUnmet,
           fmt::format("{} {} for {}, but this libtorch is for {}", first_few(paths),
                       paths.size() == 1 ? "is" : "are", misfits.begin()->second, platform_title(cpu_library)),
           "Build both for the same architecture and OS."};
@@ -100,7 +100,7 @@ class LinkedFit {
     }
   }
 
-  [[nodiscard]] Result libraries() const {
+  [[nodiscard]] Observation libraries() const {
     std::map<std::string, Strings> absent;
     for (const Image* image : users_) {
       for (const auto& name : image->binary().needed) {
@@ -120,11 +120,13 @@ class LinkedFit {
                                                             : "that part is left out of this build"));
       }
     }
-    return judged_by_weight(extension_.id("needed"), serious, minor,
-                            serious.empty() ? "Name the torch package with --torch or --python." : kRebuild);
+    if (const Strings unreachable = own_libraries_out_of_reach(); serious.empty() && !unreachable.empty())
+      return by_weight(extension_.id("needed"), unreachable, minor, kGiveSearchPath);
+    return by_weight(extension_.id("needed"), serious, minor,
+                     serious.empty() ? "Name the torch package with --torch or --python." : kRebuild);
   }
 
-  [[nodiscard]] Result abi() const {
+  [[nodiscard]] Observation abi() const {
     Strings serious;
     Strings minor;
     for (const Image* image : users_) {
@@ -145,15 +147,15 @@ class LinkedFit {
             .push_back(binary.path + " was built with " + abi_title(abi) + ", but this libtorch with " +
                        abi_title(build_.abi));
     }
-    return judged_by_weight(
+    return by_weight(
         extension_.id("abi"), serious, minor,
         "Rebuild it with libtorch's setting, which find_package(Torch) and torch.utils.cpp_extension supply.",
         abi_title(build_.abi));
   }
 
-  [[nodiscard]] Result symbols() const {
+  [[nodiscard]] Observation symbols() const {
     if (users_.empty())
-      return {extension_.id("symbols"), Status::Warn,
+      return {extension_.id("symbols"), kConcern,
               "none of its files is linked with libtorch or uses its symbols",
               "See that it is the file that you meant."};
     std::vector<const Binary*> all;
@@ -173,11 +175,11 @@ class LinkedFit {
                         "libraries global");
       }
     }
-    return judged_by_weight(extension_.id("symbols"), serious, minor,
-                            serious.empty()
-                                ? "Link it with each of torch's libraries that it uses, libtorch_python too."
-                                : kRebuild,
-                            count_of(resolved, "import") + " found");
+    return by_weight(extension_.id("symbols"), serious, minor,
+                     serious.empty()
+                         ? "Link it with each of torch's libraries that it uses, libtorch_python too."
+                         : kRebuild,
+                     count_of(resolved, "import") + " found");
   }
 
   [[nodiscard]] std::vector<LibraryToLoad> libraries_to_load() const {
@@ -199,6 +201,32 @@ class LinkedFit {
   }
 
  private:
+  // A package manager's folders are on every search path, and Windows has none. A library of operators is
+  // loaded by the package's own code.
+  [[nodiscard]] Strings own_libraries_out_of_reach() const {
+    std::set<std::string> findings;
+    for (const Image* user :
+         extension_.package.has_package_manager() ? std::vector<const Image*>() : users_) {
+      // One that another needs may rely on that one's search paths.
+      if (user->loaded_by != nullptr || user->binary().format == Format::Pe) continue;
+      DynamicLoader alone(std::bind_front(&PackageFiles::open, &own_files_), {});
+      alone.load(user->file);
+      for (const auto& image : alone.images()) {
+        for (const auto& name : image->binary().needed) {
+          if (image->libraries.at(name) != nullptr || is_torch_library(name) ||
+              is_system_library(name, image->binary().format))
+            continue;
+          const std::string shipped = own_files_.find_by_name(file_name(name), image->binary());
+          const FilePointer file =
+              shipped.empty() ? nullptr : own_files_.open(own_files_.place_of(shipped), image->binary());
+          if (file && !extends_torch(file->binary))
+            findings.insert(image->binary().path + " cannot reach " + shipped + ", which is shipped with it");
+        }
+      }
+    }
+    return {findings.begin(), findings.end()};
+  }
+
   [[nodiscard]] bool has_library_like(const std::string& name) const {
     return std::any_of(loaded_.of_libtorch.begin(), loaded_.of_libtorch.end(), [&](const auto& image) {
       return bare_library_name(image->binary().path) == bare_library_name(name);
@@ -223,23 +251,23 @@ class LinkedFit {
 
 }  // namespace
 
-Fit judge_fit(const Extension& extension, const Package& libtorch, const Build& build) {
+Fit assess_fit(const Extension& extension, const Package& libtorch, const Build& build) {
   Strings damage;
   for (const auto& [path, why] : damaged_files(extension.package)) damage.push_back(join({path, why}, ": "));
   if (!damage.empty())
-    return {{judged(extension.id("integrity"), damage, Status::Fail, "Build or download it again.")}};
+    return {{from_findings(extension.id("integrity"), damage, kUnmet, "Build or download it again.")}};
   const std::vector<Binary> files = files_that_matter(extension.package);
   const Binary& cpu_library = cpu_library_for(files, libtorch);
   Fit fit{{architecture_fit(extension, files, cpu_library)}};
-  if (fit.results[0].status == Status::Fail) return fit;
+  if (fit.observations[0].is_fault()) return fit;
   const LinkedFit linked(extension, libtorch, build, cpu_library);
-  append(fit.results, {judge_minimum_os(extension, libtorch, cpu_library), linked.libraries(),
-                       linked.symbols(), linked.abi()});
-  if (const auto pin = judge_pin(extension, libtorch, build, cpu_library)) fit.results.push_back(*pin);
-  if (const auto python = judge_python_version(extension, libtorch)) fit.results.push_back(*python);
+  append(fit.observations, {assess_minimum_os(extension, libtorch, cpu_library), linked.libraries(),
+                            linked.symbols(), linked.abi()});
+  if (const auto pin = assess_pin(extension, libtorch, build, cpu_library)) fit.observations.push_back(*pin);
+  if (const auto python = assess_python_version(extension, libtorch)) fit.observations.push_back(*python);
   if (const Strings findings = files_taken_for_libtorch(extension.package); !findings.empty())
-    fit.results.push_back(judged(extension.id("names"), findings, Status::Warn,
-                                 "Rename it: a process loads only one library of a name."));
+    fit.observations.push_back(from_findings(extension.id("names"), findings, kUnknown,
+                                             "Rename it: a process loads only one library of a name."));
   fit.libraries = linked.libraries_to_load();
   return fit;
 }

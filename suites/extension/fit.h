@@ -13,11 +13,11 @@ struct LibraryToLoad {
 };
 
 struct Fit {
-  Results results;
+  Observations observations;
   std::vector<LibraryToLoad> libraries;
 };
 
 // Throws Unverified if the package has no libtorch_cpu to compare with.
-Fit judge_fit(const Extension& extension, const Package& libtorch, const Build& build);
+Fit assess_fit(const Extension& extension, const Package& libtorch, const Build& build);
 
 }  // namespace vt

@@ -44,17 +44,18 @@ std::string only_python_of(const Package& package) {
 
 }  // namespace
 
-std::optional<Result> judge_python_version(const Extension& extension, const Package& libtorch) {
+std::optional<Observation> assess_python_version(const Extension& extension, const Package& libtorch) {
   const std::string own = only_python_of(extension.package);
   const std::string theirs = only_python_of(libtorch);
   if (own.empty() || theirs.empty()) return std::nullopt;
-  return judged(
+  return from_findings(
       extension.id("python-version"),
       own == theirs ? Strings() : Strings{"it is for Python " + own + ", but this torch for " + theirs},
-      Status::Fail, "Build both with one Python.", own);
+      kUnmet, "Build both with one Python.", own);
 }
 
-Result judge_minimum_os(const Extension& extension, const Package& libtorch, const Binary& cpu_library) {
+Observation assess_minimum_os(const Extension& extension, const Package& libtorch,
+                              const Binary& cpu_library) {
   const std::string system =
       cpu_library.format == Format::Elf ? "glibc" : os_title(os_of(cpu_library.format));
   const std::string allowed = oldest_system_for(libtorch, cpu_library);
@@ -68,14 +69,14 @@ Result judge_minimum_os(const Extension& extension, const Package& libtorch, con
       findings.push_back(
           fmt::format("{} needs {} {}, but this libtorch runs from {}", binary.path, system, own, allowed));
   }
-  return judged(extension.id("min-os"), findings, Status::Warn,
-                "It does not load on the systems between. Build it for libtorch's oldest: with "
-                "MACOSX_DEPLOYMENT_TARGET, or in the same manylinux image.",
-                needed.empty() ? "" : "it needs " + system + ' ' + needed);
+  return from_findings(extension.id("min-os"), findings, kConcern,
+                       "It does not load on the systems between. Build it for libtorch's oldest: with "
+                       "MACOSX_DEPLOYMENT_TARGET, or in the same manylinux image.",
+                       needed.empty() ? "" : "it needs " + system + ' ' + needed);
 }
 
-std::optional<Result> judge_pin(const Extension& extension, const Package& libtorch, const Build& build,
-                                const Binary& cpu_library) {
+std::optional<Observation> assess_pin(const Extension& extension, const Package& libtorch, const Build& build,
+                                      const Binary& cpu_library) {
   if (extension.package.metadata.empty() && !extension.package.has_package_manager()) return std::nullopt;
   std::string version = read_claims(libtorch).version;
   if (version.empty()) version = value_or_empty(build.settings, "PYTORCH_BUILD_VERSION");
@@ -88,16 +89,17 @@ std::optional<Result> judge_pin(const Extension& extension, const Package& libto
       continue;
     const std::string asked = "it asks for " + dependency.name + dependency.versions;
     if (version.empty())
-      return Result{extension.id("pin"), Status::Skip,
-                    asked + ", and this libtorch does not say its version"};
+      return Observation{extension.id("pin"), kSkipped,
+                         asked + ", and this libtorch does not say its version"};
     if (!is_in_range(version, dependency.versions))
-      return Result{extension.id("pin"), Status::Fail, join({asked, version}, ", but this is "),
-                    "Take the release of it that was made for this torch, or rebuild it. An installer would "
-                    "replace this torch."};
+      return Observation{
+          extension.id("pin"), kUnmet, join({asked, version}, ", but this is "),
+          "Take the release of it that was made for this torch, or rebuild it. An installer would "
+          "replace this torch."};
     ranges.push_back(asked);
   }
-  return Result{extension.id("pin"), Status::Pass,
-                ranges.empty() ? "it takes any version of torch" : join(ranges, "; ")};
+  return Observation{extension.id("pin"), kRight,
+                     ranges.empty() ? "it takes any version of torch" : join(ranges, "; ")};
 }
 
 }  // namespace vt

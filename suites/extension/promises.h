@@ -7,11 +7,11 @@
 namespace vt {
 
 // `cpu_library` is the slice of libtorch_cpu that the extension would be loaded with.
-Result judge_minimum_os(const Extension& extension, const Package& libtorch, const Binary& cpu_library);
+Observation assess_minimum_os(const Extension& extension, const Package& libtorch, const Binary& cpu_library);
 // Nothing unless both are for one version of Python alone.
-std::optional<Result> judge_python_version(const Extension& extension, const Package& libtorch);
+std::optional<Observation> assess_python_version(const Extension& extension, const Package& libtorch);
 // Nothing if the extension has no metadata.
-std::optional<Result> judge_pin(const Extension& extension, const Package& libtorch, const Build& build,
-                                const Binary& cpu_library);
+std::optional<Observation> assess_pin(const Extension& extension, const Package& libtorch, const Build& build,
+                                      const Binary& cpu_library);
 
 }  // namespace vt

@@ -6,7 +6,7 @@
 namespace vt {
 
 // Loads each library in a process of its own, after libtorch: in a worker, or in `python` if it needs one.
-Result try_loading(const Extension& extension, const std::vector<LibraryToLoad>& libraries,
-                   const Subject& subject, const WorkerFiles& worker, const std::string& python);
+Observation try_loading(const Extension& extension, const std::vector<LibraryToLoad>& libraries,
+                        const Subject& subject, const WorkerFiles& worker, const std::string& python);
 
 }  // namespace vt

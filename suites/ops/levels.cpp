@@ -9,62 +9,82 @@
 namespace vt {
 namespace {
 
-// One operator's results, the lowest level first.
-using Siblings = std::vector<Result*>;
+// One operator at each level, the lowest first.
+using Siblings = std::vector<const Observation*>;
 
 struct Dispute {
-  Result* suspect;
-  const Result* trusted;
-  const Result* witness;  // a third level that agrees with the trusted one, or null
+  const Observation* suspect;
+  const Observation* trusted;
+  const Observation* witness;  // a third level that agrees with the trusted one, or null
 };
 
-bool has_failed(const Result* result) { return result->status == Status::Fail; }
-
-bool agree(const Result& first, const Result& second) {
-  const Checksum& a = first.evidence.checksum.value();
-  const Checksum& b = second.evidence.checksum.value();
-  return std::fabs(a.value - b.value) <= std::max(a.rounding, b.rounding);
+bool agree(const Observation& first, const Observation& second) {
+  return std::equal(first.checksums.begin(), first.checksums.end(), second.checksums.begin(),
+                    second.checksums.end(), [](const Checksum& a, const Checksum& b) {
+                      return std::fabs(a.value - b.value) <= std::max(a.rounding, b.rounding);
+                    });
 }
 
-// The checksum is of the wide dtype alone.
-void name_the_wrong_dtype(Result& failure, const Siblings& siblings) {
-  const Strings& suspects = failure.evidence.suspects;
-  if (!has_failed(&failure)) return;
-  const auto sound = std::find_if_not(siblings.begin(), siblings.end(), has_failed);
-  if (sound == siblings.end()) {
-    if (suspects.size() == 2)
-      failure.message += fmt::format("\nno third result says whether {} or {} is wrong; --reference can",
-                                     suspects[0], suspects[1]);
-  } else if (!agree(failure, **sound)) {
-    failure.message += fmt::format(
-        "\nthe {} level passes with another result in the widest dtype, so that one is wrong here",
-        (*sound)->level.name());
-  } else if (suspects.size() == 2) {
-    failure.message += fmt::format("\nthe {} level agrees with {}, so {} is wrong", (*sound)->level.name(),
-                                   suspects[1], suspects[0]);
-  }
+// The checksums are of the widest dtype alone.
+std::string which_dtype_is_wrong(const Observation& fault, const Siblings& siblings) {
+  const Wrong* wrong = fault.as<Wrong>();
+  if (wrong == nullptr || wrong->compared_with.empty()) return "";
+  const auto sound = std::find_if_not(siblings.begin(), siblings.end(), std::mem_fn(&Observation::is_fault));
+  if (sound != siblings.end() && !agree(fault, **sound))
+    return fmt::format("the widest dtype is wrong at the {} level: the {} level passes, with another result",
+                       fault.level.name(), (*sound)->level.name());
+  if (!wrong->is_undecided) return "";
+  return sound == siblings.end()
+             ? fmt::format("no third result says whether {} or {} is wrong; --reference can", wrong->dtype,
+                           wrong->compared_with)
+             : fmt::format("the {} level agrees with {}, so {} is wrong", (*sound)->level.name(),
+                           wrong->compared_with, wrong->dtype);
 }
 
-// Two levels outvote a third. Otherwise the lowest is trusted, since its code is the plainest.
+// A level with no fault of its own is trusted first, then one that another agrees with, and then the lowest,
+// whose code is the plainest.
 std::vector<Dispute> disputes_among(const Siblings& siblings) {
-  const auto witness_for = [&](const Result* result) -> const Result* {
-    const auto found = std::find_if(siblings.begin(), siblings.end(), [&](const Result* other) {
-      return other != result && agree(*other, *result);
+  const auto witness_for = [&](const Observation* one) -> const Observation* {
+    const auto found = std::find_if(siblings.begin(), siblings.end(), [&](const Observation* other) {
+      return other != one && agree(*other, *one);
     });
     return found == siblings.end() ? nullptr : *found;
   };
-  const auto backed = std::find_if(siblings.begin(), siblings.end(), witness_for);
-  const Result* trusted = backed == siblings.end() ? siblings[0] : *backed;
+  const auto doubts = [&](const Observation* one) {
+    return std::pair(one->is_fault(), witness_for(one) == nullptr);
+  };
+  const Observation* trusted =
+      *std::min_element(siblings.begin(), siblings.end(),
+                        [&](const Observation* a, const Observation* b) { return doubts(a) < doubts(b); });
   std::vector<Dispute> disputes;
-  for (Result* result : siblings) {
-    if (result != trusted && !agree(*result, *trusted))
-      disputes.push_back({result, trusted, witness_for(trusted)});
+  for (const Observation* one : siblings) {
+    if (one != trusted && !agree(*one, *trusted)) disputes.push_back({one, trusted, witness_for(trusted)});
   }
   return disputes;
 }
 
-void settle(Level trusted_level, const std::vector<Dispute>& disputes, const Subject& subject,
-            const WorkerFiles& files) {
+// The full comparison speaks for the first run only if the second repeated it.
+std::optional<Observation> unless_repeated(const Observation& first, const Observation& other,
+                                           const Observations& again) {
+  const auto second =
+      std::find_if(again.begin(), again.end(), [&](const Observation& one) { return one.id == first.id; });
+  const bool has_results = second != again.end() && !second->checksums.empty();
+  if (has_results ? agree(first, *second) : second != again.end() && second->is_fault()) return std::nullopt;
+  Observation fault = first;
+  fault.outcome = Wrong{};
+  fault.message = fmt::format("its results differ from the {} level's, and {}", other.level.name(),
+                              has_results ? "a second process gave other results for the same inputs"
+                                          : "a second process gave none to compare in full");
+  fault.fix =
+      "A kernel whose results come and go reads memory that it never wrote, or has a race. It may take "
+      "several runs to see it again. Rebuild from clean with plain flags, or with another compiler.";
+  for (const auto& one : has_results ? Observations() : again)
+    fault.obstacle = std::max(fault.obstacle, one.obstacle);
+  return fault;
+}
+
+Observations settle(Level trusted_level, const std::vector<Dispute>& disputes, const Subject& subject,
+                    const WorkerFiles& files) {
   Strings trusted_ids;
   Strings suspect_ids;
   for (const auto& dispute : disputes) {
@@ -73,44 +93,56 @@ void settle(Level trusted_level, const std::vector<Dispute>& disputes, const Sub
   }
   log_debug("comparing in full with the " + name_of(trusted_level) + " level: " + first_few(suspect_ids));
   const fs::path folder = create_unique_folder(subject.cache.scratch());
-  run_operators(subject, files, trusted_ids, {{channel::kSaveResultsVariable, folder}});
+  Observations again = run_operators(subject, files, trusted_ids, {{channel::kSaveResultsVariable, folder}});
   const StringMap comparing{{channel::kTrustedResultsVariable, folder},
-                            {channel::kTrustedNameVariable, "the " + name_of(trusted_level) + " level"}};
-  const Results again = run_operators(subject, files, suspect_ids, comparing);
-  for (const auto& [suspect, trusted, witness] : disputes) {
-    const auto found = std::find_if(again.begin(), again.end(),
-                                    [id = suspect->id](const Result& result) { return result.id == id; });
-    if (found == again.end() || found->status == Status::Pass) continue;
-    *suspect = *found;
-    suspect->worker_environment = comparing;
-    suspect->evidence.needs_other_level = true;
-    suspect->message += witness != nullptr
-                            ? fmt::format("\nthe {} level agrees with the {} level", witness->level.name(),
-                                          trusted->level.name())
-                            : "\nno third result says which of the two levels is wrong; --reference can";
+                            {channel::kTrustedNameVariable, "the " + name_of(trusted_level) + " level"},
+                            {channel::kOtherBuildVariable, ""}};
+  for (auto& one : run_operators(subject, files, suspect_ids, comparing)) {
+    one.worker_environment = comparing;
+    again.push_back(std::move(one));
   }
+  Observations added;
+  for (const auto& [suspect, trusted, witness] : disputes) {
+    if (const auto fault = unless_repeated(*suspect, *trusted, again)) added.push_back(*fault);
+    if (const auto fault = unless_repeated(*trusted, *suspect, again)) added.push_back(*fault);
+    if (suspect->is_fault()) continue;
+    added.push_back({suspect->id, Remark{},
+                     witness != nullptr
+                         ? fmt::format("the {} level agrees with the {} level", witness->level.name(),
+                                       trusted->level.name())
+                         : "no third result says which of the two levels is wrong; --reference can"});
+  }
+  std::copy_if(again.begin(), again.end(), std::back_inserter(added),
+               [](const Observation& one) { return one.is_fault() || one.is<Concern>(); });
+  for (auto& one : added) {
+    if (suite_of(one.id) == Suite::Ops) one.comes_with = "ops/*/" + file_name(one.id);
+  }
+  return added;
 }
 
 }  // namespace
 
-void compare_levels(const Subject& subject, const WorkerFiles& files, Results& results) {
+Observations compare_levels(const Subject& subject, const WorkerFiles& files,
+                            const Observations& observations) {
   std::map<std::string, Siblings> by_operator;
-  for (auto& result : results) {
-    if (suite_of(result.id) == Suite::Ops && result.evidence.checksum)
-      by_operator[result.worker_id].push_back(&result);
+  for (const auto& one : observations) {
+    if (suite_of(one.id) == Suite::Ops && !one.checksums.empty()) by_operator[one.worker_id].push_back(&one);
   }
+  Observations added;
   std::map<Level, std::vector<Dispute>> by_trusted_level;
   for (auto& [name, siblings] : by_operator) {
     std::sort(siblings.begin(), siblings.end(),
-              [](const Result* a, const Result* b) { return a->level.value() < b->level.value(); });
-    if (std::any_of(siblings.begin(), siblings.end(), has_failed)) {
-      for (Result* result : siblings) name_the_wrong_dtype(*result, siblings);
-      continue;
+              [](const Observation* a, const Observation* b) { return a->level.value() < b->level.value(); });
+    for (const Observation* one : siblings) {
+      if (const std::string remark = which_dtype_is_wrong(*one, siblings); !remark.empty())
+        added.push_back({one->id, Remark{}, remark});
     }
     for (const auto& dispute : disputes_among(siblings))
       by_trusted_level[dispute.trusted->level.value()].push_back(dispute);
   }
-  for (const auto& [level, disputes] : by_trusted_level) settle(level, disputes, subject, files);
+  for (const auto& [level, disputes] : by_trusted_level)
+    append(added, settle(level, disputes, subject, files));
+  return added;
 }
 
 }  // namespace vt

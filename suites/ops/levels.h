@@ -4,9 +4,10 @@
 
 namespace vt {
 
-// Compares each operator's results between dispatch levels. Workers send only checksums; where those
-// differ, the operator runs again at both levels with its full results. A failure that could not
-// say which dtype is wrong gets another level's opinion.
-void compare_levels(const Subject& subject, const WorkerFiles& files, Results& results);
+// Compares each operator's results between dispatch levels, and gives what that adds to the observations.
+// Workers send only checksums; where those differ, the operator runs again at both levels with its full
+// results.
+Observations compare_levels(const Subject& subject, const WorkerFiles& files,
+                            const Observations& observations);
 
 }  // namespace vt

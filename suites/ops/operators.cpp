@@ -4,31 +4,30 @@
 
 namespace vt {
 
-Results run_operators(const Subject& subject, const WorkerFiles& files, const Strings& filters,
-                      const StringMap& variables) {
+Observations run_operators(const Subject& subject, const WorkerFiles& files, const Strings& filters,
+                           const StringMap& variables) {
   Target target = subject.target;
   for (const auto& [name, value] : variables) target.environment[name] = value;
   const Subject changed = subject.on(target);
   const Selection selection{.suites = {Suite::Ops}, .filters = filters};
   WorkerPool pool(changed, files);
-  Results results;
-  if (!pool.load(selection, results)) return results;
+  Observations observations;
+  if (!pool.load(selection, observations)) return observations;
   const JobContext context{changed.target, pool.launcher(), selection, ""};
   for (auto& supervisor : pool.hand_over(make_plan(pool.facts(), selection).jobs, context)) {
     supervisor.run();
-    append(results, supervisor.results());
+    append(observations, supervisor.observations());
   }
-  return results;
+  return observations;
 }
 
-std::optional<OperatorCount> count_operators(const Results& results, const Runtime& runtime) {
+std::optional<OperatorCount> count_operators(const Observations& observations, const Runtime& runtime) {
   std::set<std::string> names;
-  for (const auto& result : results) {
-    const bool has_run =
-        result.status == Status::Pass || result.status == Status::Warn || result.status == Status::Fail;
-    const std::string& id = result.worker_id;
+  for (const auto& observation : observations) {
+    const bool has_run = !observation.is<NotRun>() && !observation.is<Threw>();
+    const std::string& id = observation.worker_id;
     // As the build's are counted: in-place and backward forms go with their operator.
-    if (has_run && suite_of(result.id) == Suite::Ops && !id.empty() && !contains(id, "backward"))
+    if (has_run && suite_of(observation.id) == Suite::Ops && !id.empty() && !contains(id, "backward"))
       names.insert(id.substr(0, id.find_last_not_of('_') + 1));
   }
   if (names.empty()) return std::nullopt;

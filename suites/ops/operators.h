@@ -8,10 +8,10 @@ namespace vt {
 
 // Runs the `ops` checks that these filters choose, in workers of their own with these variables set.
 // If the build does not load, that failure is among the results.
-Results run_operators(const Subject& subject, const WorkerFiles& files, const Strings& filters,
-                      const StringMap& variables);
+Observations run_operators(const Subject& subject, const WorkerFiles& files, const Strings& filters,
+                           const StringMap& variables);
 
 // Nothing if no `ops` check ran.
-std::optional<OperatorCount> count_operators(const Results& results, const Runtime& runtime);
+std::optional<OperatorCount> count_operators(const Observations& observations, const Runtime& runtime);
 
 }  // namespace vt

@@ -10,32 +10,48 @@
 namespace vt {
 namespace {
 
-Result describe(const Results& ran, std::size_t saved_count, const Build& build) {
+// Takes away the results of each operator that fails in the reference itself.
+Observation sort_out(const Observations& ran, const fs::path& folder, const Build& build) {
   Strings unusable;
-  for (const auto& result : ran) {
-    if (result.id.ends_with("/load") && result.status == Status::Fail)
-      throw Unverified(first_line(result.message));
-    const bool has_no_result = result.status == Status::Fail || result.status == Status::Blocked;
-    if (has_no_result && suite_of(result.id) == Suite::Ops) unusable.push_back(file_name(result.id));
+  for (const auto& observation : ran) {
+    if (observation.id.ends_with("/load") && observation.is_fault())
+      throw Unverified(first_line(observation.message));
+    const std::string name = file_name(observation.id);
+    if ((!observation.is_fault() && !observation.is(NotRun::Why::Prevented)) ||
+        suite_of(observation.id) != Suite::Ops || is_one_of(name, unusable))
+      continue;
+    unusable.push_back(name);
+    fs::remove(folder / name);
   }
+  const std::size_t saved_count = entries_of(folder).size();
   if (saved_count == 0) throw Unverified("none of its operators gave a result");
-  Result result{
+  Observation observation{
       .id = "build/reference",
       .message = fmt::format("the reference has results for {}: {} in {}", count_of(saved_count, "operator"),
                              trim("libtorch " + build.version), build.path),
       .incidental = true};
-  if (unusable.empty()) return result;
-  result.status = Status::Warn;
-  result.message +=
+  if (unusable.empty()) return observation;
+  observation.outcome = kConcern;
+  observation.message +=
       ". These fail in the reference itself, and are not compared with it: " + first_few(unusable, 10);
-  result.fix = "Verify the reference with --torch, or choose another.";
-  return result;
+  observation.fix = "Verify the reference with --torch, or choose another.";
+  return observation;
+}
+
+std::string compare_versions_in_words(const std::string& reference, const std::string& own) {
+  if (reference == own) return "both builds are " + trim("libtorch " + own);
+  const auto named = [](const std::string& version) {
+    return version.empty() ? "of an unknown version" : version;
+  };
+  return fmt::format(
+      "the reference is {} and this build is {}, so PyTorch itself may have changed this result",
+      named(reference), named(own));
 }
 
 }  // namespace
 
 Target trusting_reference(const std::string& path, const Subject& subject, const WorkerFiles& files,
-                          Results& results) try {
+                          Observations& observations) try {
   Build build{.path = choose_source({.torch = path}).path};
   const BuildFiles found = find_build(build.path, subject.cache);
   if (same_file(found.layout.cpu_library, subject.layout.cpu_library) &&
@@ -58,12 +74,15 @@ Target trusting_reference(const std::string& path, const Subject& subject, const
        .bridge = is_prebuilt && build.os == subject.build.os ? BridgeKind::Prebuilt : BridgeKind::None});
 
   const fs::path folder = create_unique_folder(subject.cache.scratch());
-  const Results ran = run_operators(reference, reference_files, {"ops/" + name_of(lowest_level(target.host))},
-                                    {{channel::kSaveResultsVariable, folder}});
-  results.push_back(describe(ran, entries_of(folder).size(), build));
+  const Observations ran =
+      run_operators(reference, reference_files, {"ops/" + name_of(lowest_level(target.host))},
+                    {{channel::kSaveResultsVariable, folder}});
+  observations.push_back(sort_out(ran, folder, build));
   Target trusting = subject.target;
   trusting.environment[channel::kTrustedResultsVariable] = folder;
   trusting.environment[channel::kTrustedNameVariable] = "the reference";
+  trusting.environment[channel::kOtherBuildVariable] =
+      compare_versions_in_words(build.version, subject.build.version);
   return trusting;
 } catch (const std::runtime_error& error) {
   throw Unverified("--reference " + path + ": " + replace_all(error.what(), "--torch " + path + ' ', "it "));

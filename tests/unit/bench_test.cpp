@@ -207,7 +207,7 @@ TEST(Plausibility, WarnsOfSpeedsThatNoHealthyBuildHas) {
                                          {"gemm/float32/256/threads", 2, 0.5 * factor * factor},
                                          {"copy/float32", 1, 1 * factor, {}, 0, 20e9},
                                          {"softmax/float32", 1, 1 * factor}};
-    return judge_plausibility(kernels, host, {{"softmax/float32", 3}}, {});
+    return judged(assess_plausibility(kernels, host, {{"softmax/float32", 3}}, {}));
   };
   EXPECT_EQ(count(judge(1), Status::Pass), 4);
   EXPECT_EQ(count(judge(16), Status::Warn), 4);

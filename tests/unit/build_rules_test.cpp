@@ -8,7 +8,7 @@ namespace vt {
 namespace {
 
 Expectations asked(const Strings& pairs) {
-  Results notes;
+  Observations notes;
   return gather_expectations({.pairs = pairs}, notes);
 }
 
@@ -27,10 +27,12 @@ class BuildRules : public testing::Test {
     add_runtime(made, runtime);
     return made;
   }
-  Results judge_all() const { return judge_loaded_build({host, build(), forced, expectations, {}}); }
-  Status status_of(const std::string& id) const { return result_named(judge_all(), id).status; }
+  Results assess_all() const {
+    return judged(assess_loaded_build({host, {.settings = settings}, build(), forced, expectations, {}}));
+  }
+  Status status_of(const std::string& id) const { return result_named(assess_all(), id).status; }
   Result expect(const std::string& pair) const {
-    return judge_expectations(asked({pair}), build(), {}).at(0);
+    return judged(assess_expectations(asked({pair}), build(), {})).at(0);
   }
 
   Host host = kHaswell;
@@ -40,7 +42,9 @@ class BuildRules : public testing::Test {
   Expectations expectations;
 };
 
-TEST_F(BuildRules, ASoundBuildPassesAll) { EXPECT_EQ(count(judge_all(), Status::Pass), judge_all().size()); }
+TEST_F(BuildRules, ASoundBuildPassesAll) {
+  EXPECT_EQ(count(assess_all(), Status::Pass), assess_all().size());
+}
 
 TEST_F(BuildRules, WarnsOfWhatHardlyAnybodyWants) {
   settings = {
@@ -61,10 +65,37 @@ TEST_F(BuildRules, WarnsOfAPthreadBlasBesideOpenMP) {
 }
 
 TEST_F(BuildRules, FailsHeadersOfAnotherVersionButNotOfAnotherPatch) {
-  settings["TORCH_VERSION"] = "2.6.1";
+  runtime.config = "Build settings: TORCH_VERSION=2.6.1, \n";
   EXPECT_EQ(status_of("build/version"), Status::Pass);
-  settings["TORCH_VERSION"] = "2.7.0";
+  runtime.config = "Build settings: TORCH_VERSION=2.7.0, \n";
   EXPECT_EQ(status_of("build/version"), Status::Fail);
+  settings = {{"TORCH_VERSION", "2.6.0"}, {"PYTORCH_BUILD_VERSION", "2.7.0"}};
+  EXPECT_EQ(status_of("build/version"), Status::Fail);
+}
+
+TEST_F(BuildRules, TheBuilderMayGiveItAnyNumber) {
+  runtime.config = "Build settings: TORCH_VERSION=0.0.0, \n";
+  for (const char* key : {"TORCH_VERSION", "PYTORCH_BUILD_VERSION"}) {
+    settings = {{key, "0.0.0"}};
+    EXPECT_EQ(status_of("build/version"), Status::Pass) << key;
+  }
+}
+
+TEST_F(BuildRules, AClaimOfAGpuNeedsItsKernels) {
+  runtime.config = "Build settings: USE_CUDA=ON, \n";
+  EXPECT_EQ(status_of("build/gpu"), Status::Fail);
+  runtime.features.insert("cuda-built");
+  EXPECT_EQ(status_of("build/gpu"), Status::Pass);
+}
+
+TEST_F(BuildRules, WhatFollowsAVersionsNumbersCountsWhereItWasAskedFor) {
+  EXPECT_EQ(expect("version=2.6.0+cu126").status, Status::Blocked);
+  settings["PYTORCH_BUILD_VERSION"] = "2.6.0+cu132.post2";
+  for (const char* version : {"2.6", "2.6.0", "2.6.0+cu132", "2.6+CU132"})
+    EXPECT_EQ(expect(std::string("version=") + version).status, Status::Pass) << version;
+  for (const char* version :
+       {"2.6.0+cu126", "2.6.0+cu13", "2.6.0rc1+cu132", "2.6.0.dev20260101", "2.7.0+cu132"})
+    EXPECT_EQ(expect(std::string("version=") + version).status, Status::Fail) << version;
 }
 
 TEST_F(BuildRules, TheChosenLevelMustSuitTheHost) {
@@ -73,7 +104,7 @@ TEST_F(BuildRules, TheChosenLevelMustSuitTheHost) {
   runtime.dispatch = Level::Default;
   EXPECT_EQ(status_of("build/dispatch"), Status::Fail);
   forced[Level::Avx2] = Level::Default;
-  EXPECT_EQ(status_of("build/dispatch"), Status::Warn);
+  EXPECT_EQ(status_of("build/dispatch"), Status::Fail);
   host.isa.clear();
   EXPECT_EQ(status_of("build/dispatch"), Status::Pass);
 }
@@ -96,8 +127,7 @@ TEST_F(BuildRules, TheIntelMacWheelMissesWhatWasAskedFor) {
                            "version=2.60", "USE_FBGEMM=1"}) {
     EXPECT_EQ(expect(pair).status, Status::Fail) << pair;
   }
-  for (const char* pair : {"BLAS=vecLib", "DEBUG=0", "BUILD_TYPE=release", "version=2.6",
-                           "version=2.6.0a0+git1", "USE_CUDA=no"}) {
+  for (const char* pair : {"BLAS=vecLib", "DEBUG=0", "BUILD_TYPE=release", "version=2.6", "USE_CUDA=no"}) {
     EXPECT_EQ(expect(pair).status, Status::Pass) << pair;
   }
   EXPECT_THAT(expect("USE_XPU=1").message, HasSubstr("unknown"));
@@ -114,13 +144,14 @@ TEST_F(BuildRules, WhatIsLoadedOutranksTheSettings) {
 TEST_F(BuildRules, TheAbiIsJudgedByTheSymbols) {
   Build old = build();
   old.abi = find_abi(Bytes::of_memory("_ZN3c105ErrorC1ENS_14SourceLocationESs"), Format::Elf);
-  EXPECT_EQ(judge_expectations(asked({"_GLIBCXX_USE_CXX11_ABI=1"}), old, {})[0].status, Status::Fail);
-  EXPECT_EQ(judge_expectations(asked({"abi=pre-cxx11"}), old, {})[0].status, Status::Pass);
+  EXPECT_EQ(judged(assess_expectations(asked({"_GLIBCXX_USE_CXX11_ABI=1"}), old, {}))[0].status,
+            Status::Fail);
+  EXPECT_EQ(judged(assess_expectations(asked({"abi=pre-cxx11"}), old, {}))[0].status, Status::Pass);
 }
 
 TEST_F(BuildRules, APassUnderTheRosettaOfMacOs15ProvesNothingOfOldCpus) {
   host = {.os = Os::MacOS, .os_version = "15.1", .arch = Arch::X86_64, .translated = true};
-  EXPECT_THAT(result_named(judge_all(), "build/rosetta").message, HasSubstr("without AVX"));
+  EXPECT_THAT(result_named(assess_all(), "build/rosetta").message, HasSubstr("without AVX"));
   host.os_version = "14.7";
   EXPECT_THROW(status_of("build/rosetta"), std::out_of_range);
 }

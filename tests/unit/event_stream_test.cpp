@@ -20,7 +20,7 @@ TEST(EventStream, TakesResultsOnlyInTurn) {
               R"({"event":"result","id":"a","status":"pass"})"
               "\n" +
               events_for("a", "waived"));
-  EXPECT_THAT(stream.results, IsEmpty());
+  EXPECT_TRUE(stream.results.empty());
   EXPECT_TRUE(stream.running);
 }
 
@@ -65,7 +65,7 @@ TEST(EventStream, NoiseAndChunkingChangeNoResult) {
     }
     ASSERT_EQ(stream.results.size() == ids.size(), whole) << seed;
     for (std::size_t i = 0; i < stream.results.size(); ++i)
-      ASSERT_EQ(name_of(stream.results[i].status), statuses[i]) << seed;
+      ASSERT_EQ(stream.results[i].at(0).is_fault() ? "fail" : "pass", statuses[i]) << seed;
   }
 }
 

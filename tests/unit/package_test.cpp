@@ -1,6 +1,7 @@
 #include <random>
 
 #include "probes/binary/symbol_names.h"
+#include "probes/package/cut_short.h"
 #include "probes/package/markers.h"
 #include "probes/package/version_range.h"
 #include "tests/unit/support.h"
@@ -79,6 +80,29 @@ TEST(SymbolNames, TheirOwners) {
 TEST(SymbolNames, MicrosoftsAreReadWherePlain) {
   EXPECT_THAT(readable_symbol("??1Error@c10@@UEAA@XZ"), testing::StartsWith("c10::Error::~Error ("));
   EXPECT_EQ(readable_symbol("??$item@M@Tensor@at@@QEBAMXZ"), "??$item@M@Tensor@at@@QEBAMXZ");
+}
+
+TEST(CutShort, AHeaderIsSuspectWhereverItIsCut) {
+  const std::string header = R"header(#ifndef A
+#define A(x) \
+  { x
+namespace a { /* } */
+#if B
+void f(char c = '{') {
+#else
+void f(int n = 1'000) {
+#endif
+  g("}", R"(})");  // don't }
+}
+}
+#endif)header";
+  EXPECT_FALSE(seems_cut_short(header));
+  EXPECT_FALSE(seems_cut_short(replace_all(header, "\n", "\r\n")));
+  for (std::size_t size = header.find("ndef"); size < header.size(); ++size)
+    EXPECT_TRUE(seems_cut_short(header.substr(0, size))) << size;
+  for (const char* text :
+       {"", "#pragma once\nnamespace a {\nint b;\n", "int a;\ntemplate <typename T>\n", "int a; /* b"})
+    EXPECT_TRUE(seems_cut_short(text)) << text;
 }
 
 }  // namespace

@@ -30,6 +30,10 @@ Plan plan_for(const Host& host, const Selection& selection = {}, std::set<std::s
   return make_plan(facts, selection);
 }
 
+Result settled(const Plan& plan, const std::string& id, const Selection& selection = {}) {
+  return result_named(judged(plan.settled, selection), id);
+}
+
 Strings planned_ids(const Plan& plan) {
   Strings ids;
   for (const auto& job : plan.jobs) {
@@ -41,12 +45,11 @@ Strings planned_ids(const Plan& plan) {
 TEST(Plan, RosettaOnMacOS14HasOnlyTheDefaultLevel) {
   const Plan plan = plan_for(kRosetta14);
   EXPECT_THAT(planned_ids(plan), ElementsAre("blas/lu", "vec/default/exp/float32"));
-  EXPECT_EQ(result_named(plan.settled, "vec/avx2").message, "not advertised by this CPU (Rosetta)");
+  EXPECT_EQ(settled(plan, "vec/avx2").message, "not advertised by this CPU (Rosetta)");
 }
 
 TEST(Plan, RosettaOnMacOS15RunsAvx2OnlyWhenItIsAdvertised) {
-  EXPECT_THAT(result_named(plan_for(kRosetta15).settled, "vec/avx2").message,
-              HasSubstr("ROSETTA_ADVERTISE_AVX=1"));
+  EXPECT_THAT(settled(plan_for(kRosetta15), "vec/avx2").message, HasSubstr("ROSETTA_ADVERTISE_AVX=1"));
   Host advertising = kRosetta15;
   advertising.isa = kHaswell.isa;
   EXPECT_THAT(levels_to_force(advertising, {}), ElementsAre(Level::Default, Level::Avx2));
@@ -55,15 +58,14 @@ TEST(Plan, RosettaOnMacOS15RunsAvx2OnlyWhenItIsAdvertised) {
 TEST(Plan, AppleSiliconRunsNeonAndMps) {
   const Plan plan = plan_for(kAppleM2, {}, {"lapack", "mps-built", "mps"});
   EXPECT_THAT(planned_ids(plan), ElementsAre("blas/lu", "mps/sum", "vec/neon/exp/float32"));
-  EXPECT_EQ(result_named(plan.settled, "vec/avx2").status, Status::Skip);
+  EXPECT_EQ(settled(plan, "vec/avx2").status, Status::Skip);
 }
 
 TEST(Plan, GravitonRunsSveWhereHostAndBuildHaveIt) {
   EXPECT_THAT(levels_to_force(kGraviton2, {}), ElementsAre(Level::Neon));
   EXPECT_THAT(planned_ids(plan_for(kGraviton3)), testing::Contains("vec/sve/exp/float32"));
-  EXPECT_EQ(
-      result_named(plan_for(kGraviton3, {}, {}, {{Level::Sve, Level::Default}}).settled, "vec/sve").message,
-      "this build has no SVE kernels for this CPU");
+  EXPECT_EQ(settled(plan_for(kGraviton3, {}, {}, {{Level::Sve, Level::Default}}), "vec/sve").message,
+            "this build has no SVE kernels for this CPU");
 }
 
 TEST(Plan, X86LevelsFollowTheFlags) {
@@ -93,25 +95,22 @@ TEST(Plan, AFailedProbeIsNotAnOldCpu) {
   unknown.probe_error = "the CPU probe died";
   const Plan plan = plan_for(unknown, {.required = {"avx2"}});
   EXPECT_THAT(planned_ids(plan), ElementsAre("blas/lu", "vec/default/exp/float32"));
-  EXPECT_EQ(result_named(plan.settled, "vec/avx2").status, Status::Blocked);
-  EXPECT_EQ(result_named(plan.settled, "vec/avx512").status, Status::Blocked);
+  EXPECT_EQ(settled(plan, "vec/avx2").status, Status::Blocked);
+  EXPECT_EQ(settled(plan, "vec/avx512").status, Status::Blocked);
 }
 
 TEST(Plan, TellsADeviceThatIsNotBuiltFromOneThatIsNotThere) {
-  EXPECT_EQ(result_named(plan_for(kAppleM2).settled, "mps/device").message, "not built with MPS");
-  EXPECT_THAT(result_named(plan_for(kAppleM2, {}, {"mps-built"}).settled, "mps/device").message,
-              HasSubstr("no device"));
+  EXPECT_EQ(settled(plan_for(kAppleM2), "mps/device").message, "not built with MPS");
+  EXPECT_THAT(settled(plan_for(kAppleM2, {}, {"mps-built"}), "mps/device").message, HasSubstr("no device"));
 }
 
 TEST(Plan, RequireFailsWhateverTheSuite) {
-  EXPECT_EQ(result_named(plan_for(kHaswell, {.suites = {Suite::Blas}, .required = {"avx512"}}).settled,
-                         "vec/avx512")
-                .status,
-            Status::Fail);
+  const Selection selection{.suites = {Suite::Blas}, .required = {"avx512"}};
+  EXPECT_EQ(settled(plan_for(kHaswell, selection), "vec/avx512", selection).status, Status::Fail);
 }
 
 TEST(Plan, SkipsWhatNeedsAMissingFeature) {
-  EXPECT_EQ(result_named(plan_for(kHaswell, {}, {}).settled, "blas/lu").message, "not built with lapack");
+  EXPECT_EQ(settled(plan_for(kHaswell, {}, {}), "blas/lu").message, "not built with lapack");
 }
 
 TEST(Plan, AFilterStartsOnlyTheLevelsThatItCanMatch) {
@@ -120,15 +119,18 @@ TEST(Plan, AFilterStartsOnlyTheLevelsThatItCanMatch) {
 }
 
 TEST(Plan, AFailureAtAForcedLevelSaysWhoMeetsIt) {
-  Host host = kHaswell;
-  host.isa.insert({"avx512f", "avx512vl", "avx512bw", "avx512dq"});
-  Results results;
-  for (const Level level : {Level::Default, Level::Avx2, Level::Avx512})
-    results.push_back({.status = Status::Fail, .level = level});
-  mark_failures_at_forced_levels(results, host, Level::Avx2);
-  EXPECT_THAT(results[0].message, HasSubstr("CPUs that lack avx2"));
-  EXPECT_EQ(results[1].message, "");
-  EXPECT_THAT(results[2].message, HasSubstr("only under ATEN_CPU_CAPABILITY=avx512"));
+  const auto remarks_given = [](const Outcome& at_chosen_level) {
+    return remarks_on_forced_levels(
+        {{.id = "ops/default/erf", .outcome = Wrong{}, .level = Level::Default, .worker_id = "ops/erf"},
+         {.id = "ops/avx2/erf", .outcome = at_chosen_level, .level = Level::Avx2, .worker_id = "ops/erf"},
+         {.id = "ops/avx512/erf", .outcome = Wrong{}, .level = Level::Avx512, .worker_id = "ops/erf"}},
+        kSkylakeServer, Level::Avx2);
+  };
+  const Observations remarks = remarks_given(kRight);
+  ASSERT_EQ(remarks.size(), 2);
+  EXPECT_THAT(remarks[0].message, HasSubstr("under ATEN_CPU_CAPABILITY=avx512"));
+  EXPECT_THAT(remarks[1].message, HasSubstr("CPUs that lack avx2"));
+  EXPECT_TRUE(remarks_given(Wrong{}).empty());
 }
 
 }  // namespace

@@ -3,7 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "harness/model/error.h"
-#include "harness/model/report.h"
+#include "harness/model/judge.h"
+#include "harness/model/verdict.h"
 
 namespace vt {
 
@@ -18,6 +19,19 @@ inline Result result_named(const Results& results, const std::string& id) {
     if (result.id == id) return result;
   }
   throw std::out_of_range("no result " + id);
+}
+
+inline Results judged(const Observations& observations, const Selection& selection = {}) {
+  return judge(observations, {.selection = selection});
+}
+
+inline Report concluded(Observations observations, const Request& request = {},
+                        const std::string& version = "2.13.0") {
+  Report report;
+  report.torch.version = version;
+  report.observations = std::move(observations);
+  conclude(report, request);
+  return report;
 }
 
 // The message of the Unverified that `action` throws, or "".

@@ -23,6 +23,10 @@ std::string environment_variable(const std::string& name) {
   return value == nullptr ? "" : value;
 }
 
+void set_environment_variable(const std::string& name, const std::string& value) {
+  setenv(name.c_str(), value.c_str(), 1);
+}
+
 Strings environment_names() {
   Strings names;
   for (char** entry = environ; *entry != nullptr; ++entry) {

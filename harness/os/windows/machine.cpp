@@ -23,6 +23,10 @@ std::string environment_variable(const std::string& name) {
   return narrowed(value);
 }
 
+void set_environment_variable(const std::string& name, const std::string& value) {
+  SetEnvironmentVariableW(widened(name).c_str(), widened(value).c_str());
+}
+
 // In upper case, as the program's tables have them: Windows ignores the case.
 Strings environment_names() {
   wchar_t* block = GetEnvironmentStringsW();

@@ -11,6 +11,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "harness/protocol/float_state.h"
+
 namespace vt {
 namespace {
 
@@ -33,7 +35,13 @@ int only_load(char** libraries, char** flag, char** end) {
   for (char** file = libraries; file != end; ++file) {
     if (file == flag) continue;
     announce(*file);
+    const char* before = altered_arithmetic();
     if (open_library(*file, true) == nullptr) return refuse();
+    if (const char* now = altered_arithmetic(); *now != 0 && std::strcmp(now, before) != 0) {
+      FixedEvent event("float_state");
+      event.text("change", now);
+      event.send();
+    }
   }
   announce(channel::kAllLoaded);
   return 0;

@@ -117,9 +117,9 @@ void expect_close(const Tensor& actual, DType dtype, const Array& expected, cons
                                             .has_wrong_sign = has_wrong_sign,
                                             .is_elementwise = !inputs.empty()});
     }
-    for (const Real value : {inputs.empty() ? Real{0} : inputs[0].real(i), expected.real(i), have.real()})
-      details[evidence_keys::kWrongValues] +=
-          std::to_string(bits_as<std::uint64_t>(static_cast<double>(value))) + ' ';
+    details[evidence_keys::kWrongValues] +=
+        as_evidence({inputs.empty() ? 0 : static_cast<double>(inputs[0].real(i)),
+                     static_cast<double>(expected.real(i)), static_cast<double>(have.real())});
     examples += "\n[" + std::to_string(i) + "] " + inputs_text(inputs, i, dtype) + "expected " +
                 number_text(expected[i], dtype) + ", got " + number_text(have, dtype);
     if (!integer && ulps != kInfinite) examples += " (" + to_text(ulps, 3) + " ULP)";

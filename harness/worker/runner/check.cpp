@@ -1,5 +1,10 @@
 #include "harness/worker/runner/check.h"
 
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include "harness/protocol/channel.h"
+#include "harness/protocol/event.h"
 #include "harness/worker/runner/registry.h"
 
 namespace vt {
@@ -22,6 +27,26 @@ bool add_check(Check check, std::function<void()> body, Place place) {
   return true;
 }
 
+std::string as_evidence(const std::vector<double>& numbers) {
+  std::string text;
+  for (const double number : numbers) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &number, sizeof bits);
+    text += std::to_string(bits) + ' ';
+  }
+  return text;
+}
+
+void also_found(const char* status, const std::string& message, const Details& details) {
+  if (std::getenv(channel::kSupervisedVariable) == nullptr) return;
+  Event("finding")
+      .add("status", status)
+      .add("message", message.substr(0, channel::kLongestMessage))
+      .add("evidence", details)
+      .send();
+}
+
+void give_up(const std::string& reason) { throw EarlyEnd{EarlyEnd::Kind::GiveUp, reason}; }
 void fail(const std::string& message, const Details& details, Place place) {
   throw EarlyEnd{EarlyEnd::Kind::Fail, message, details, place};
 }

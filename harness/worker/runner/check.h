@@ -40,10 +40,16 @@ bool declare_needs(const std::string& test, const std::string& needs);
 // Structured facts for the supervisor, which never parses a message. See protocol/evidence_keys.h.
 using Details = std::map<std::string, std::string>;
 
+std::string as_evidence(const std::vector<double>& numbers);
+// Tells the supervisor of one more thing than the check's end does. `status` is fail, warn or skip.
+void also_found(const char* status, const std::string& message, const Details& details);
+
 // Each ends the running check.
 [[noreturn]] void fail(const std::string& message, const Details& details = {}, Place place = Place::here());
 [[noreturn]] void skip(const std::string& reason, const Details& details = {});
 [[noreturn]] void warn(const std::string& message, const Details& details = {});
+// This machine kept it from finishing.
+[[noreturn]] void give_up(const std::string& reason);
 // Only a check that has something to say of its pass needs this.
 [[noreturn]] void pass(const std::string& message, const Details& details);
 

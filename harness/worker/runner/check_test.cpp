@@ -7,16 +7,14 @@
 #include "harness/worker/reference/array.h"
 #include "harness/worker/runner/process_state.h"
 #include "harness/worker/runner/result_reporter.h"
+#include "harness/worker/runner/source_version.h"
 
 namespace vt {
 namespace {
 
 // The CPU got its 16-bit kernels one by one, up to PyTorch 2.4.
 bool predates_kernel(const std::string& error) {
-  const std::string version = libtorch::version();
-  const bool old =
-      version.starts_with("1.") || (version.starts_with("2.") && std::stoi(version.substr(2)) < 4);
-  return old &&
+  return is_before("2.4") &&
          (error.ends_with("not implemented for 'Half'") || error.ends_with("not implemented for 'BFloat16'"));
 }
 
@@ -46,8 +44,10 @@ class CheckTest : public testing::Test {
     } catch (const std::exception& error) {
       if (!settings_.runs_own_checks && predates_kernel(error.what()))
         GTEST_SKIP() << "this PyTorch version has no such kernel: " << error.what();
-      ADD_FAILURE_AT(entry_.place.file, entry_.place.line)
-          << libtorch::last_call() << " threw: " << error.what();
+      const std::string text = error.what();
+      RecordProperty(kEvidencePrefix + evidence_keys::kThrew, evidence_keys::kError);
+      RecordProperty(kEvidencePrefix + evidence_keys::kErrorText, text.substr(0, text.find('\n')));
+      ADD_FAILURE_AT(entry_.place.file, entry_.place.line) << libtorch::last_call() << " threw: " << text;
     }
   }
 
@@ -55,19 +55,20 @@ class CheckTest : public testing::Test {
     for (const auto& [key, value] : end.details) RecordProperty(kEvidencePrefix + key, value);
     if (end.kind == EarlyEnd::Kind::Pass) return RecordProperty(kNoteProperty, end.message);
     if (end.kind == EarlyEnd::Kind::Warn) RecordProperty(kStatusProperty, "warn");
+    if (end.kind == EarlyEnd::Kind::GiveUp) RecordProperty(kStatusProperty, "blocked");
     if (end.kind != EarlyEnd::Kind::Fail) GTEST_SKIP() << end.message;
-    if (compares_doubles(entry_.check.id) && !references_are_exact()) {
-      RecordProperty(kStatusProperty, "blocked");
-      GTEST_SKIP() << "this host's long double maths is too inexact for a reference. It saw: " << end.message;
-    }
+    if (compares_doubles(entry_.check.id) && !references_are_exact())
+      RecordProperty(kEvidencePrefix + evidence_keys::kInexactReference, "");
     ADD_FAILURE_AT(end.place.file, end.place.line) << end.message;
   }
 
   void TearDown() override {
     if (HasFailure()) settings_.threads.note_failure_of(entry_.check);
-    if (const std::string change = restore_float_state(); !change.empty())
-      ADD_FAILURE_AT(entry_.place.file, entry_.place.line)
-          << "after " << libtorch::last_call() << ", " << change;
+    const std::string change = restore_float_state();
+    if (change.empty()) return;
+    RecordProperty(kEvidencePrefix + evidence_keys::kChangedFloatState, "");
+    ADD_FAILURE_AT(entry_.place.file, entry_.place.line)
+        << "after " << libtorch::last_call() << ", " << change;
   }
 
   const RegisteredCheck& entry_;

@@ -13,6 +13,7 @@
 #include "harness/worker/runner/kernel.h"
 #include "harness/worker/runner/plain_tests.h"
 #include "harness/worker/runner/process_state.h"
+#include "harness/worker/runner/source_version.h"
 #include "harness/worker/runner/standalone.h"
 #include "harness/worker/runner/supervised.h"
 #include "harness/worker/system/exported.h"
@@ -60,6 +61,7 @@ void introduce(std::vector<Check> (*list)()) {
       .add("threads", libtorch::thread_count())
       .add("operators", operator_count())
       .add("float_state", float_state)
+      .add("source_version", source_version())
       .send();
 }
 

@@ -6,6 +6,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "harness/protocol/float_state.h"
 #include "harness/worker/bridge/libtorch.h"
 #include "harness/worker/system/libraries.h"
 
@@ -14,16 +15,8 @@ namespace {
 
 // Judged by arithmetic, because fegetround() reads only the x87 unit's mode on x86-64.
 std::string float_state_change() {
-  volatile float smallest = FLT_MIN;
-  volatile float subnormal = FLT_MIN / 4;
-  volatile float halved = smallest / 2;
-  if (halved == 0 || subnormal * 8 == 0) return "subnormal numbers are flushed to zero";
-  volatile float one = 1;
-  volatile float rounds_down = one + FLT_EPSILON / 4;
-  volatile float rounds_up = one + FLT_EPSILON * 3 / 4;
-  if (rounds_down != 1 || rounds_up == 1 || std::fegetround() != FE_TONEAREST) {
-    return "the rounding mode is no longer to nearest";
-  }
+  if (std::string change = altered_arithmetic(); !change.empty()) return change;
+  if (std::fegetround() != FE_TONEAREST) return "the rounding mode is no longer to nearest";
   volatile long double wide_one = 1;
   if (wide_one + LDBL_EPSILON != 1) return "";
 #ifdef _WIN32

@@ -19,7 +19,7 @@ bool is_disabled(const std::string& name);
 // What fail(), skip() and warn() throw. It is no std::exception, so that no check swallows it while
 // expecting an error from libtorch.
 struct EarlyEnd {
-  enum class Kind { Fail, Skip, Warn, Pass };
+  enum class Kind { Fail, Skip, Warn, Pass, GiveUp };
   Kind kind;
   std::string message;
   Details details{};

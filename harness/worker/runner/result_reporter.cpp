@@ -1,12 +1,13 @@
 #include "harness/worker/runner/result_reporter.h"
 
+#include "harness/protocol/channel.h"
 #include "harness/protocol/event.h"
 #include "harness/protocol/resource_exhaustion.h"
 
 namespace vt {
 namespace {
 
-constexpr std::size_t kLongestMessage = 2000;
+using channel::kLongestMessage;
 constexpr const char* kGlobalSetUp = "before any test, as in an Environment's SetUp: ";
 
 const testing::TestResult& global_result() { return testing::UnitTest::GetInstance()->ad_hoc_test_result(); }

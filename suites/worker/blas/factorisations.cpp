@@ -218,12 +218,11 @@ void check_least_squares(const Problem& p) {
 }
 
 void add_lapack(const std::string& name, const Ints& sizes, void (*check)(const Problem&)) {
-  add_for_each(
-      kBlasTypes,
-      {.id = "blas/" + name, .needs = "lapack", .relies_on = "blas/gemm/@ blas/gemm/float* blas/gemv/@"},
-      [&sizes, check](DType dtype) {
-        for (const int64_t size : sizes) check({dtype, size});
-      });
+  add_for_each(kBlasTypes,
+               {.id = "blas/" + name, .needs = "lapack", .relies_on = "blas/gem*/@ blas/gem*/float*"},
+               [&sizes, check](DType dtype) {
+                 for (const int64_t size : sizes) check({dtype, size});
+               });
 }
 
 VT_CHECK_TABLE {

@@ -177,7 +177,7 @@ VT_CHECK_TABLE {
   add_for_each(kBlasTypes, {.id = "blas/gemv"}, check_gemv);
   add_for_each(kBlasTypes, {.id = "blas/gemm"}, check_gemm);
   add_for_each(kBlasTypes, {.id = "blas/gemm-large", .relies_on = "blas/gemm/@"}, check_large_gemm);
-  add_for_each(kBlasTypes, {.id = "blas/bmm", .relies_on = "blas/gemm/@"}, check_bmm);
+  add_for_each(kBlasTypes, {.id = "blas/bmm", .relies_on = "blas/gemm*/@"}, check_bmm);
   add_for_each({BFloat16, Int32, Int64}, {.id = "blas/gemm"}, check_whole_gemm);
 }
 

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "harness/protocol/evidence_keys.h"
+#include "harness/worker/runner/source_version.h"
 #include "suites/worker/ops/errors.h"
 #include "suites/worker/suite.h"
 
@@ -72,12 +73,12 @@ bool is_missing_operator(const std::exception& error) {
 }
 
 void check_on_device(const DeviceCase& row, const std::string& device) {
-  if (device == "mps" && row.needs_mps_of_2_0 && libtorch::version().starts_with("1."))
+  if (device == "mps" && row.needs_mps_of_2_0 && is_before("2.0"))
     skip("MPS does this only from PyTorch 2.0 on");
-  bool has_allocated = false;
+
   try {
     op("empty.memory_format", Ints{64}, named("device", device.c_str()));
-    has_allocated = true;
+
     const Array values = row.inputs == Inputs::WholeNumbers ? random_integers(row.shape, -4, 4)
                                                             : random_array(row.shape, Float32);
     const Tensor input = to_tensor(values, Float32);
@@ -94,7 +95,7 @@ void check_on_device(const DeviceCase& row, const std::string& device) {
       fail(libtorch::last_call() + " is missing on " + device +
            ", though every build of this version has it: " + summary);
     // Hosted Mac runners report an MPS device that cannot give 256 bytes, or gives them only once.
-    if (!has_allocated || ops::is_out_of_device_memory(cause))
+    if (ops::is_out_of_device_memory(cause))
       skip("the device claims to be there but cannot allocate: " + summary,
            {{evidence_keys::kDeviceUnusable, ""}});
     fail(libtorch::last_call() + " threw: " + cause);

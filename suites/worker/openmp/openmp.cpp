@@ -82,7 +82,7 @@ VT_CHECK(.id = "openmp/operator", .relies_on = "openmp/team") {
   const Ints shape{WatchedPages::kPages * 16, WatchedPages::kPageSize / 16 / sizeof(float)};
   const auto expect_shared = [&](const std::function<void(const Tensor&)>& run) {
     const WatchedPages pages;
-    if (WatchedPages::data() == nullptr) skip("cannot map memory");
+    if (WatchedPages::data() == nullptr) give_up("cannot map memory");
     run(libtorch::wrap(WatchedPages::data(), shape, Float32));
     expect_team_of(WatchedPages::reader_count(), libtorch::last_call());
   };

@@ -5,6 +5,7 @@
 #include "harness/protocol/evidence_keys.h"
 #include "harness/worker/recorder/findings.h"
 #include "harness/worker/reference/compare.h"
+#include "suites/worker/ops/saved_results.h"
 
 namespace vt::ops {
 namespace {
@@ -26,7 +27,6 @@ void widen(Reals& slack, const Output& usual, const Output& nearby, double margi
 
 // A reproducer computes both sides, so it is right whichever of them is wrong.
 void record(const Tensor& actual, const Tensor& expected, std::size_t index, double allowed) {
-  if (!recorder::is_on()) return;
   recorder::note_disagreement(
       actual, is_integer(actual.dtype()) ? op("to.dtype", expected, actual.dtype()) : expected, index,
       allowed);
@@ -34,11 +34,10 @@ void record(const Tensor& actual, const Tensor& expected, std::size_t index, dou
 
 }  // namespace
 
-Limits Comparison::limits_for(const Trial& trial, std::size_t output) const {
+Limits Comparison::limits_for(const Trial& trial, std::size_t output) {
   const Variant& variant = trial.variant;
   const DType stored = trial.outputs[output].numbers.value().dtype;
-  const double own = std::max(row_.within, is_reduced(variant.dtype) ? row_.within_16_bits : 0);
-  Limits limits = looser({own, own}, limits_of(stored));
+  Limits limits = limits_of(stored);
   if (is_integer(stored)) return limits;
   limits = looser(limits, limits_of(variant.dtype));
   // CUDA may multiply in TF32, which has float16's mantissa, and Metal has fast approximations.
@@ -74,16 +73,26 @@ const Reals& Comparison::slack_for(DType dtype, std::size_t output) {
 std::optional<Comparison::Mismatch> Comparison::compare(const Trial& trial, std::size_t output,
                                                         const Reals& expected, const Limits& limits) {
   const Numbers& actual = trial.outputs[output].numbers.value();
-  if (gap_between(actual, expected, limits.warn).count == 0) return std::nullopt;
+  if (gap_between(actual, expected, limits.warn, row_.off_by).count == 0) return std::nullopt;
   const bool is_narrow_result = !is_integer(actual.dtype) && !is_integer(trial.variant.dtype) &&
                                 format_of(actual.dtype).epsilon > format_of(trial.variant.dtype).epsilon;
   const Reals& slack = slack_for(is_narrow_result ? actual.dtype : trial.variant.dtype, output);
-  const Gap gap = gap_between(actual, expected, limits.warn, slack);
+  const Gap gap = gap_between(actual, expected, limits.warn, row_.off_by, slack);
   if (gap.count == 0) return std::nullopt;
   const double wanted = as_stored(expected[gap.index], actual.dtype);
-  const double allowed =
-      limits.fail * (std::fabs(wanted) + scale_of(expected)) + (slack.empty() ? 0 : slack[gap.index]);
+  const double allowed = limits.fail * (std::fabs(wanted) + scale_of(expected)) + row_.off_by +
+                         (slack.empty() ? 0 : slack[gap.index]);
   return Mismatch{output, gap, gap.size > limits.fail, wanted, std::isfinite(allowed) ? allowed : 1};
+}
+
+Finding Comparison::wrong_in(const Trial& trial, const std::string& what) const {
+  Finding finding{Finding::Kind::Wrong,
+                  "in " + trial.variant.name() + ", " + what,
+                  {{evidence_keys::kDType, name_of(trial.variant.dtype)},
+                   {evidence_keys::kComparedWith, name_of(trials_[0].variant.dtype)},
+                   {evidence_keys::kVariant, trial.variant.name()}}};
+  if (row_.is_for_each_engine) finding.details[evidence_keys::kQuantised];
+  return finding;
 }
 
 Finding Comparison::describe(const Trial& trial, const Mismatch& mismatch, const std::string& other) const {
@@ -92,12 +101,20 @@ Finding Comparison::describe(const Trial& trial, const Mismatch& mismatch, const
   const std::string place = is_complex(actual.dtype)
                                 ? std::to_string(index / 2) + (index % 2 == 0 ? "].real" : "].imag")
                                 : std::to_string(index) + ']';
-  return {mismatch.is_failure, trial.variant.dtype,
-          "in " + trial.variant.name() + ", " + output_name(trial, mismatch.output) + " differs from " +
-              other + " in " + std::to_string(mismatch.gap.count) + " of " +
-              std::to_string(actual.values.size()) + " numbers" +
-              (mismatch.is_failure ? "" : ", by a little more than rounding explains") + "\n[" + place +
-              " is " + to_text(actual.values[index], 7) + ", against " + to_text(mismatch.expected, 7)};
+  const Gap& gap = mismatch.gap;
+  const int digits = gap.size < 1e-5 ? 12 : 7;
+  Finding finding = wrong_in(
+      trial, output_name(trial, mismatch.output) + " differs from " + other + " in " +
+                 std::to_string(gap.count) + " of " + std::to_string(actual.values.size()) + " numbers" +
+                 (mismatch.is_failure ? "" : ", by a little more than rounding explains") + "\n[" + place +
+                 " is " + to_text(actual.values[index], digits) + ", against " +
+                 to_text(mismatch.expected, digits));
+  if (!mismatch.is_failure) finding.kind = Finding::Kind::Marginal;
+  finding.details[evidence_keys::kOutput] = std::to_string(mismatch.output);
+  finding.details[evidence_keys::kExtent] =
+      as_evidence({gap.size, static_cast<double>(gap.count) / static_cast<double>(actual.values.size()),
+                   gap.expected.low, gap.expected.high, gap.actual.low, gap.actual.high});
+  return finding;
 }
 
 void Comparison::add_third_opinion(const Trial& trial, const Mismatch& mismatch, Finding& finding) const {
@@ -127,16 +144,13 @@ void Comparison::add_third_opinion(const Trial& trial, const Mismatch& mismatch,
       return conclude(third, wide, trial);
   }
   if (trial.variant.device.empty() && trial.variant.dtype != wide.variant.dtype)
-    finding.details[evidence_keys::kSuspects] =
-        name_of(trial.variant.dtype) + ' ' + name_of(wide.variant.dtype);
+    finding.details[evidence_keys::kUndecided];
 }
 
 std::optional<Finding> Comparison::compare_forms(const Trial& trial) const {
   const Trial& wide = trials_[0];
   if (trial.result_count != wide.result_count)
-    return Finding{
-        true, trial.variant.dtype,
-        "in " + trial.variant.name() + ", it has another number of results than in " + wide.variant.name()};
+    return wrong_in(trial, "it has another number of results than in " + wide.variant.name());
   for (std::size_t i = 0; i < std::min(trial.outputs.size(), wide.outputs.size()); ++i) {
     const auto& actual = trial.outputs[i].numbers;
     const auto& expected = wide.outputs[i].numbers;
@@ -144,20 +158,19 @@ std::optional<Finding> Comparison::compare_forms(const Trial& trial) const {
     const Ints shape = trial.variant.layout == Layout::Scalar ? Ints() : expected->shape;
     if (actual->shape == shape && is_complex(actual->dtype) == is_complex(expected->dtype)) continue;
     if (recorder::is_on()) recorder::note_wrong_form(trial.outputs[i].tensor, actual->dtype, shape);
-    return Finding{true, trial.variant.dtype,
-                   "in " + trial.variant.name() + ", " + output_name(trial, i) + " is " +
-                       name_of(actual->dtype) + to_text(actual->shape) + ", against " +
-                       name_of(expected->dtype) + to_text(shape)};
+    return wrong_in(trial, output_name(trial, i) + " is " + name_of(actual->dtype) + to_text(actual->shape) +
+                               ", against " + name_of(expected->dtype) + to_text(shape));
   }
   return std::nullopt;
 }
 
-std::optional<Finding> Comparison::among_variants() {
+Findings Comparison::among_variants() {
   const Trial& wide = trials_[0];
+  Findings findings;
   for (const auto& trial : trials_) {
-    if (auto finding = compare_forms(trial)) return finding;
+    if (auto finding = compare_forms(trial)) findings.push_back(std::move(*finding));
   }
-  std::optional<Finding> warning;
+  if (!findings.empty()) return findings;
   for (auto trial = trials_.begin() + 1; trial != trials_.end(); ++trial) {
     for (std::size_t i = 0; i < std::min(trial->outputs.size(), wide.outputs.size()); ++i) {
       const auto& expected = wide.outputs[i].numbers;
@@ -165,65 +178,69 @@ std::optional<Finding> Comparison::among_variants() {
       const auto mismatch =
           compare(*trial, i, expected->values, looser(limits_for(*trial, i), limits_for(wide, i)));
       if (!mismatch) continue;
-      Finding finding = describe(*trial, *mismatch, wide.variant.name() + "'s");
-      add_third_opinion(*trial, *mismatch, finding);
-      if (finding.is_failure) {
-        record(trial->outputs[i].tensor, wide.outputs[i].tensor, mismatch->gap.index, mismatch->allowed);
-        return finding;
-      }
-      if (!warning) warning = finding;
+      add_third_opinion(*trial, *mismatch,
+                        findings.emplace_back(describe(*trial, *mismatch, wide.variant.name() + "'s")));
+      if (!mismatch->is_failure || !recorder::is_on()) continue;
+      record(trial->outputs[i].tensor, wide.outputs[i].tensor, mismatch->gap.index, mismatch->allowed);
+      return findings;
     }
   }
-  return warning;
+  return findings;
 }
 
-std::optional<Finding> Comparison::with_other_side(const Outputs& other) {
+Findings Comparison::with_other_side(const Outputs& other) {
   const Trial& wide = trials_[0];
+  const std::string name = "what follows the case's ==";
+  Findings findings;
   for (std::size_t i = 0; i < other.size(); ++i) {
     const Reals& expected = other[i].numbers.value().values;
     if (expected.size() != wide.outputs.at(i).numbers.value().values.size())
-      return Finding{true, wide.variant.dtype,
-                     output_name(wide, i) + " has another size than the other side's"};
-    // The other side is another formula, and some have constants of single precision.
+      return {wrong_in(wide, output_name(wide, i) + " has another size than " + name)};
+    // That is another formula, and some have constants of single precision.
     const auto mismatch = compare(wide, i, expected, looser(limits_for(wide, i), limits_of(DType::Float32)));
     if (!mismatch) continue;
-    if (mismatch->is_failure)
-      record(wide.outputs[i].tensor, other[i].tensor, mismatch->gap.index, mismatch->allowed);
-    return describe(wide, *mismatch, "the other side's");
+    findings.push_back(describe(wide, *mismatch, name));
+    if (!mismatch->is_failure || !recorder::is_on()) continue;
+    record(wide.outputs[i].tensor, other[i].tensor, mismatch->gap.index, mismatch->allowed);
+    break;
   }
-  return std::nullopt;
+  return findings;
 }
 
-std::optional<Finding> Comparison::with_saved(const std::vector<Reals>& saved, const std::string& origin) {
+Findings Comparison::with_saved(const std::vector<Reals>& saved) {
   const Trial& wide = trials_[0];
+  const std::string origin = trusted_name() + "'s";
+  const std::string other_build = about_other_build();
+  Findings findings;
   for (std::size_t i = 0; i < std::min(saved.size(), wide.outputs.size()); ++i) {
     const auto& actual = wide.outputs[i].numbers;
     if (!actual || saved[i].empty()) continue;
-    if (actual->values.size() != saved[i].size())
-      return Finding{true, wide.variant.dtype,
-                     "in " + wide.variant.name() + ", " + output_name(wide, i) + " has another size than " +
-                         origin + "'s"};
-    // Another version may use another formula.
+    if (actual->values.size() != saved[i].size()) {
+      findings.push_back(wrong_in(wide, output_name(wide, i) + " has another size than " + origin));
+      continue;
+    }
+    // Another build may use another formula.
+    const bool is_loose = !other_build.empty() && !is_integer(actual->dtype);
     const auto mismatch =
         compare(wide, i, saved[i],
-                is_integer(actual->dtype) ? limits_for(wide, i)
-                                          : looser(limits_for(wide, i), limits_of(DType::Float32)));
+                is_loose ? looser(limits_for(wide, i), limits_of(DType::Float32)) : limits_for(wide, i));
     if (!mismatch) continue;
-    if (mismatch->is_failure && recorder::is_on()) {
-      const std::size_t parts = is_complex(actual->dtype) ? 2 : 1;
-      const std::size_t first = mismatch->gap.index / parts * parts;
-      const auto element = [&](const Reals& values) {
-        return Number(values[first], parts == 2 ? values[first + 1] : 0);
-      };
-      recorder::note_wrong_element(wide.outputs[i].tensor,
-                                   {.position = static_cast<std::int64_t>(first / parts),
-                                    .expected = element(saved[i]),
-                                    .actual = element(actual->values),
-                                    .allowed_error = mismatch->allowed});
-    }
-    return describe(wide, *mismatch, origin + "'s");
+    findings.push_back(describe(wide, *mismatch, origin));
+    if (!mismatch->is_failure || !recorder::is_on()) continue;
+    const std::size_t parts = is_complex(actual->dtype) ? 2 : 1;
+    const std::size_t first = mismatch->gap.index / parts * parts;
+    const auto element = [&](const Reals& values) {
+      return Number(values[first], parts == 2 ? values[first + 1] : 0);
+    };
+    recorder::note_wrong_element(wide.outputs[i].tensor,
+                                 {.position = static_cast<std::int64_t>(first / parts),
+                                  .expected = element(saved[i]),
+                                  .actual = element(actual->values),
+                                  .allowed_error = mismatch->allowed});
+    break;
   }
-  return std::nullopt;
+  for (auto& finding : findings) finding.message += other_build.empty() ? "" : '\n' + other_build;
+  return findings;
 }
 
 }  // namespace vt::ops

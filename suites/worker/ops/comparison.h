@@ -21,13 +21,15 @@ class Comparison {
              std::function<Outputs(Inputs&)> repeat)
       : trials_(trials), inputs_(inputs), row_(row), repeat_(std::move(repeat)) {}
 
-  std::optional<Finding> among_variants();
+  // Each gives a finding for every trial and output that differs, so that a known defect hides no other
+  // fault.
+  Findings among_variants();
   // The first trial against what the other side of the case's == gave.
-  std::optional<Finding> with_other_side(const Outputs& other);
-  // The first trial against another worker's, which `origin` names.
-  std::optional<Finding> with_saved(const std::vector<Reals>& saved, const std::string& origin);
+  Findings with_other_side(const Outputs& other);
+  // The first trial against another worker's, of this build or another.
+  Findings with_saved(const std::vector<Reals>& saved);
 
-  [[nodiscard]] Limits limits_for(const Trial& trial, std::size_t output) const;
+  [[nodiscard]] static Limits limits_for(const Trial& trial, std::size_t output);
 
  private:
   struct Mismatch {
@@ -42,6 +44,7 @@ class Comparison {
                                   const Limits& limits);
   const Reals& slack_for(DType dtype, std::size_t output);
   [[nodiscard]] std::optional<Finding> compare_forms(const Trial& trial) const;
+  [[nodiscard]] Finding wrong_in(const Trial& trial, const std::string& what) const;
   [[nodiscard]] Finding describe(const Trial& trial, const Mismatch& mismatch,
                                  const std::string& other) const;
   void add_third_opinion(const Trial& trial, const Mismatch& mismatch, Finding& finding) const;

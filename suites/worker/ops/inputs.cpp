@@ -66,9 +66,11 @@ Reals distinct(std::size_t count, DType dtype) {
   return values;
 }
 
-Reals odd_sixteenths(std::size_t count) {
-  Reals values = draw_whole(count, -13, 12);
-  for (auto& value : values) value = (2 * value + 1) / 16;
+// Between about -1.5 and 1.5.
+Reals odd_fractions(std::size_t count, double denominator) {
+  const double most = std::floor(denominator * 13 / 16);
+  Reals values = draw_whole(count, -most, most - 1);
+  for (auto& value : values) value = (2 * value + 1) / denominator;
   return values;
 }
 
@@ -118,7 +120,7 @@ Drawn draw(const InputSpec& spec, const Family& family) {
   else
     drawn.values =
         is_whole ? draw_whole(count, std::ceil(low), std::floor(high)) : draw_short(count, low, high);
-  if (spec.kind == 'g') drawn.values = odd_sixteenths(count);
+  if (spec.kind == 'g') drawn.values = odd_fractions(count, spec.domain.empty() ? 16 : spec.domain[0]);
   drawn.is_continuous = !is_whole && !spec.dtype;
   drawn.is_hermitian = spec.kind == 'h';
   if (spec.kind == 'm' || spec.kind == 'h') make_dominant(drawn.values, drawn.shape);

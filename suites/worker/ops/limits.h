@@ -15,12 +15,16 @@ struct Limits {
 Limits limits_of(DType dtype);
 Limits looser(const Limits& first, const Limits& second);
 
-// What a comparison found.
+// What a comparison found, or what libtorch threw.
 struct Finding {
-  bool is_failure = false;
-  DType dtype = DType::Float64;
+  // A later one is worse. Marginal is a gap between the two limits.
+  enum class Kind { NotOffered, ChangedInterface, Marginal, Threw, Wrong };
+  Kind kind = Kind::Wrong;
   std::string message;
   Details details{};
+
+  [[nodiscard]] bool is_failure() const { return kind >= Kind::Threw; }
 };
+using Findings = std::vector<Finding>;
 
 }  // namespace vt::ops

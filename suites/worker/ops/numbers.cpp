@@ -105,7 +105,13 @@ double as_stored(double value, DType dtype) {
   }
 }
 
-Gap gap_between(const Numbers& actual, const Reals& expected, double limit, const Reals& slack) {
+void Span::include(double value) {
+  low = std::min(low, std::isnan(value) ? -INFINITY : value);
+  high = std::max(high, std::isnan(value) ? INFINITY : value);
+}
+
+Gap gap_between(const Numbers& actual, const Reals& expected, double limit, double off_by,
+                const Reals& slack) {
   const double scale = scale_of(expected);
   const bool integer = is_integer(actual.dtype);
   Gap gap;
@@ -114,10 +120,16 @@ Gap gap_between(const Numbers& actual, const Reals& expected, double limit, cons
     if (have == expected[i]) continue;
     const double want = integer ? as_stored(expected[i], actual.dtype) : expected[i];
     if (have == want || (std::isnan(have) && std::isnan(want))) continue;
-    double size = (std::fabs(have - want) - (slack.empty() ? 0 : slack[i])) / (std::fabs(want) + scale);
+    double size =
+        (std::fabs(have - want) - off_by - (slack.empty() ? 0 : slack[i])) / (std::fabs(want) + scale);
     if (std::isnan(size)) size = !slack.empty() && std::isinf(slack[i]) ? 0 : INFINITY;
-    if (size > limit) ++gap.count;
-    if (size > gap.size) gap = {size, i, gap.count};
+    if (size <= limit) continue;
+    ++gap.count;
+    gap.expected.include(want);
+    gap.actual.include(have);
+    if (size <= gap.size) continue;
+    gap.size = size;
+    gap.index = i;
   }
   return gap;
 }

@@ -2,6 +2,7 @@
 
 // The loops over elements, in doubles. This file is compiled with more optimisation than the rest.
 
+#include <limits>
 #include "harness/worker/reference/dtype.h"
 
 namespace vt::ops {
@@ -25,16 +26,28 @@ Reals draw_short(std::size_t count, double low, double high);
 // The mean magnitude, to which errors in a tensor's small elements are related.
 double scale_of(const Reals& values);
 
+// A NaN widens it to everything.
+struct Span {
+  double low = std::numeric_limits<double>::infinity();
+  double high = -std::numeric_limits<double>::infinity();
+
+  void include(double value);
+};
+
 // How far two results are apart: |actual - expected| / (|expected| + scale).
 struct Gap {
   double size = 0;
   std::size_t index = 0;  // where it is largest
-  std::size_t count = 0;  // of the numbers beyond `limit`
+  // Of the numbers beyond `limit`:
+  std::size_t count = 0;
+  Span expected{};
+  Span actual{};
 };
 
 // `actual` may stop short of `expected`. `slack`, if it is not empty, has an error for each number that does
-// not count. An integer result is expected to wrap around as its dtype does.
-Gap gap_between(const Numbers& actual, const Reals& expected, double limit, const Reals& slack = {});
+// not count, and `off_by` one for them all. An integer result is expected to wrap around as its dtype does.
+Gap gap_between(const Numbers& actual, const Reals& expected, double limit, double off_by,
+                const Reals& slack = {});
 double as_stored(double value, DType dtype);
 
 // A sum that any large change in one number moves.

@@ -4,7 +4,7 @@
 #include <cmath>
 #include "harness/protocol/evidence_keys.h"
 #include "harness/worker/recorder/recorder.h"
-#include "harness/worker/reference/elements.h"
+#include "harness/worker/runner/source_version.h"
 #include "suites/worker/ops/comparison.h"
 #include "suites/worker/ops/errors.h"
 #include "suites/worker/ops/saved_results.h"
@@ -12,6 +12,8 @@
 
 namespace vt::ops {
 namespace {
+
+constexpr std::size_t kMostFindings = 64;
 
 // More than two, to expose an uneven split.
 class SeveralThreads {
@@ -129,7 +131,7 @@ class OperatorCheck {
     } catch (const NoInPlaceForm&) {
       return std::nullopt;
     } catch (const std::exception& error) {
-      note(errors_.judge(error, variant, trial ? Pass::Backward : Pass::Forward));
+      note(errors_.classify(error, variant, trial ? Pass::Backward : Pass::Forward));
     }
     return trial;
   }
@@ -151,7 +153,7 @@ class OperatorCheck {
     try {
       compare(trials, inputs, other_side, family);
     } catch (const std::exception& error) {
-      note(errors_.judge(error, trials[0].variant, Pass::Forward));
+      note(errors_.classify(error, trials[0].variant, Pass::Forward));
     }
   }
 
@@ -173,43 +175,61 @@ class OperatorCheck {
       note(check_slope(program_, inputs, wide, [this] { prepare(); }));
     // MKL has random streams of its own, and so has the vector code for normal numbers.
     if (row_->is_seeded) return;
-    const std::string key = title_ + ' ' + name_of(family.back());
+    const bool is_before_change = !row_->changed.empty() && is_before(row_->changed);
+    const std::string key = title_ + ' ' + name_of(family.back()) + (is_before_change ? " as it was" : "");
     if (const auto saved = trusted_.find(key); saved != trusted_.end())
-      note(comparison.with_saved(saved->second, trusted_name()));
+      note(comparison.with_saved(saved->second));
+    double checksum = 0;
+    double rounding = 0;
     for (std::size_t i = 0; i < wide.outputs.size(); ++i) {
       const auto& numbers = wide.outputs[i].numbers;
       if (is_saving_) saved_[key].push_back(numbers ? numbers->values : Reals());
       if (!numbers) continue;
-      checksum_ += checksum_of(numbers->values);
-      checksum_error_ +=
-          comparison.limits_for(wide, i).warn * std::sqrt(static_cast<double>(numbers->values.size()));
+      checksum += checksum_of(numbers->values);
+      const double by_design = row_->off_by > 0 ? row_->off_by / scale_of(numbers->values) : 0;
+      rounding += (Comparison::limits_for(wide, i).warn + by_design) *
+                  std::sqrt(static_cast<double>(numbers->values.size()));
     }
+    checksums_.insert(checksums_.end(), {checksum, rounding});
   }
 
-  // After a failure the other cases still run, so that the checksum can be compared between levels.
+  void note(Findings findings) {
+    for (auto& finding : findings) note(std::optional(std::move(finding)));
+  }
+
+  // After a failure the other cases still run: it may be a known defect, and the levels are compared anyway.
   void note(std::optional<Finding> finding) {
-    if (finding && finding->is_failure)
-      failed_dtypes_ += (row_->is_for_each_engine ? "quantised" : name_of(finding->dtype)) + ' ';
-    if (!finding || (worst_ && (worst_->is_failure || !finding->is_failure))) return;
+    if (!finding) return;
     finding->message += "\nthe case: " + title_;
-    worst_ = finding;
-    place_ = row_->place;
-    if (finding->is_failure && recorder::is_on()) finish();
+    if (finding->is_failure() && !place_) place_ = row_->place;
+    findings_.push_back(std::move(*finding));
+    if (findings_.back().is_failure() && recorder::is_on()) finish();
   }
 
+  // The first of the worst ends the check, and the supervisor hears of the others too.
   [[noreturn]] void finish() {
-    Details details = worst_ ? worst_->details : Details();
-    if (has_run_)
-      details[evidence_keys::kChecksum] = std::to_string(bits_as<std::uint64_t>(checksum_)) + ' ' +
-                                          std::to_string(bits_as<std::uint64_t>(checksum_error_));
-    details[evidence_keys::kFailedDTypes] = failed_dtypes_;
-    const std::string skipped = errors_.summary();
-    if (worst_ && lists_errors()) worst_->message += '\n' + skipped;
-    if (worst_ && worst_->is_failure) fail(worst_->message, details, place_);
-    if (!has_run_ && !worst_) skip(lists_errors() ? skipped : "this version or device has no such operator");
-    save_results(entry_.name, saved_);
-    if (worst_) warn(worst_->message, details);
-    pass(skipped, details);
+    const auto weight = [](const Finding& finding) { return std::min(finding.kind, Finding::Kind::Threw); };
+    std::stable_sort(findings_.begin(), findings_.end(),
+                     [&](const Finding& a, const Finding& b) { return weight(a) > weight(b); });
+    if (findings_.size() > kMostFindings) {
+      findings_.resize(kMostFindings);
+      findings_.back().details.clear();  // so that it matches no known defect, and stands for the rest
+    }
+    const bool has_finding = !findings_.empty() && findings_[0].kind != Finding::Kind::NotOffered;
+    for (std::size_t i = has_finding ? 1 : 0; i < findings_.size(); ++i) {
+      const Finding& other = findings_[i];
+      also_found(other.is_failure()                        ? "fail"
+                 : other.kind == Finding::Kind::NotOffered ? "skip"
+                                                           : "warn",
+                 other.message, other.details);
+    }
+    Details details = has_finding ? findings_[0].details : Details();
+    details[evidence_keys::kChecksums] = as_evidence(checksums_);
+    if (has_run_) save_results(entry_.name, saved_);
+    if (place_) fail(findings_[0].message, details, *place_);
+    if (has_finding) warn(findings_[0].message, details);
+    if (!has_run_) skip("this version or device has no such operator");
+    pass(errors_.summary(), details);
   }
 
   const Operator& entry_;
@@ -224,12 +244,10 @@ class OperatorCheck {
   std::string title_;
 
   bool has_run_ = false;
-  std::optional<Finding> worst_;
-  Place place_{};
-  std::string failed_dtypes_;
+  Findings findings_;
+  std::optional<Place> place_;  // of the first case that failed
   SavedResults saved_;
-  double checksum_ = 0;
-  double checksum_error_ = 0;
+  Reals checksums_;
 };
 
 }  // namespace

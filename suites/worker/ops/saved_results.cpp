@@ -13,14 +13,18 @@ std::streamsize bytes_in(const Reals& values) {
   return static_cast<std::streamsize>(values.size() * sizeof(double));
 }
 
+std::string text_of(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? value : "";
+}
+
 }  // namespace
 
 bool is_saving_results() { return std::getenv(channel::kSaveResultsVariable) != nullptr; }
 
-std::string trusted_name() {
-  const char* name = std::getenv(channel::kTrustedNameVariable);
-  return name != nullptr ? name : "";
-}
+std::string trusted_name() { return text_of(channel::kTrustedNameVariable); }
+
+std::string about_other_build() { return text_of(channel::kOtherBuildVariable); }
 
 void save_results(const std::string& name, const SavedResults& results) {
   const auto folder = path_in_variable(channel::kSaveResultsVariable);
@@ -32,7 +36,7 @@ void save_results(const std::string& name, const SavedResults& results) {
       file.write(reinterpret_cast<const char*>(values.data()), bytes_in(values));
     }
   }
-  if (!file.flush()) skip("its results cannot be saved in " + folder.string());
+  if (!file.flush()) give_up("its results cannot be saved in " + folder.string());
 }
 
 SavedResults trusted_results(const std::string& name) {

@@ -15,5 +15,7 @@ void save_results(const std::string& name, const SavedResults& results);
 SavedResults trusted_results(const std::string& name);
 // Such as "the reference build".
 std::string trusted_name();
+// A sentence about the build that they come from; "" if that is this one.
+std::string about_other_build();
 
 }  // namespace vt::ops

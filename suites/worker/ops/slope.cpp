@@ -1,6 +1,7 @@
 #include "suites/worker/ops/slope.h"
 
 #include <cmath>
+#include "harness/protocol/evidence_keys.h"
 #include "harness/worker/recorder/findings.h"
 #include "harness/worker/reference/compare.h"
 
@@ -104,9 +105,10 @@ std::optional<Finding> check_slope(const Program& program, const Inputs& inputs,
     if (attempt < kTries) continue;
     if (recorder::is_on()) record(slopes, allowed);
     return Finding{
-        true, dtype,
+        Finding::Kind::Wrong,
         "in " + name_of(dtype) + ", the gradient gives a slope of " + to_text(slopes.by_gradient, 6) +
-            " along a random direction, and a finite difference gives " + to_text(slopes.by_difference, 6)};
+            " along a random direction, and a finite difference gives " + to_text(slopes.by_difference, 6),
+        {{evidence_keys::kDType, name_of(dtype)}}};
   }
 }
 

@@ -28,9 +28,12 @@ void apply_option(const std::string& word, Case& row) {
       {"strided", &Case::is_strided},         {"channels-last", &Case::is_channels_last},
       {"threads", &Case::is_threaded},        {"seeded", &Case::is_seeded},
       {"engines", &Case::is_for_each_engine}, {"cpu", &Case::is_cpu_only}};
-  if (word.starts_with("within")) {
-    (word.starts_with("within16=") ? row.within_16_bits : row.within) =
-        std::stoi(word.substr(word.find('=') + 1)) / 100.0;
+  if (word.starts_with("off-by=")) {
+    const auto slash = word.find('/');
+    row.off_by = std::stoi(word.substr(word.find('=') + 1));
+    if (slash != std::string::npos) row.off_by /= std::stoi(word.substr(slash + 1));
+  } else if (word.starts_with("changed=")) {
+    row.changed = word.substr(word.find('=') + 1);
   } else if (word.starts_with("since=")) {
     row.since = word.substr(word.find('=') + 1);
   } else {

@@ -17,10 +17,9 @@ struct Case {
   bool is_seeded = false;
   bool is_for_each_engine = false;
   bool is_cpu_only = false;
-  // Limits of its own: for every dtype, and for the 16-bit ones
-  double within = 0;
-  double within_16_bits = 0;
-  std::string since{};  // earlier versions might crash, so it is not tried
+  double off_by = 0;      // an error that each number may have by design, as half a step of quantisation
+  std::string since{};    // earlier versions might crash, so it is not tried
+  std::string changed{};  // the version that changed its results, across which builds are not compared
   Place place{};
 };
 

@@ -1,28 +1,26 @@
 #include "suites/worker/ops/versions.h"
 
-#include <cstdlib>
+#include <algorithm>
 #include <sstream>
-#include <unordered_set>
+#include <unordered_map>
+#include "harness/worker/runner/source_version.h"
 
 namespace vt::ops {
 namespace {
 
-std::pair<int, int> major_and_minor(const std::string& version) {
-  return {std::stoi(version), std::stoi(version.substr(version.find('.') + 1))};
-}
-
-// Each line is "WHEN DTYPE,DTYPE NAME NAME'...". WHEN is such as <2.4 or >2.9, and ' marks a backward pass.
-std::unordered_set<std::string> read_table() {
-  std::unordered_set<std::string> table;
-  const auto loaded = major_and_minor(libtorch::version());
+// Each line is "WHEN DTYPE,DTYPE NAME NAME'... -- ERROR". WHEN is such as <2.4 or >2.9, and ' marks a
+// backward pass. ERROR is the start of the error, where that is not one of the usual ones.
+std::unordered_multimap<std::string, std::string> read_table() {
+  std::unordered_multimap<std::string, std::string> table;
   std::istringstream lines(kLacking);
-  for (std::string when, dtypes, names; lines >> when >> dtypes && std::getline(lines, names);) {
-    if (when[0] == '<' && loaded >= major_and_minor(when.substr(1))) continue;
-    if (when[0] == '>' && loaded <= major_and_minor(when.substr(1))) continue;
-    std::istringstream words(names);
+  for (std::string when, dtypes, rest; lines >> when >> dtypes && std::getline(lines, rest);) {
+    if (when[0] == '<' ? !is_before(when.substr(1)) : !is_after(when.substr(1))) continue;
+    const auto dashes = rest.find(" -- ");
+    const std::string error = dashes == std::string::npos ? "" : rest.substr(dashes + 4);
+    std::istringstream words(rest.substr(0, dashes));
     for (std::string name; words >> name;) {
       std::istringstream each(dtypes);
-      for (std::string dtype; std::getline(each, dtype, ',');) table.insert(name + ' ' + dtype);
+      for (std::string dtype; std::getline(each, dtype, ',');) table.emplace(name + ' ' + dtype, error);
     }
   }
   return table;
@@ -30,24 +28,23 @@ std::unordered_set<std::string> read_table() {
 
 }  // namespace
 
-bool is_before(const std::string& version) {
-  static const auto loaded = major_and_minor(libtorch::version());
-  return loaded < major_and_minor(version);
+bool says_it_is_absent(const std::string& error) {
+  return error.starts_with("there is no operator ") || error.starts_with("no overload of ") ||
+         (error.starts_with('"') && error.find("\" not implemented for '") != std::string::npos);
 }
 
-bool lists_errors() {
-  static const bool is_set = std::getenv("VERIFY_TORCH_LIST_ERRORS") != nullptr;
-  return is_set;
-}
-
-Expected is_expected_to_work(const std::string& name, DType dtype, Pass pass) {
+bool is_known_to_lack(const std::string& name, DType dtype, Pass pass, const std::string& error) {
   static const auto lacking = read_table();
-  static const bool is_newer = major_and_minor(kNewestKnownVersion) < major_and_minor(libtorch::version());
-  const bool is_lacking = lacking.contains(name + " all") || lacking.contains(name + ' ' + name_of(dtype)) ||
-                          (pass == Pass::Backward && (lacking.contains(name + "' all") ||
-                                                      lacking.contains(name + "' " + name_of(dtype))));
-  if (is_lacking || lists_errors() || is_before(kOldestKnownVersion)) return Expected::No;
-  return is_newer ? Expected::Probably : Expected::Yes;
+  const auto has_row = [&](const std::string& key) {
+    const auto [first, last] = lacking.equal_range(key);
+    return std::any_of(first, last, [&](const auto& row) {
+      return says_it_is_absent(error) || (!row.second.empty() && error.starts_with(row.second));
+    });
+  };
+  const auto lacks = [&](const std::string& part) {
+    return has_row(part + " all") || has_row(part + ' ' + name_of(dtype));
+  };
+  return lacks(name) || (pass == Pass::Backward && lacks(name + '\''));
 }
 
 }  // namespace vt::ops

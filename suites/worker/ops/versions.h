@@ -1,25 +1,21 @@
 #pragma once
 
-// Which operators and dtypes a version of PyTorch should have.
+// Which operators and dtypes a version of PyTorch lacks.
 
 #include "harness/worker/reference/dtype.h"
 
 namespace vt::ops {
 
-// Whether the loaded libtorch's version comes before this one, such as "2.4".
-bool is_before(const std::string& version);
-
 enum class Pass { Forward, Backward };
-enum class Expected { No, Probably, Yes };
-// Whether this version has it. Probably: it is newer than the table, whose newest version has it.
-Expected is_expected_to_work(const std::string& name, DType dtype, Pass pass);
+
+// Whether the error is PyTorch's usual way to say that it has no such operator, overload or kernel.
+bool says_it_is_absent(const std::string& error);
+// Whether published builds of this version lack it too, and say so in this way.
+bool is_known_to_lack(const std::string& name, DType dtype, Pass pass, const std::string& error);
 
 // cases/lacking.cpp
 extern const char* const kOldestKnownVersion;
 extern const char* const kNewestKnownVersion;
 extern const char* const kLacking;
-
-// With this variable set, nothing is expected to work, and a check's message lists each error.
-bool lists_errors();
 
 }  // namespace vt::ops

@@ -48,7 +48,7 @@ VT_CHECK(.id = "tensor/gradient/elementwise", .relies_on = "vec/*/float64") {
       });
 }
 
-VT_CHECK(.id = "tensor/gradient/matmul", .relies_on = "blas/gemm/float64 vec/*/tanh/float64") {
+VT_CHECK(.id = "tensor/gradient/matmul", .relies_on = "blas/gemm*/float64 vec/*/tanh/float64") {
   const Array weight = random_array({4, 5}, Float64);
   expect_gradient(
       random_array({3, 4}, Float64),
@@ -66,7 +66,7 @@ VT_CHECK(.id = "tensor/gradient/softmax", .relies_on = "vec/*/exp/float64 vec/*/
       });
 }
 
-VT_CHECK(.id = "tensor/gradient/convolution", .relies_on = "blas/gemm/float64") {
+VT_CHECK(.id = "tensor/gradient/convolution", .relies_on = "blas/gemm*/float64") {
   Convolution c({1, 2, 4, 3}, {2, 2, 2, 2}, 1, 0);
   const Array input = c.input;
   expect_gradient(
@@ -81,7 +81,7 @@ VT_CHECK(.id = "tensor/gradient/convolution", .relies_on = "blas/gemm/float64") 
 }
 
 // Gradient descent on tanh(X W), beside the same steps in plain C++.
-VT_CHECK(.id = "tensor/training", .relies_on = "blas/gemm/float32 vec/*/tanh/float32") {
+VT_CHECK(.id = "tensor/training", .relies_on = "blas/gemm*/float32 vec/*/tanh/float32") {
   constexpr double kRate = 0.5;
   const Array x = random_array({16, 6}, Float32);
   const Array target = random_array({16, 2}, Float32);

@@ -116,14 +116,14 @@ void check_attention(DType dtype) {
 }
 
 VT_CHECK_TABLE {
-  add_for_each(kWideFloatTypes, {.id = "tensor/convolution", .relies_on = "blas/gemm/@"}, check_convolution);
+  add_for_each(kWideFloatTypes, {.id = "tensor/convolution", .relies_on = "blas/gemm*/@"}, check_convolution);
   add_for_each(kWideFloatTypes, {.id = "tensor/pooling"}, check_pooling);
   add_for_each(kWideFloatTypes, {.id = "tensor/normalisation"}, check_normalisation);
-  add_for_each(kWideFloatTypes, {.id = "tensor/attention", .relies_on = "blas/gemm/@ vec/*/exp/@"},
+  add_for_each(kWideFloatTypes, {.id = "tensor/attention", .relies_on = "blas/gemm*/@ vec/*/exp/@"},
                check_attention);
 }
 
-VT_CHECK(.id = "tensor/onednn", .needs = "onednn", .relies_on = "blas/gemm/float32",
+VT_CHECK(.id = "tensor/onednn", .needs = "onednn", .relies_on = "blas/gemm*/float32",
          .fix =
              "oneDNN and PyTorch's own kernels disagree, or oneDNN cannot run. Build against the oneDNN "
              "version in third_party/ideep, or with USE_MKLDNN=0.") {

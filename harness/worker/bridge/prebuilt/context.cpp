@@ -18,9 +18,10 @@ class ExportedContext final : public Context {
 
   const char* version() override {
     if (!version_.empty()) return version_.c_str();
-    std::string stated = line_after(config(), "TORCH_VERSION=");
     const char* of_files = std::getenv(channel::kVersionVariable);
-    if ((stated.empty() || stated[0] == ',') && of_files != nullptr) stated = of_files;
+    const bool files_say =
+        of_files != nullptr && std::string_view(of_files).find('.') != std::string_view::npos;
+    const std::string stated = files_say ? of_files : line_after(config(), "TORCH_VERSION=");
     version_ = stated.substr(0, stated.find_first_not_of("0123456789."));
     if (version_.find('.') == std::string::npos)
       beyond_bridge("neither the library nor its files say its version");

@@ -51,17 +51,21 @@ F    upsample_{linear1d(x[1,2,5], [8], False, 1.7|trilinear3d(x[1,2,3,5,3], [5,3
 F    upsample_{bilinear|bicubic}2d(x[1,2,5,5], [8,3], False, 1.7, 0.6)
 W    _upsample_{bilinear|bicubic}2d_aa(x[1,2,5,5], [8,3], False, 1.7, 0.6)
 W    _upsample_{bilinear|bicubic}2d_aa(x[1,3,7,9], {[3,4]|[9,11]}, {False|True}) -- channels-last
-# Bytes are resampled in fixed point, and rounded after each direction.
+# Bytes are resampled in fixed point, and rounded after each direction, so two kernels may be two apart.
 u    v = X[1,{1|3|4},9,19](64,192); @{upsample_bilinear2d|upsample_bicubic2d|_upsample_bilinear2d_aa|_upsample_bicubic2d_aa}(v, {[5,23], False|[13,7], True}) \
-       -- channels-last within=2 cpu
+       -- channels-last off-by=2 cpu
 W    v = x[1,2,5]; @upsample_linear1d(v, [9], True) == \
        view(grid_sampler(view(v, [1,2,1,5]), stack([view(linspace(-1, 1, 9, dtype=T), [1,1,9]), zeros([1,1,9], dtype=T)], 3), 0, 1, True), [1,2,9])
 
 # The 16-bit kernels compute coordinates in 16 bits. Grids of odd sixteenths keep those exact.
 F    grid_sampler_2d({x|X}[1,2,3,5], g[1,3,7,2], {0|1}, {0|1|2}, {False|True})
-# The cubic weights are computed in 16 bits as well, and cancel. In bfloat16, nothing is left of the grid's gradient.
-F    grid_sampler_2d(x[1,2,3,5], G[1,3,7,2], 2, {0|1|2}, {False|True}) -- within16=40
-h    grid_sampler_2d({x|X}[1,2,3,5], g[1,3,7,2], 2, {0|1|2}, {False|True}) -- within16=15
+# The cubic weights are computed in 16 bits as well, and cancel. They are exact halfway between two pixels, and
+# in float16 also a quarter of the way.
+F    grid_sampler_2d({x|X}[1,2,5,5], g[1,3,7,2](4), 2, {0|1|2}, True)
+F    grid_sampler_2d(x[1,2,{4,8|8,4}], g[1,3,7,2](4), 2, {0|1|2}, False)
+h    grid_sampler_2d({x|X}[1,2,5,5], g[1,3,7,2](8), 2, {0|1|2}, True)
+h    grid_sampler_2d({x|X}[1,2,4,4], g[1,3,7,2](8), 2, {0|1|2}, False)
+W    grid_sampler_2d({x|X}[1,2,3,5], g[1,3,7,2], 2, {0|1|2}, {False|True})
 W    grid_sampler_2d(x[2,2,4,5], permute(x[2,2,3,7](-1.6,1.6), [0,2,3,1]), 0, 0, False) -- strided threads
 F    grid_sampler_3d(x[1,2,3,5,3], g[1,2,2,5,3], {0|1}, {0|1|2}, {False|True})
 W    affine_grid_generator(x[2,{2,3], [2,1,4,5|3,4], [2,1,3,4,5}], {False|True})

@@ -4,7 +4,11 @@
 
 namespace vt::ops {
 
-const bool kLinalgAdded = add_table({.needs = "lapack", .relies_on = "blas/*", .rows = R"rows(
+constexpr const char* kFactorisations =
+    "blas/gem* blas/lu/* blas/solve/* blas/triangular/* blas/cholesky/* blas/qr/* blas/ldl/* blas/svd/* "
+    "blas/eig* blas/lstsq/*";
+
+const bool kLinalgAdded = add_table({.needs = "lapack", .relies_on = kFactorisations, .rows = R"rows(
 WC   {linalg_inv|linalg_det|linalg_slogdet|linalg_pinv|linalg_cond|linalg_svdvals}(m[2,4,4])
 W    logdet(h[4,4])
 WC   {linalg_cholesky|linalg_eigvalsh}(h[2,4,4])

@@ -4,13 +4,17 @@
 
 namespace vt::ops {
 
-const bool kProductsAdded = add_table({.relies_on = "blas/dot/* blas/gemv/* blas/gemm*/*", .rows = R"rows(
+const bool kDotsAdded = add_table({.relies_on = "blas/dot/*", .rows = R"rows(
+FCI  {dot|vdot}(x[127], x[127]) -- strided
+WC   linalg_vecdot(x[19], x[19])
+)rows"});
+
+const bool kProductsAdded = add_table({.relies_on = "blas/gemv/* blas/gemm*/*", .rows = R"rows(
 $scaled = beta=2, alpha=3
 FCI  addmm(x[7,19], {x[7,37]|t(x[37,7])}, {x[37,19]|t(x[19,37])}, $scaled)
 F    mm({X[1,131]|t(X[131,1])|X[5,131]}, {X[131,1]|t(X[9,131])|X[131,9]})
 FCI  addmv(x[19], {x[19,131]|t(x[131,19])}, x[131], $scaled) -- strided
 F    mv({X[19,131]|t(X[131,19])}, X[131])
-FCI  {dot|vdot}(x[127], x[127]) -- strided
 FCIB addr(x[5,37], x[5], x[37], beta={0|1}) -- strided
 FCI  addr({x[5,63], x[5], x[63]|X[], X[5], X[63]|X[63,1], X[63], X[1]}, beta={0|2}, alpha=3) -- strided
 FCI  baddbmm(x[2,{3,5], x[2,3,7], x[2,7,5|9,7], x[2,9,19], x[2,19,7}], $scaled)
@@ -30,7 +34,7 @@ WC   {matmul|kron|inner}(x[2,5,5], x[5,5])
 W    tensordot(x[3,4,5], x[4,5,2], [1,2], [0,1])
 W    einsum('bij,bkj->bik', [x[2,3,4], x[2,5,4]])
 W    linalg_multi_dot([x[3,4], x[4,5], x[5,2], x[2,3]])
-WC   {linalg_vecdot|outer}(x[19], x[19])
+WC   outer(x[19], x[19])
 FC   _compute_linear_combination(X[3,4,4], X[2,3]:real) -- cpu
 
 # oneDNN takes some float32 and bfloat16 cases of conv*. The slow_* operators are ATen's own kernels.

@@ -37,7 +37,9 @@ L    {sin|sqrt|sigmoid}(p[E])
 # Every pair of dtypes has a loop of its own.
 $narrow = uint8|int8|int16|int32|int64|float16|bfloat16|float32|float64|complex64|complex128
 FCI  to(X[E](0,100), {$narrow})
-FCIB to(N[E](0,1), bool)
+FIB  to(N[E](0,1), bool)
+# Earlier versions take a complex number for false if its real part is 0.
+C    to(N[E](0,1), bool) -- changed=2.0
 b    to(X[E], {$narrow})
 FCIB to(to(N[E](0,1), complex32), T)
 FCIB to(to(N[E](0,1), {uint16|uint32|uint64}), T) -- since=2.3 cpu

@@ -10,22 +10,22 @@
 namespace vt {
 namespace {
 
-struct Judgement {
+struct Assessment {
   bool met;
   std::string evidence;  // continues "the build ..."
   std::string fix{};
 };
-using Answer = std::optional<Judgement>;
+using Answer = std::optional<Assessment>;
 
 const std::string kFromClean = "rebuild from clean: an old CMakeCache.txt overrides the environment";
 
-Answer judge_switch(const Switch& option, bool wanted, const Build& build) {
+Answer assess_switch(const Switch& option, bool wanted, const Build& build) {
   auto seen = observe(option, build);
   if (!seen) return std::nullopt;
   const std::string vendor = blas_vendor(build);
   if (option.key == std::string("USE_MKL") && wanted && !vendor.empty() && vendor != "MKL") {
     const bool overridden = seen->on;
-    return Judgement{
+    return Assessment{
         .met = false,
         .evidence = seen->evidence + (overridden ? " but" : " and") + " uses " + vendor + " for BLAS",
         .fix = overridden ? "Another BLAS is linked or loaded ahead of MKL: remove it from the link line "
@@ -35,21 +35,21 @@ Answer judge_switch(const Switch& option, bool wanted, const Build& build) {
   const std::string cause = wanted && *option.when_lost != 0
                                 ? option.when_lost
                                 : "Read CMake's summary for why it changed the option";
-  return Judgement{seen->on == wanted, seen->evidence, cause + ", then " + kFromClean + '.'};
+  return Assessment{seen->on == wanted, seen->evidence, cause + ", then " + kFromClean + '.'};
 }
 
-Answer judge_link(const LinkedOption& option, bool wanted, const Build& build) {
+Answer assess_link(const LinkedOption& option, bool wanted, const Build& build) {
   const auto seen = observe(option, build);
   if (!seen || (wanted && !seen->on && option.may_leave_no_trace)) return std::nullopt;
   // Its parts may have been asked for one by one.
   if (!wanted && seen->on && option.key == std::string("USE_SYSTEM_LIBS")) return std::nullopt;
-  return Judgement{seen->on == wanted, seen->evidence,
-                   (wanted ? "Install the library with its development files, then "
-                           : "Read CMake's summary for what turned it on, then ") +
-                       kFromClean + '.'};
+  return Assessment{seen->on == wanted, seen->evidence,
+                    (wanted ? "Install the library with its development files, then "
+                            : "Read CMake's summary for what turned it on, then ") +
+                        kFromClean + '.'};
 }
 
-Answer judge_blas(const std::string& wanted, const Build& build) {
+Answer assess_blas(const std::string& wanted, const Build& build) {
   const std::string vendor = blas_vendor(build);
   const std::string configured = value_or_empty(build.settings, "BLAS_INFO");
   if (vendor.empty() || (vendor == "Generic" && wanted != "Generic")) return std::nullopt;
@@ -57,70 +57,82 @@ Answer judge_blas(const std::string& wanted, const Build& build) {
   // A generic build takes whichever libblas.so.3 is installed.
   const bool met =
       vendor == wanted || (wanted == "Generic" && (configured == "generic" || vendor == "reference"));
-  return Judgement{met, "uses " + vendor + " for BLAS" + (file.empty() ? "" : " (" + file + ')'),
-                   "CMake falls back to another BLAS without an error. Put " + wanted +
-                       "'s prefix on CMAKE_PREFIX_PATH, then " + kFromClean + '.'};
+  return Assessment{met, "uses " + vendor + " for BLAS" + (file.empty() ? "" : " (" + file + ')'),
+                    "CMake falls back to another BLAS without an error. Put " + wanted +
+                        "'s prefix on CMAKE_PREFIX_PATH, then " + kFromClean + '.'};
 }
 
-Answer judge_build_type(const Expectation& expectation, const Build& build) {
+Answer assess_build_type(const Expectation& expectation, const Build& build) {
   const std::string type = value_or_empty(build.settings, "BUILD_TYPE");
   const std::string fix =
       "Set DEBUG, REL_WITH_DEB_INFO and CMAKE_BUILD_TYPE to agree, then " + kFromClean + '.';
   if (type.empty()) {
     const auto debug = parse_bool(value_or_empty(build.settings, "DEBUG"));
     if (expectation.key != "DEBUG" || !debug) return std::nullopt;
-    return Judgement{*debug == (expectation.value == "1"), *debug ? "is a debug build" : "is no debug build",
-                     fix};
+    return Assessment{*debug == (expectation.value == "1"), *debug ? "is a debug build" : "is no debug build",
+                      fix};
   }
   const std::string meant = expectation.key == "DEBUG"        ? "debug"
                             : expectation.key == "BUILD_TYPE" ? lower(expectation.value)
                                                               : "relwithdebinfo";
-  return Judgement{(lower(type) == meant) == (expectation.value != "0"), "has BUILD_TYPE=" + type, fix};
+  return Assessment{(lower(type) == meant) == (expectation.value != "0"), "has BUILD_TYPE=" + type, fix};
 }
 
-Answer judge_version(const std::string& wanted, const Build& build) {
+// "2.6" takes any 2.6.x. What follows the numbers counts only where it was asked for.
+Answer assess_version(const std::string& wanted, const Build& build) {
   if (build.version.empty()) return std::nullopt;
-  // "2.6" takes any 2.6.x. libtorch keeps no suffix, so only the numbers are compared.
   const auto numbers_of = [](const std::string& text) {
     return join(split(leading_numbers(text), "."), ".");
   };
-  const std::string version =
-      numbers_of(build.settings.contains("PYTORCH_BUILD_VERSION") ? build.settings.at("PYTORCH_BUILD_VERSION")
-                                                                  : build.version);
-  return Judgement{(version + '.').starts_with(numbers_of(wanted) + '.'), "is version " + version,
-                   "This may not be the build that you made. Else set PYTORCH_BUILD_VERSION and "
-                   "PYTORCH_BUILD_NUMBER, then " +
-                       kFromClean + '.'};
+  // Such as rc1 and cu126. PYTORCH_BUILD_NUMBER adds the .post.
+  const auto suffixes_of = [](const std::string& text) {
+    const std::string rest = lower(text.substr(leading_numbers(text).size()));
+    const std::string plain = rest.starts_with("post") ? "" : rest.substr(0, rest.find(".post"));
+    return std::pair(plain.substr(0, plain.find('+')), between(plain, "+", "\n"));
+  };
+  const bool is_packaged = build.settings.contains("PYTORCH_BUILD_VERSION");
+  const std::string version = is_packaged ? build.settings.at("PYTORCH_BUILD_VERSION") : build.version;
+  const bool has_numbers = (numbers_of(version) + '.').starts_with(numbers_of(wanted) + '.');
+  const auto [stage, local] = suffixes_of(wanted);
+  const bool asks_for_suffix = !(stage + local).empty();
+  if (has_numbers && asks_for_suffix && !is_packaged) return std::nullopt;  // libtorch itself keeps none
+  const auto [its_stage, its_local] = suffixes_of(version);
+  return Assessment{
+      has_numbers && (!asks_for_suffix || (stage == its_stage && (local.empty() || local == its_local))),
+      "is version " + version,
+      "This may not be the build that you made. Else set PYTORCH_BUILD_VERSION and PYTORCH_BUILD_NUMBER, "
+      "then " +
+          kFromClean + '.'};
 }
 
-Answer judge_architecture(const std::string& wanted, const Build& build,
-                          const std::vector<Binary>& binaries) {
+Answer assess_architecture(const std::string& wanted, const Build& build,
+                           const std::vector<Binary>& binaries) {
   const std::string fix =
       "Set the compiler or CMAKE_OSX_ARCHITECTURES for the target, then " + kFromClean + '.';
   if (binaries.empty())
-    return build.arch.is_set() ? Judgement{build.arch.name() == wanted, "is for " + build.arch.name(), fix}
+    return build.arch.is_set() ? Assessment{build.arch.name() == wanted, "is for " + build.arch.name(), fix}
                                : Answer();
   const Strings wrong = files_not_for(parse_arch(wanted), binaries);
-  return Judgement{wrong.empty(), wrong.empty() ? "is for " + wanted : "has " + first_few(wrong), fix};
+  return Assessment{wrong.empty(), wrong.empty() ? "is for " + wanted : "has " + first_few(wrong), fix};
 }
 
-Answer judge_deployment_target(const std::string& wanted, const std::vector<Binary>& binaries) {
+Answer assess_deployment_target(const std::string& wanted, const std::vector<Binary>& binaries) {
   if (std::none_of(binaries.begin(), binaries.end(),
                    [](const Binary& binary) { return binary.platform == "macos"; }))
     return std::nullopt;
   const Strings newer = files_needing_newer_macos(wanted, binaries);
-  return Judgement{
+  return Assessment{
       newer.empty(),
       newer.empty() ? "needs no newer macOS"
                     : "has " + count_of(newer.size(), "file") + " for a newer macOS: " + first_few(newer),
       "Export MACOSX_DEPLOYMENT_TARGET for every part, dependencies and tests too, then " + kFromClean + '.'};
 }
 
-Answer judge_tests(bool wanted, const std::vector<Binary>& binaries) {
+Answer assess_tests(bool wanted, const std::vector<Binary>& binaries) {
   const std::string tests = describe_test_files(binaries);
   // Tests that were built need not have been shipped.
   if (binaries.empty() || (wanted && tests.empty())) return std::nullopt;
-  return Judgement{
+  return Assessment{
       wanted != tests.empty(), "ships " + (tests.empty() ? "no tests" : tests),
       "Files of an earlier build stay in torch/test, torch/bin and torch/lib: run git clean -xfd, "
       "then rebuild."};
@@ -129,31 +141,32 @@ Answer judge_tests(bool wanted, const std::vector<Binary>& binaries) {
 Answer answer(const Expectation& expectation, const Build& build, const std::vector<Binary>& binaries) {
   const std::string& key = expectation.key;
   const std::string& value = expectation.value;
-  if (key == "BLAS") return judge_blas(value, build);
+  if (key == "BLAS") return assess_blas(value, build);
   if (key == "BUILD_TYPE" || key == "DEBUG" || key == "REL_WITH_DEB_INFO")
-    return judge_build_type(expectation, build);
-  if (key == "PYTORCH_BUILD_VERSION") return judge_version(value, build);
-  if (key == "arch") return judge_architecture(value, build, binaries);
-  if (key == "MACOSX_DEPLOYMENT_TARGET") return judge_deployment_target(value, binaries);
-  if (key == "BUILD_TEST") return judge_tests(value == "1", binaries);
+    return assess_build_type(expectation, build);
+  if (key == "PYTORCH_BUILD_VERSION") return assess_version(value, build);
+  if (key == "arch") return assess_architecture(value, build, binaries);
+  if (key == "MACOSX_DEPLOYMENT_TARGET") return assess_deployment_target(value, binaries);
+  if (key == "BUILD_TEST") return assess_tests(value == "1", binaries);
   if (key == "_GLIBCXX_USE_CXX11_ABI" && build.abi.ends_with("cxx11")) {
-    return Judgement{(build.abi == "cxx11") == (value == "1"), "exports symbols of the " + build.abi + " ABI",
-                     "Some toolchains (RHEL 7's devtoolset) ignore the flag, and PyTorch 2.7 dropped the old "
-                     "ABI. Use another, then " +
-                         kFromClean + '.'};
+    return Assessment{
+        (build.abi == "cxx11") == (value == "1"), "exports symbols of the " + build.abi + " ABI",
+        "Some toolchains (RHEL 7's devtoolset) ignore the flag, and PyTorch 2.7 dropped the old "
+        "ABI. Use another, then " +
+            kFromClean + '.'};
   }
   if (key == "ATEN_THREADING" && build.settings.contains(key)) {
-    return Judgement{build.settings.at(key) == value, "has ATEN_THREADING=" + build.settings.at(key),
-                     "Without OpenMP, CMake takes the native pool. Install it, then " + kFromClean + '.'};
+    return Assessment{build.settings.at(key) == value, "has ATEN_THREADING=" + build.settings.at(key),
+                      "Without OpenMP, CMake takes the native pool. Install it, then " + kFromClean + '.'};
   }
   // PyTorch calls these two in their own way, and does not look at it.
   if (key == "PYTORCH_BLAS_USE_CBLAS_DOT" && is_one_of(blas_vendor(build), {"MKL", "Eigen"}))
-    return Judgement{true, "uses " + blas_vendor(build) + ", to which it does not apply"};
+    return Assessment{true, "uses " + blas_vendor(build) + ", to which it does not apply"};
   for (const auto& option : switches()) {
-    if (key == option.key) return judge_switch(option, value == "1", build);
+    if (key == option.key) return assess_switch(option, value == "1", build);
   }
   for (const auto& option : linked_options()) {
-    if (key == option.key) return judge_link(option, value == "1", build);
+    if (key == option.key) return assess_link(option, value == "1", build);
   }
   return std::nullopt;
 }
@@ -164,47 +177,46 @@ std::string what_build_has(const std::string& key, const Build& build) {
   return found ? "\nthe build " + found->evidence : "";
 }
 
-Result judge_cached(const Expectation& cached, const std::string& entry, const Answer& found) {
+Observation assess_cached(const Expectation& cached, const std::string& entry, const Answer& found) {
   const std::string id = "build/expect/" + cached.key;
   if (!found)
     return {.id = id,
-            .status = Status::Skip,
+            .outcome = kSkipped,
             .message = entry + " cannot be checked: it is unknown for this build",
             .cause = "unknown setting"};
   const std::string message =
       "the cache has " + entry + (found->met ? ", and the build " : ", but the build ") + found->evidence;
-  if (found->met || !may_be_a_default(cached))
-    return {id, found->met ? Status::Pass : Status::Fail, message, found->fix};
+  if (found->met || !may_be_a_default(cached)) return {id, found->met ? kRight : kUnmet, message, found->fix};
   return {.id = id,
-          .status = Status::Warn,
+          .outcome = kConcern,
           .message = message + ". That is a default, which CMake overrides without rewriting the cache",
           .fix = "Nothing, unless you asked for it. --expect-env judges only what was asked.",
           .advisory = true};
 }
 
-Result judge(const Expectation& expectation, const Build& build, const std::vector<Binary>& binaries) {
+Observation assess(const Expectation& expectation, const Build& build, const std::vector<Binary>& binaries) {
   const std::string id = "build/expect/" + expectation.key;
   const std::string asked = expectation.key + '=' + expectation.value + " (" + expectation.source + ')';
   if (is_one_of(expectation.key, traceless_options())) {
     const std::string named =
         expectation.doubt.empty() ? asked : expectation.key + " (" + expectation.source + ')';
     return {.id = id,
-            .status = Status::Skip,
+            .outcome = kSkipped,
             .message = named + " cannot be checked: it leaves no trace in libtorch's settings",
             .cause = "no trace"};
   }
   if (expectation.key == kCudaArchList) {
-    if (auto result = judge_cuda_architectures(expectation, asked, build, binaries))
-      return std::move(*result);
+    if (auto observation = assess_cuda_architectures(expectation, asked, build, binaries))
+      return std::move(*observation);
   }
   if (!expectation.overruled_by.empty())
     return {.id = id,
-            .status = Status::Skip,
+            .outcome = kSkipped,
             .message = asked + " has no effect beside " + expectation.overruled_by,
             .cause = expectation.overruled_by};
   if (!expectation.doubt.empty()) {
     return {.id = id,
-            .status = Status::Warn,
+            .outcome = kUnknown,
             .message = expectation.key + " (" + expectation.source +
                        ") cannot be checked: " + expectation.doubt + what_build_has(expectation.key, build),
             .fix = expectation.source.ends_with("the environment")
@@ -212,16 +224,16 @@ Result judge(const Expectation& expectation, const Build& build, const std::vect
                        : "Use --expect-env in the job that builds, or give the value with --expect."};
   }
   const Answer found = answer(expectation, build, binaries);
-  if (expectation.is_from_cache) return judge_cached(expectation, asked, found);
+  if (expectation.is_from_cache) return assess_cached(expectation, asked, found);
   if (!found) {
     return {.id = id,
-            .status = Status::Warn,
+            .outcome = kUnknown,
             .message = asked + " cannot be checked: it is unknown for this build",
             .fix = build.runtime ? "This build does not record it. Read CMake's summary instead."
                                  : "A run on the build's own platform may be able to check it.",
             .cause = "unknown setting"};
   }
-  return {id, found->met ? Status::Pass : Status::Fail,
+  return {id, found->met ? kRight : kUnmet,
           "asked for " + asked + (found->met ? ", and the build " : ", but the build ") + found->evidence,
           found->fix};
 }
@@ -242,17 +254,22 @@ bool needs_inventory(const Expectations& expectations) {
          (arch != nullptr && arch->value == "universal2");
 }
 
-Results judge_expectations(const Expectations& expectations, const Build& build,
-                           const std::vector<Binary>& binaries) {
-  Results results;
+Observations assess_expectations(const Expectations& expectations, const Build& build,
+                                 const std::vector<Binary>& binaries) {
+  Observations observations;
   bool has_advised = false;
   for (const auto& expectation : expectations) {
-    Result& result = results.emplace_back(judge(expectation, build, binaries));
+    Observation& observation = observations.emplace_back(assess(expectation, build, binaries));
+    observation.is_named = expectation.source == "--expect";
+    observation.variables = expectation.variables;
+    if (observation.is_named && observation.is<NotRun>() && observation.fix.empty())
+      observation.fix = "Leave it out of --expect.";
     // All doubts have one remedy.
-    if (result.status == Status::Warn && !expectation.doubt.empty() && std::exchange(has_advised, true))
-      result.fix.clear();
+    if (observation.is(NotRun::Why::Unknown) && !expectation.doubt.empty() &&
+        std::exchange(has_advised, true))
+      observation.fix.clear();
   }
-  return results;
+  return observations;
 }
 
 }  // namespace vt

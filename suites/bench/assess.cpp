@@ -1,4 +1,4 @@
-#include "suites/bench/judge.h"
+#include "suites/bench/assess.h"
 
 #include "harness/model/wording.h"
 #include "harness/report/benchmarks.h"
@@ -52,40 +52,45 @@ void add_comparison(Benchmark& benchmark, const Compared& compared) {
     benchmark.baseline_instructions = saved.counts.instructions.at(benchmark.id);
 }
 
-Result judge_kernel(const Benchmark& benchmark, const Compared& compared) {
+Observation assess_kernel(const Benchmark& benchmark, const Compared& compared) {
   const std::string id = "bench/" + benchmark.id;
   if (compared.its_failures.contains(benchmark.id))
-    return {id, Status::Warn,
+    return {id, kConcern,
             "not compared, as the baseline failed: " + compared.its_failures.at(benchmark.id).message};
   if (!benchmark.change.is_set()) {
     return {.id = id,
-            .status = Status::Warn,
+            .outcome = kConcern,
             .message = "new: the baseline lacks this kernel",
             .fix = "Make a new baseline.",
             .cause = "new kernel"};
   }
-  Result result{.id = id, .message = describe_change(benchmark), .cause = benchmark.change.name()};
-  if (benchmark.change == Change::Inconclusive) {
-    result.status = Status::Warn;
-    result.fix = advice_on_doubt(compared.baseline);
-  } else if (benchmark.change == Change::Slower) {
-    result.status = compared.baseline.times_are_advice && benchmark.ratio_of == Measure::Time ? Status::Warn
-                                                                                              : Status::Fail;
-    result.message += '\n' + describe_differences(compared.differences);
-    result.fix = compared.differences.empty()
-                     ? "Look at what changed in the source or in a library that it loads."
-                     : "Undo the differences above one at a time.";
-    if (benchmark.ratio_of == Measure::Instructions)
-      result.fix += " More instructions need not take longer: --baseline LIBTORCH compares the times.";
-  }
-  return result;
+  const std::string change = describe_change(benchmark);
+  if (benchmark.change == Change::Inconclusive)
+    return {.id = id,
+            .outcome = kConcern,
+            .message = change,
+            .fix = advice_on_doubt(compared.baseline),
+            .cause = "inconclusive"};
+  if (benchmark.change != Change::Slower) return {id, kRight, change};
+  const bool is_counted = benchmark.ratio_of == Measure::Instructions;
+  return {
+      .id = id,
+      .outcome = compared.baseline.times_are_advice && !is_counted ? kConcern : kUnmet,
+      .message = change + '\n' + describe_differences(compared.differences),
+      .fix = std::string(compared.differences.empty()
+                             ? "Look at what changed in the source or in a library that it loads."
+                             : "Undo the differences above one at a time.") +
+             (is_counted ? " More instructions need not take longer: --baseline LIBTORCH compares the times."
+                         : ""),
+      .cause = "slower"};
 }
 
-Result judge_sensitivity(const Report& report) {
+Observation assess_sensitivity(const Report& report) {
   return {.id = "bench/sensitivity",
-          .status = decided_nothing(report) ? Status::Warn : Status::Pass,
+          .outcome = decided_nothing(report) ? kUnknown : kRight,
           .message = describe_sensitivity(report),
-          .incidental = true};
+          .incidental = true,
+          .is_named = true};
 }
 
 }  // namespace vt

@@ -8,8 +8,8 @@ namespace vt {
 
 // Adds the baseline's side to a kernel's own measurements.
 void add_comparison(Benchmark& benchmark, const Compared& compared);
-Result judge_kernel(const Benchmark& benchmark, const Compared& compared);
+Observation assess_kernel(const Benchmark& benchmark, const Compared& compared);
 // What the run as a whole could see.
-Result judge_sensitivity(const Report& report);
+Observation assess_sensitivity(const Report& report);
 
 }  // namespace vt

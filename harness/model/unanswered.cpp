@@ -1,0 +1,81 @@
+#include "harness/model/unanswered.h"
+
+namespace vt {
+namespace {
+
+bool is_skip(const Observation& one) {
+  return one.is(NotRun::Why::Inapplicable) || one.is(NotRun::Why::Absent) ||
+         (one.is<Threw>() && one.as<Threw>()->kind == Threw::Kind::NotOffered);
+}
+
+// Why no check that the pattern matches ran, or "" if one did. --require and --expect speak for themselves.
+std::string why_unanswered(const std::string& pattern, const Observations& observations,
+                           const Selection& selection) {
+  const auto matches = [&](const std::string& id) { return id_matches(pattern, id); };
+  std::string why = "matches no check";
+  for (const auto& one : observations) {
+    if (!matches(one.id) && std::none_of(one.stands_for.begin(), one.stands_for.end(), matches)) continue;
+    if (!is_skip(one) || one.is_named || selection.list_only ||
+        selection.insists_on(one.is<NotRun>() ? one.as<NotRun>()->lacking : ""))
+      return "";
+    if (!why.starts_with("ran")) why = "ran no check: " + first_line(one.message);
+  }
+  return why;
+}
+
+Observation unanswered(const std::string& id, const std::string& message, const std::string& fix) {
+  return {.id = id,
+          .outcome = kUnknown,
+          .message = message,
+          .fix = fix,
+          .incidental = true,
+          .advisory = true,
+          .is_named = true};
+}
+
+}  // namespace
+
+Observations unanswered_choices(const Observations& observations, const Selection& selection) {
+  Observations found;
+  // Where no check ran at all there is no verdict, and that is said instead.
+  const auto is_answer = [](const Observation& one) { return !one.incidental && !is_skip(one); };
+  if (std::none_of(observations.begin(), observations.end(), is_answer)) return found;
+  for (const auto& filter : std::set(selection.filters.begin(), selection.filters.end())) {
+    const std::string why = why_unanswered(filter, observations, selection);
+    if (why.empty()) continue;
+    const OrOther<Suite> suite = suite_of(filter);
+    found.push_back(
+        unanswered("build/filter/" + filter, "--filter " + filter + ' ' + why,
+                   suite.value() != Suite::Other && suite.is_set() && !selection.wants(suite)
+                       ? "Add --suite " + suite.name() + ": a filter only chooses among the suites that run."
+                       : "Remove the filter, or correct it: --list shows the ids."));
+  }
+  for (const Suite suite : selection.named) {
+    const std::string name = name_of(suite);
+    const std::string why = why_unanswered(name, observations, selection);
+    // A filter may leave out a whole suite.
+    if (why.empty() || (!selection.filters.empty() && !why.starts_with("ran"))) continue;
+    found.push_back(unanswered("build/suite/" + name, "--suite " + name + ' ' + why,
+                               "Leave it out. --suite smoke and --suite all run only what applies."));
+  }
+  return found;
+}
+
+Observations idle_waivers(const Results& results, const Strings& waivers) {
+  Observations found;
+  for (const auto& waiver : waivers) {
+    const auto is_its_work = [&](const Result& result) {
+      return result.status == Status::Waived && id_matches(waiver, result.id);
+    };
+    if (std::any_of(results.begin(), results.end(), is_its_work)) continue;
+    found.push_back({.id = "build/waiver/" + waiver,
+                     .outcome = kConcern,
+                     .message = "--waive " + waiver + " matches no failure or warning",
+                     .fix = "Remove the waiver, or correct it: --list shows the ids.",
+                     .cause = "idle waiver",
+                     .incidental = true});
+  }
+  return found;
+}
+
+}  // namespace vt

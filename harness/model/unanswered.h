@@ -1,0 +1,15 @@
+#pragma once
+
+// What the user asked for, and the run did not deliver.
+
+#include "harness/model/report.h"
+#include "harness/model/selection.h"
+
+namespace vt {
+
+// One for each filter, and each suite given by name, under which no check ran.
+Observations unanswered_choices(const Observations& observations, const Selection& selection);
+// One for each waiver under which there was nothing to waive.
+Observations idle_waivers(const Results& results, const Strings& waivers);
+
+}  // namespace vt
