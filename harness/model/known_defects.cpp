@@ -43,6 +43,7 @@ bool err_a_little_below_zero(const Wrong& wrong) {
          has_value_where(wrong, [](const WrongValue& value) { return std::signbit(value.input); });
 }
 
+// Each bound on a gap lies a little above the largest that published builds show.
 bool has_gap_below(const Wrong& wrong, double most) { return wrong.gap && *wrong.gap < most; }
 bool is_channels_last(const Wrong& wrong) { return wrong.variant.starts_with("channels-last"); }
 
@@ -51,12 +52,13 @@ bool show_bfloat16_weights(const Wrong& wrong) {
 }
 
 bool show_bfloat16_moments(const Wrong& wrong) {
-  return wrong.dtype == "bfloat16" && is_channels_last(wrong) && has_gap_below(wrong, 0.5);
+  return wrong.dtype == "bfloat16" && is_channels_last(wrong) && has_gap_below(wrong, 0.6);
 }
 
-// The inputs lie between -2 and 2, and so does each of their means.
+// The inputs lie between -2 and 2, and so does each of their means. 16 of 35 channels are affected.
 bool mix_up_channels(const Wrong& wrong) {
-  return wrong.is_quantised && is_channels_last(wrong) && wrong.gap && wrong.actual.lies_within(-2, 2);
+  return wrong.is_quantised && is_channels_last(wrong) && wrong.gap && wrong.share < 0.46 &&
+         wrong.actual.lies_within(-2, 2);
 }
 
 bool compare_parts_apart(const Wrong& wrong) {
@@ -72,8 +74,9 @@ bool are_0_for_negative_integers(const Wrong& wrong) {
                             : wrong.actual.lies_within(0, 35));
 }
 
+// Of five numbers between -2 and 2.
 bool show_half_of_complex32(const Wrong& wrong) {
-  return wrong.dtype == "complex32" && wrong.actual.low > 0 && has_gap_below(wrong, 0.6);
+  return wrong.dtype == "complex32" && wrong.actual.lies_within(0, 10) && has_gap_below(wrong, 0.5);
 }
 
 bool saturate_in_int8(const Wrong& wrong) { return wrong.dtype == "int8" && wrong.gap; }
@@ -104,7 +107,7 @@ const std::vector<KnownFault>& known_faults() {
       {{"vec/avx512/maximum/bfloat16"}, numbers<err_near_nan>, "1.10", "2.1",
        "AVX-512's bfloat16 maximum loses NaN, and rounds up the lanes beside it",
        "ATen/cpu/vec/vec512/vec512_bfloat16.h"},
-      {{"ops/*/upsample_*"}, numbers<show_bfloat16_weights>, "1.0", "2.0",
+      {{"ops/*/upsample_*"}, numbers<show_bfloat16_weights>, "1.0", "2.1",
        "bfloat16 is resampled with bfloat16 weights and sums", "pytorch/pytorch#91169"},
       {{"ops/*/group_norm"}, numbers<show_bfloat16_moments>, "1.0", "2.0",
        "the moments of bfloat16 are summed in bfloat16", "pytorch/pytorch#77507"},

@@ -20,7 +20,9 @@ WIDEST = ("float64", "float32", "complex128", "int64")
 ERROR = re.compile(
     r"ops/default/(\S+): in (?:\S+ )?((?:u?int|b?float|complex)\d+|bool)[^,]*, (going backward)?.*? threw: (.*)"
 )
-USUAL = re.compile(r"""there is no operator |no overload of |".*" not implemented for '""")
+USUAL = re.compile(
+    r"""there is no operator |no overload of |Could not run 'aten::|".*" not implemented for '"""
+)
 TEMPLATE = """// Written by scripts/measure/lacking.py from the errors of published builds. versions.cpp has the format.
 
 #include "suites/worker/ops/versions.h"
@@ -48,7 +50,7 @@ def errors_in(build: str) -> set[tuple[str, str, str]]:
         (
             name + ("'" if backward else ""),
             "all" if dtype in WIDEST else dtype,
-            "" if USUAL.match(error) else error[:50].strip(),
+            "" if USUAL.match(error) else error.split(":")[0][:50].strip(),
         )
         for name, dtype, backward, error in ERROR.findall(log)
         # The worker asks the build itself about these.

@@ -1,14 +1,17 @@
 import hashlib
+import shutil
 import subprocess
 
 import pytest
 from faults.copies import HERE, Copy
 
-from harness import CACHE, HEALTHY, ONLY_QUICK, QUICK, exclusively, published, verify
+from harness import CACHE, HEALTHY, ONLY_QUICK, QUICK, ROOT, TIER, exclusively, published, verify
 
 
 def pytest_collection_modifyitems(items):
     """Copies are made of conda's layout, so a test that takes one is never quick."""
+    if TIER != "all":
+        items[:] = [item for item in items if not item.get_closest_marker("thorough")]
     if ONLY_QUICK:
         items[:] = [
             item
@@ -69,3 +72,17 @@ def no_hardware_counter(tmp_path_factory):
 def fake_counter(no_hardware_counter):
     """This spares the half minute that Valgrind takes."""
     return {**no_hardware_counter, "FAKE_COUNT": 100_000}
+
+
+@pytest.fixture
+def repository(tmp_path):
+    """The working tree, committed."""
+    folder = tmp_path / "repository"
+    listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard"]
+    for name in subprocess.check_output(listing, cwd=ROOT, text=True).splitlines():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, folder / name)
+    for command in (["init", "-b", "main"], ["add", "."], ["commit", "-qm", "All"]):
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+        subprocess.run(["git", *identity, *command], cwd=folder, check=True)
+    return folder

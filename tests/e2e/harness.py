@@ -19,7 +19,8 @@ BUILD = ROOT / "build"
 CASES = ROOT / "tests/cases"
 PROGRAM = os.environ.get("VERIFY_TORCH_PROGRAM", str(BUILD / "bin/verify-torch"))
 CACHE = BUILD / "test-cache"
-ONLY_QUICK = bool(os.environ.get("VERIFY_TORCH_QUICK_TESTS"))
+TIER = os.environ.get("VERIFY_TORCH_TEST_TIER", "all")
+ONLY_QUICK = TIER == "quick"
 DEBIAN = "debian-small" if ONLY_QUICK else "debian-amd64"
 # Debian's build has one real fault, in complex dot, which the quick tests keep clear of.
 HEALTHY = DEBIAN if ONLY_QUICK else "conda-2.13.0-generic"

@@ -63,10 +63,12 @@ def test_a_baseline_from_elsewhere_only_advises(healthy, tmp_path, fake_counter,
         *ONE,
         env=fake_counter,
     )
-    assert run.code == 0 and words in run.check("bench/baseline")["message"], run
+    assert run.code == 2 and words in run.check("bench/baseline")["message"], run
     assert run.out.startswith("nothing was decided") and "--baseline LIBTORCH" in run.out.splitlines()[0]
-    assert run.out.splitlines()[-1].startswith("verified: nothing was decided")
-    assert run.check("bench/sensitivity")["status"] == "warn" and run.report["baseline"]["rules_out"] is None
+    assert run.out.splitlines()[-1].startswith("unverified: bench/sensitivity")
+    assert (
+        run.check("bench/sensitivity")["status"] == "blocked" and run.report["baseline"]["rules_out"] is None
+    )
     for name in run.ids("warn"):
         again = verify(*shlex.split(run.check(name)["rerun"])[1:], "--list")
         assert f"bench/{KERNEL}" in again.ids("planned"), again

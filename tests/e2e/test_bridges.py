@@ -113,6 +113,7 @@ def test_the_rerun_command_and_saved_reports_keep_the_bridge(copy, tmp_path):
 
 def test_headers_of_another_version_fail_with_either_bridge(copy):
     copy.replace("include/torch/headeronly/version.h", "TORCH_VERSION_MINOR 13", "TORCH_VERSION_MINOR 12")
+    copy.replace("include/caffe2/core/macros.h", '"2.13.0"', '"2.12.0"')
     run = verify("--torch", copy.path, "--filter", "build/version", *PREBUILT)
     assert run.code == 1 and "headers are version 2.12.0" in run.check("build/version")["message"], run
 

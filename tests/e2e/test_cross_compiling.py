@@ -11,6 +11,8 @@ import pytest
 
 from harness import BUILD, MAC_WHEELS, ROOT, published, verify
 
+pytestmark = pytest.mark.thorough
+
 
 def zig_wrapper(folder, arch):
     script, arch = folder / "zig-c++", arch.replace("arm64", "aarch64")
@@ -54,7 +56,6 @@ def test_all_of_the_supervisor_compiles_for_macos(tmp_path):
         entry["file"]
         for entry in json.loads((BUILD / "compile_commands.json").read_text())
         if "/tests/" not in entry["file"]
-        and " -g " not in entry["command"]
         and "vt_worker" not in entry["command"]
         and "vt-worker" not in entry["command"]  # the worker has a test of its own
     ]
@@ -151,7 +152,7 @@ def test_a_program_installed_on_macos_finds_its_libraries(tmp_path):
 def test_the_whole_project_builds_for_arm64_and_audits(tmp_path):
     root = published("debian-arm64")
     run(
-        "cmake", "-S", ROOT, "-B", tmp_path, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=None", "-DVERIFY_TORCH_WERROR=ON",
+        "cmake", "-S", ROOT, "-B", tmp_path, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=None", "-DVERIFY_TORCH_WERROR=ON", "-DCMAKE_UNITY_BUILD=ON",
         "--toolchain", ROOT / "cmake/toolchains/linux-arm64.cmake", f"-DCMAKE_SYSROOT={root}",
     )  # fmt: skip
     run("cmake", "--build", tmp_path, "--parallel", "2")

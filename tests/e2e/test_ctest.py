@@ -32,10 +32,10 @@ int main(int argc, char** argv) {
     add("Basic", "Hangs", [] { pause(); });
     add("Basic", "Last", [] {});
   }
-  if (name == "failing") add("Basic", "Fails", [] { FAIL(); });
+  if (name == "failing" || name == "forgetful") add("Basic", "Fails", [] { FAIL(); });
   if (name == "slow") for (const char* each : {"A", "B", "C", "D", "E"}) add("Slow", each, [] { sleep(1); });
   testing::InitGoogleTest(&argc, argv);
-  return RUN_ALL_TESTS();
+  return RUN_ALL_TESTS() && name != "forgetful";
 }
 """
 
@@ -225,3 +225,12 @@ def test_what_a_name_says_of_the_cpu(healthy, actor, tmp_path):
     assert run.ids("fail") == ["ctest/no_neon_fallback/Basic.Fails"], run
     assert run.ids("skip") == ["ctest/prepare_neon", "ctest/user"]
     assert "OMP_STACKSIZE" in run.check("ctest/environment")["message"]
+
+
+@pytest.mark.parametrize("by_ctest", [False, True])
+def test_a_failed_case_in_a_program_that_exits_with_0(healthy, actor, tmp_path, by_ctest):
+    shutil.copy(actor, tmp_path / "forgetful")
+    if by_ctest:
+        (tmp_path / "CTestTestfile.cmake").write_text("add_test(forgetful forgetful)")
+    run = verify("--torch", healthy, "--suite", "ctest", "--tests", tmp_path)
+    assert run.code == 1 and run.ids("fail") == ["ctest/forgetful/Basic.Fails"], run

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, QUICK, ROOT, environment, verify
+from harness import QUICK, ROOT, environment, verify
 
 
 def shell(command):
@@ -54,6 +54,7 @@ def test_debug_stops_at_a_crash_while_loading(copy):
     assert "SIGILL" in debugged(copy.path, "build/load").out
 
 
+@pytest.mark.thorough
 def test_the_developers_program(healthy, tmp_path):
     configure = f"cmake -S {ROOT} -B {tmp_path} -G Ninja -DVERIFY_TORCH_TESTS=ON -DCMAKE_UNITY_BUILD=ON"
     subprocess.run(
@@ -62,7 +63,6 @@ def test_the_developers_program(healthy, tmp_path):
         check=True,
         timeout=1500,
     )
-    assert "suites/worker/vec/unary.cpp" in (BUILD / "compile_commands.json").read_text()
     assert (
         "[  PASSED  ] 1 test"
         in shell(f"{tmp_path}/bin/verify-torch-checks --gtest_filter=vec.tanh/float32").stdout

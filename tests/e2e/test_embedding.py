@@ -30,18 +30,6 @@ def run(*command, cwd=None, base=None, code=0):
     return done.stdout
 
 
-@pytest.fixture
-def repository(tmp_path):
-    """The working tree, committed."""
-    folder = tmp_path / "repository"
-    for name in run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).splitlines():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / name, folder / name)
-    for command in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "All"]):
-        run("git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", *command, cwd=folder)
-    return folder
-
-
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     """The CPack archive, unpacked on a path with a space."""
@@ -82,6 +70,7 @@ def test_an_example_with_the_installed_package(example, installed, healthy, tmp_
         assert "unknown option" in run(tmp_path / "build/gate", "--nonsense", code=2)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("example", ["fetch-content", "subdirectory"])
 def test_an_example_from_a_git_url(example, repository, healthy, tmp_path):
     folder = tmp_path / "build"
@@ -131,6 +120,7 @@ def test_the_cpack_archive_names_nothing_of_the_checkout(installed, healthy, tmp
     assert_stands_alone(installed, ROOT, healthy, tmp_path)
 
 
+@pytest.mark.thorough
 def test_pip_install_from_git_with_the_checkout_gone(repository, healthy, tmp_path):
     venv = tmp_path / "an environment"
     run(sys.executable, "-m", "venv", venv)

@@ -1,6 +1,7 @@
 """What was asked of a build, from the environment, a script or a cache."""
 
 import os
+import shlex
 
 import pytest
 
@@ -111,7 +112,7 @@ def test_a_cache_is_no_list_of_requests(healthy, tmp_path):
         ("USE_SYSTEM_SLEEF=1", "pass"),
         ("USE_SYSTEM_SLEEF=0", "fail"),
         ("USE_SYSTEM_CPUINFO=1", "fail"),
-        ("USE_SYSTEM_GLOO=1", "warn"),
+        ("USE_SYSTEM_GLOO=1", "blocked"),
         ("USE_NUMA=1", "fail"),
         ("USE_OPENCV=0", "pass"),
         ("PYTORCH_BLAS_USE_CBLAS_DOT=ON", "pass"),
@@ -134,3 +135,21 @@ def test_options_that_show_in_the_files(healthy, suite, pair, status):
 def test_cblas_dot_that_was_asked_for_and_lost():
     run = judged(published("conda-2.1.2-generic"), "--expect", "PYTORCH_BLAS_USE_CBLAS_DOT=ON")
     assert status_of(run, "PYTORCH_BLAS_USE_CBLAS_DOT") == "fail"
+
+
+@pytest.mark.parametrize("key", ["USE_CCACHE", "USE_SYSTEM_GLOO"])
+def test_a_key_that_was_named_and_cannot_be_checked_has_no_verdict(healthy, key):
+    run = judged(healthy, "--expect", f"{key}=1")
+    assert run.code == 2 and "cannot be checked" in run.report["problem"], run
+    assert judged(healthy, "--expect-env", **{key: "1"}).code == 0
+
+
+def test_the_definitions_of_scikit_build_and_their_rerun(healthy):
+    run = judged(
+        healthy, "--expect-env", SKBUILD_CMAKE_DEFINE=r"TOKEN=a\;USE_MPI=1;USE_MKL:BOOL=ON;USE_CUDA=0"
+    )
+    assert run.ids("fail") == ["build/expect/USE_MKL"] and status_of(run, "USE_CUDA") == "pass", run
+    rerun = run.check("build/expect/USE_MKL")["rerun"]
+    assert "TOKEN" not in rerun and verify(*shlex.split(rerun)[1:], env=NOTHING_ASKED).ids("fail") == run.ids(
+        "fail"
+    )

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from binaries import elf, library, macho, wheel
+from faults.copies import compile_fault
 
 from harness import published, verify
 
@@ -16,12 +17,15 @@ using text = basic_string<char, char_traits<char>, allocator<char>>; }"""
 LIBCXX_STRING = "namespace std { inline namespace __1 { struct text; } }"
 FAIL = "namespace c10 { void fail(std::text*); }"
 USE = FAIL + "void use() { c10::fail(nullptr); }"
+FLUSH_TO_ZERO = "__builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040)"
 C10 = NEW_STRING + FAIL + "void c10::fail(std::text*) {}"
 
 
 def statuses(run):
     return {
-        c["id"].split("/")[-1]: c["status"] for c in run.report["checks"] if c["status"] in ("fail", "warn")
+        c["id"].split("/")[-1]: c["status"]
+        for c in run.report["checks"]
+        if c["status"] not in ("pass", "skip")
     }
 
 
@@ -71,7 +75,7 @@ def test_a_library_against_a_wheel(libtorch, tmp_path, row):
     [
         ("libc10_ops.so", {"symbols": "fail"}, "at::f()"),
         ("torch_cuda_kernels.so", {"symbols": "fail"}, "at::f()"),
-        ("libshm.so", {"names": "warn"}, "libshm.so has the name"),
+        ("libshm.so", {"names": "blocked"}, "libshm.so has the name"),
     ],
 )
 def test_a_name_like_those_of_libtorchs_libraries(libtorch, tmp_path, name, expected, words):
@@ -142,6 +146,7 @@ static int start = [] {{ {body}; return 0; }}();"""
         ("use()", "SIGABRT"),
         ("__builtin_trap()", "SIGILL"),
         ("exit(0)", "while ops.so was loaded"),
+        (FLUSH_TO_ZERO, "flushed to zero"),
         ("pause()", "while ops.so was loaded"),
         ('if (getenv("NEVER_SET")) __of_nobody()', "undefined symbol: __of_nobody"),
     ],
@@ -151,6 +156,27 @@ def test_loading_in_a_worker(healthy, tmp_path, body, words):
     run = verify("--torch", healthy, "--extension", compiled(tmp_path, healthy, body), *ONLY, *limit)
     assert run.check("build/extension/ops.so/load")["status"] == ("fail" if words else "pass"), run
     assert words in run.out and run.code == bool(words)
+
+
+def test_a_library_of_its_own_must_be_in_reach(healthy, tmp_path):
+    path = compiled(tmp_path / "ops", healthy, "")
+    subprocess.run(["patchelf", "--add-needed", "libhelper.so", path], check=True)
+
+    def codes():
+        return [verify("--torch", healthy, "--extension", each, *ONLY).code for each in (path, path.parent)]
+
+    assert codes() == [2, 2]
+    compile_fault("", path.parent / "libhelper.so")
+    assert codes() == [1, 1]
+    assert verify("--torch", healthy, "--extension", path.parent, *ONLY, "--suite", "audit").code == 1
+    subprocess.run(["patchelf", "--set-rpath", "$ORIGIN", path], check=True)
+    assert codes() == [0, 0]
+
+
+def test_a_libtorch_that_dies_before_the_extension_is_tried(copy, healthy, tmp_path):
+    copy.inject("AT_LOAD { abort(); }")
+    run = verify("--torch", copy.path, "--extension", compiled(tmp_path, healthy, ""), *ONLY)
+    assert run.code == 1 and "while libtorch itself was loading" in run.out, run
 
 
 def test_an_audit_loads_nothing(healthy, tmp_path):
@@ -176,7 +202,12 @@ def test_installed_packages_are_checked_unasked_as_warnings(healthy, tmp_path):
 
 @pytest.mark.parametrize(
     "body, status",
-    [("", "pass"), ("__builtin_trap()", "fail"), ('if (getenv("NEVER_SET")) __of_nobody()', "fail")],
+    [
+        ("", "pass"),
+        (FLUSH_TO_ZERO, "fail"),
+        ("__builtin_trap()", "fail"),
+        ('if (getenv("NEVER_SET")) __of_nobody()', "fail"),
+    ],
 )
 def test_a_library_that_uses_python_is_loaded_in_python(healthy, tmp_path, body, status):
     uses = 'extern void version() asm("Py_GetVersion"); version(); '

@@ -7,7 +7,7 @@ import pytest
 from faults.catalogue import FAULTS, fault_named
 from faults.copies import Copy
 
-from harness import HAS_AVX2, verify, verify_with_both_bridges
+from harness import HAS_AVX2, TIER, verify, verify_with_both_bridges
 
 # These read memory that nothing wrote, so no two runs find just the same.
 UNREPEATABLE = ("gemm-reads-c-at-beta-0", "thread-ids-all-0")
@@ -29,7 +29,9 @@ def test_fault_is_caught_and_explained(fault, copy, request):
         (copy.lib / "libsabotage.so").write_bytes(request.getfixturevalue("sabotage_library").read_bytes())
     fault.apply(copy)
     options = ("--torch", copy.path, "--suite", "smoke")
-    if fault.name in UNREPEATABLE:
+    if TIER != "all" or fault.is_for_compiled_bridge:
+        runs = [verify(*options, env=fault.environment)]
+    elif fault.name in UNREPEATABLE:
         runs = [verify(*options, "--bridge", kind) for kind in ("compiled", "prebuilt")]
     else:
         runs = [verify_with_both_bridges(*options, env=fault.environment)]
@@ -126,7 +128,7 @@ def test_the_device_checks_pointed_at_the_cpu(sabotaged, operators, how, status,
     assert [c["id"] for c in checks if c["status"] != status or words not in c["message"]] == []
 
 
-def test_a_device_that_cannot_allocate_is_a_skip(sabotaged):
+def test_any_other_error_at_a_devices_first_allocation_fails(sabotaged):
     env = {"VERIFY_TORCH_DEVICE_CHECKS_ON_CPU": 1, "SABOTAGE_OPERATORS": "aten::empty", "SABOTAGE": "error"}
     run = verify("--torch", sabotaged, "--filter", "tensor/device/*", env=env)
-    assert run.code == 2 and "cannot allocate" in run.check("tensor/device/empty")["message"]
+    assert run.code == 1 and "without support" in run.check("tensor/device/empty")["message"]

@@ -91,9 +91,15 @@ def test_one_filter_of_several_that_matches_nothing(healthy):
     filters = ("blas/dott", "bench/gemm", "vec/avx512/add/float32", "mps/matmul")
     options = ("--torch", healthy, *QUICK, *(f"--filter={text}" for text in filters))
     run = verify(*options)
-    assert run.ids("warn") == ["build/filter/bench/gemm", "build/filter/blas/dott"], run
+    unanswered = set(filters) - set(run.ids("pass"))
+    assert run.code == 2 and set(run.ids("blocked")) == {f"build/filter/{text}" for text in unanswered}, run
     assert "--suite bench" in run.check("build/filter/bench/gemm")["fix"]
-    assert verify(*options, "--strict").code == 1
+    assert "not built with MPS" in run.check("build/filter/mps/matmul")["message"]
+
+
+def test_a_suite_that_was_named_and_did_not_run(healthy):
+    run = verify("--torch", healthy, "--suite", "openmp,cuda")
+    assert run.code == 2 and "not built with CUDA" in run.report["problem"], run
 
 
 def test_an_output_replaces_no_source_file(healthy, tmp_path):

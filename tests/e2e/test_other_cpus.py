@@ -12,12 +12,12 @@ ARM_WHEEL = "wheel:torch==2.10.0:manylinux_2_28_aarch64"
 SAMPLE = ("--filter", "vec/*/add/float32", "--filter", "build/dispatch")
 
 
-def test_a_healthy_build_on_nehalem(healthy):
+def test_a_build_with_fbgemm_really_fails_on_nehalem(healthy):
     run = verify("--torch", healthy, "--cpu", "Nehalem", env={"OPENBLAS_CORETYPE": "Haswell"})
-    assert run.code == 0 and run.ids("skip", "vec/*") == ["vec/avx2", "vec/avx512"], run
-    assert (
-        "FBGEMM" in run.check("ops/default/pixel_shuffle")["message"] and len(run.ids("pass", "ops/*")) > 500
-    )
+    assert run.code == 1 and run.ids("skip", "vec/*") == ["vec/avx2", "vec/avx512"], run
+    assert {"ops/default/pixel_shuffle", "ops/default/quantized.linear_dynamic"} <= set(run.ids("fail"))
+    assert all("USE_FBGEMM=0" in run.check(name)["fix"] for name in run.ids("fail")), run
+    assert len(run.ids("pass", "ops/*")) > 500
     assert run.report["host"]["emulated"] and run.report["host"]["isa"] == []
     assert "ignored for these checks: OPENBLAS_CORETYPE=Haswell" in run.check("build/environment")["message"]
 
@@ -33,6 +33,21 @@ def test_a_healthy_build_on_nehalem(healthy):
 def test_the_plan_follows_the_emulated_cpu(healthy, cpu, skipped):
     run = verify("--torch", healthy, "--cpu", cpu, *SAMPLE)
     assert run.code == 0 and run.ids("skip") == skipped, run
+
+
+@pytest.mark.skipif(not HAS_AVX2, reason="the control run needs a real CPU with AVX2")
+def test_qemus_wrong_gather_is_told_from_a_fault_of_the_build(copy):
+    """The planted fault also passes on a real CPU, and runs no gather."""
+    copy.inject(
+        """#include <cpuid.h>
+        bool is_haswell() { unsigned a, b, c, d; __cpuid(1, a, b, c, d); return a == 0x306c4; }
+        GEMM(dgemm_, double) { CALL_GEMM(dgemm_); if (is_haswell()) c[0] += 1; }"""
+    )
+    filters = ("--filter", "ops/avx2/grid_sampler_2d", "--filter", "blas/gemm/float64")
+    run = verify("--torch", copy.path, "--cpu", "Haswell", *filters)
+    assert run.ids("fail") == ["blas/gemm/float64"], run
+    sampler = run.check("ops/avx2/grid_sampler_2d")
+    assert sampler["status"] == "pass" or "The cause is qemu" in sampler["fix"], run
 
 
 def test_no_emulator_and_no_such_model(healthy, tmp_path):
@@ -74,7 +89,9 @@ def test_a_published_arm64_wheel():
     """With no --sysroot, so it has only what the cross compiler brings."""
     options = ("--torch", published(ARM_WHEEL), "--cpu", "neoverse-n1")
     run = verify(*options)
-    assert run.code == 0 and len(run.ids("pass", "vec/neon/*")) > 300, run
+    assert run.ids("fail") == ["ops/neon/upsample_nearest3d"] and len(run.ids("pass", "vec/neon/*")) > 300, (
+        run
+    )
     # A real fault: this wheel has SVE instructions in a function that every level calls.
     assert "apply_grad_input" in run.check("ops/neon/upsample_nearest3d")["message"]
     assert run.ids("skip", "vec/*") == ["vec/sve", "vec/avx2", "vec/avx512"]

@@ -39,6 +39,8 @@ def test_it_installs_what_the_options_need(tmp_path, options, packages):
     for name in ("bash", "env", "dirname", "grep", "id", "mkdir", "getconf", "uname", "find", "rm"):
         (tmp_path / "tools" / name).symlink_to(shutil.which(name))
     (tmp_path / "installed").touch()
+    setup = tmp_path / "scripts/setup.sh"
+    setup.write_text(setup.read_text().replace("PATH=/usr/bin:/bin:$PATH", ":"))
     arguments = ["--torch", "a build", *options]
     output = subprocess.check_output(
         ["scripts/run", *arguments], cwd=tmp_path, env={"PATH": tmp_path / "tools"}, text=True, timeout=60

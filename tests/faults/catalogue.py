@@ -14,6 +14,7 @@ class Fault:
     apply: Callable
     needs_avx2: bool = False
     environment: dict = field(default_factory=dict)
+    is_for_compiled_bridge: bool = False
 
 
 def code(name, check, words, source, *flags):
@@ -246,6 +247,13 @@ FAULTS = [
         True,
     ),
     Fault(
+        "avx2-kernels-left-out",
+        "build/dispatch",
+        "only scalar kernels",
+        lambda copy: copy.inject('AT_LOAD { setenv("ATEN_CPU_CAPABILITY", "default", 1); }'),
+        True,
+    ),
+    Fault(
         "dispatch-stuck-at-avx2",
         "vec/default/load",
         "still uses",
@@ -351,6 +359,12 @@ FAULTS = [
            EXPORT void unit() asm("_ZN5torch3jit15CompilationUnitC1ERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE");
            void unit() { throw std::runtime_error("TorchScript is not in this build"); }""",
     ),
+    Fault(
+        "cuda-claimed-and-left-out",
+        "build/gpu",
+        "USE_CUDA=ON",
+        lambda copy: copy.replace("include/caffe2/core/macros.h", '"USE_CUDA", "0"', '"USE_CUDA", "1"'),
+    ),
     Fault("gloo-left-out", "build/distributed", "Gloo", without_gloo),
     # As a consumer
     Fault(
@@ -380,6 +394,19 @@ FAULTS = [
         "build/headers",
         "module.h is empty",
         lambda copy: copy.own("include/torch/csrc/api/include/torch/nn/module.h").write_text(""),
+    ),
+    Fault(
+        "header-cut-short",
+        "build/headers",
+        "adam.h is cut short",
+        lambda copy: os.truncate(copy.own("include/torch/csrc/api/include/torch/optim/adam.h"), 1500),
+    ),
+    Fault(
+        "header-of-the-bridge-cut-short",
+        "build/load",
+        "ivalue.h is",
+        lambda copy: os.truncate(copy.own("include/ATen/core/ivalue.h"), 20000),
+        is_for_compiled_bridge=True,
     ),
     Fault(
         "header-not-shipped",

@@ -1,10 +1,12 @@
-// Corrupts operators from inside libtorch's dispatcher. SABOTAGE_OPERATORS is a glob of their names,
-// and SABOTAGE says how: wrong, all-wrong (lists too), scaled, nudged, unimplemented, error, out-of-memory or
-// abort. SABOTAGE_LEVEL confines it to a worker that is forced to that level.
+// Corrupts operators from inside libtorch's dispatcher. SABOTAGE_OPERATORS is an extended glob of their
+// names, and SABOTAGE says how: wrong, all-wrong (lists too), scaled, nudged, double-nudged, unimplemented,
+// error, throws (SABOTAGE_TEXT), out-of-memory or abort. SABOTAGE_LEVEL confines it to a worker that is
+// forced to that level, and SABOTAGE_ONCE to the first process that can make a folder of that name.
 
 #include <ATen/core/Tensor.h>
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <fnmatch.h>
+#include <sys/stat.h>
 #include <torch/library.h>
 
 namespace {
@@ -28,6 +30,17 @@ void nudge(const at::Tensor& result) {
   if (result.scalar_type() == at::kFloat) result.detach().mul_(1.002);
 }
 
+// Within float32's limit, and beyond float64's.
+void nudge_double(const at::Tensor& result) {
+  if (result.scalar_type() == at::kDouble) result.detach().mul_(1.00002);
+}
+
+bool is_chosen_process() {
+  static const bool is_first =
+      std::getenv("SABOTAGE_ONCE") == nullptr || mkdir(std::getenv("SABOTAGE_ONCE"), 0777) == 0;
+  return is_first;
+}
+
 bool is_at_chosen_level() {
   const char* chosen = std::getenv("SABOTAGE_LEVEL");
   const char* forced = std::getenv("ATEN_CPU_CAPABILITY");
@@ -37,17 +50,19 @@ bool is_at_chosen_level() {
 void intercept(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   const c10::impl::ExcludeDispatchKeyGuard inner_calls_are_sound(kKey);
   const std::string& name = op.schema().name();
-  const bool chosen =
-      fnmatch(std::getenv("SABOTAGE_OPERATORS"), name.c_str(), 0) == 0 && is_at_chosen_level();
+  const bool chosen = fnmatch(std::getenv("SABOTAGE_OPERATORS"), name.c_str(), FNM_EXTMATCH) == 0 &&
+                      is_at_chosen_level() && is_chosen_process();
   const std::string how = chosen ? std::getenv("SABOTAGE") : "";
   TORCH_CHECK_NOT_IMPLEMENTED(how != "unimplemented", "The operator is not implemented for this device");
   TORCH_CHECK(how != "error", name, ": ATen was compiled without support for this");
   TORCH_CHECK(how != "out-of-memory", "MPS backend out of memory (MPS allocated: 0 bytes)");
+  TORCH_CHECK(how != "throws", std::getenv("SABOTAGE_TEXT"));
   if (how == "abort") std::abort();
   const torch::jit::Stack arguments = how == "all-wrong" ? *stack : torch::jit::Stack();
   op.callBoxed(stack);
   if (how == "scaled") scale(stack->back().toTensor());
   if (how == "nudged") nudge(stack->back().toTensor());
+  if (how == "double-nudged") nudge_double(stack->back().toTensor());
   if (how == "all-wrong" && name != "aten::empty" && name != "aten::as_strided") {
     for (const auto& value : op.schema().returns().empty() ? arguments : *stack) {
       for (const auto& item : value.isTensorList() ? value.toListRef() : c10::ArrayRef(value)) corrupt(item);

@@ -19,7 +19,7 @@ inline std::vector<DefectSample> defect_samples() {
           sample("vec/avx512/compare/float32", {.operator_name = "ne.Tensor_out", .all_near_nan = true},
                  "1.13.0", "2.1.0"),
           sample("vec/avx512/maximum/bfloat16", {.all_near_nan = true}, "1.13.0", "2.1.0"),
-          sample("ops/avx2/upsample_bicubic2d", {.dtype = "bfloat16", .gap = 0.15}, "1.13.0", "2.0.0"),
+          sample("ops/avx2/upsample_bicubic2d", {.dtype = "bfloat16", .gap = 0.15}, "1.13.0", "2.1.0"),
           sample("ops/avx2/group_norm",
                  {.dtype = "bfloat16", .variant = "channels-last bfloat16", .gap = 0.17}, "1.13.0", "2.0.0"),
           sample("ops/avx512/avg_pool2d",

@@ -16,9 +16,8 @@ bool mentions_any(const std::string& text, std::initializer_list<const char*> ph
 // Each device leaves out operators, dtypes and options, and no table says which.
 bool says_device_lacks_it(const std::string& error) {
   return says_it_is_absent(error) ||
-         (mentions_any(error,
-                       {"not implemented", "not currently implemented", "Could not run '", "not support",
-                        "n't support", "nsupported", "only support", "not yet supported"}) &&
+         (mentions_any(error, {"not implemented", "not currently implemented", "not support", "n't support",
+                               "nsupported", "only support", "not yet supported"}) &&
           !mentions_any(error, {" error: ", "_STATUS_"}));
 }
 

@@ -30,6 +30,7 @@ std::unordered_multimap<std::string, std::string> read_table() {
 
 bool says_it_is_absent(const std::string& error) {
   return error.starts_with("there is no operator ") || error.starts_with("no overload of ") ||
+         error.starts_with("Could not run 'aten::") ||
          (error.starts_with('"') && error.find("\" not implemented for '") != std::string::npos);
 }
 

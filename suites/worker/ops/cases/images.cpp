@@ -52,8 +52,11 @@ F    upsample_{bilinear|bicubic}2d(x[1,2,5,5], [8,3], False, 1.7, 0.6)
 W    _upsample_{bilinear|bicubic}2d_aa(x[1,2,5,5], [8,3], False, 1.7, 0.6)
 W    _upsample_{bilinear|bicubic}2d_aa(x[1,3,7,9], {[3,4]|[9,11]}, {False|True}) -- channels-last
 # Bytes are resampled in fixed point, and rounded after each direction, so two kernels may be two apart.
-u    v = X[1,{1|3|4},9,19](64,192); @{upsample_bilinear2d|upsample_bicubic2d|_upsample_bilinear2d_aa|_upsample_bicubic2d_aa}(v, {[5,23], False|[13,7], True}) \
-       -- channels-last off-by=2 cpu
+$bytes = (v, {[5,23], False|[13,7], True}) -- channels-last off-by=2 cpu
+u    v = X[1,{1|3|4},9,19](64,192); @{upsample_bilinear2d|_upsample_bilinear2d_aa}$bytes
+# Earlier versions give other cubic results for bytes.
+u    v = X[1,{1|3|4},9,19](64,192); @upsample_bicubic2d$bytes changed=2.3
+u    v = X[1,{1|3|4},9,19](64,192); @_upsample_bicubic2d_aa$bytes changed=2.1
 W    v = x[1,2,5]; @upsample_linear1d(v, [9], True) == \
        view(grid_sampler(view(v, [1,2,1,5]), stack([view(linspace(-1, 1, 9, dtype=T), [1,1,9]), zeros([1,1,9], dtype=T)], 3), 0, 1, True), [1,2,9])
 

@@ -36,7 +36,7 @@ h    median(N[{5|37}](-2,2))
 FIB  aminmax(X[7,37], dim={0|1})
 FIB  {all|any}(n[{127,3|3,127}](0,{1|9}), {0|1})
 # Earlier versions take a complex number for false if its real part is 0.
-C    {all|any}(n[{127,3|3,127}](0,{1|9}), {0|1}) -- changed=2.0
+C    {all|any}(n[{127,3|3,127}](0,{1|9}), {0|1}) -- changed=2.4
 FCIB count_nonzero(n[3,127](0,1), [1])
 FC   linalg_vector_norm(x[{3,127|19,5}], {0|1|2|3|inf|-inf|-1.5}, [{1|0}])
 FC   linalg_vector_norm(x[{127|5}], 2) -- strided

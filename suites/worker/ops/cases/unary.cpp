@@ -39,7 +39,7 @@ $narrow = uint8|int8|int16|int32|int64|float16|bfloat16|float32|float64|complex6
 FCI  to(X[E](0,100), {$narrow})
 FIB  to(N[E](0,1), bool)
 # Earlier versions take a complex number for false if its real part is 0.
-C    to(N[E](0,1), bool) -- changed=2.0
+C    to(N[E](0,1), bool) -- changed=2.4
 b    to(X[E], {$narrow})
 FCIB to(to(N[E](0,1), complex32), T)
 FCIB to(to(N[E](0,1), {uint16|uint32|uint64}), T) -- since=2.3 cpu
