@@ -103,6 +103,7 @@ class BenchRun {
   void report_counting() {
     if (!session_.counts) return;
     const CountsTaken& counts = *session_.counts;
+    append(report_.observations, counts.deaths);
     if (!counts.instructions.empty()) report_.counting = counts.how;
     if (counts.problem.empty()) return;
     // Where nothing can be done about it, or nothing is lost by it, a warning would only be noise.
@@ -151,7 +152,11 @@ class BenchRun {
       return seconds;
     session_.candidate.start(Level::Default);
     for (const auto& id : ids) {
-      if (const auto timing = session_.candidate.time(id, 0)) seconds[id] = timing->fastest;
+      if (const auto timing = session_.candidate.time(id, 0)) {
+        seconds[id] = timing->fastest;
+      } else {
+        report_.observations.push_back(session_.candidate.failures.at(id));
+      }
     }
     session_.candidate.stop();
     return seconds;

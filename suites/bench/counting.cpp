@@ -52,6 +52,9 @@ CountsTaken count_in_hardware(const Subject& subject, const WorkerFiles& files, 
                                 [](const Timing& answer) { return std::llround(answer.instructions); });
   if (!counts.problem.empty())
     counts.problem = "the hardware counter is not available (" + counts.problem + ')';
+  for (const auto& [kernel, failure] : worker.failures) {
+    if (failure.is<Died>()) counts.deaths.push_back(failure);
+  }
   return counts;
 }
 
@@ -105,9 +108,10 @@ CountsTaken count_instructions(const Subject& subject, const WorkerFiles& files,
   CountsTaken first = counters[0](subject, files, kernels);
   if (first.problem.empty()) return first;
   CountsTaken second = counters[1](subject, files, kernels);
+  append(second.deaths, first.deaths);
   if (second.problem.empty()) return second;
   CountsTaken& fuller = second.instructions.size() > first.instructions.size() ? second : first;
-  return {fuller, first.problem + ", and " + second.problem, first.fix + second.fix};
+  return {fuller, first.problem + ", and " + second.problem, first.fix + second.fix, second.deaths};
 }
 
 }  // namespace vt

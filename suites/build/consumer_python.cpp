@@ -99,6 +99,12 @@ struct PythonRun {
         append(observations, run({name}));
       }
     }
+    // The death counts even if none of them dies alone.
+    if (!is_whole && !has_fault(observations)) {
+      const auto running = std::find_if(names.begin(), names.end() - 1,
+                                        [&](const std::string& name) { return !answers.contains(name); });
+      observations.push_back(explain(*running, outcome, timeout));
+    }
     return observations;
   }
 };

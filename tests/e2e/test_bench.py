@@ -9,7 +9,7 @@ import subprocess
 import jsonschema
 import pytest
 
-from harness import CASES, PROGRAM, ROOT, environment, published, verify
+from harness import CASES, HAS_AVX2, PROGRAM, ROOT, environment, published, verify
 
 KERNEL = "gemm/float32/32"
 ONE = ("--filter", f"bench/{KERNEL}")
@@ -72,6 +72,18 @@ def test_a_baseline_from_elsewhere_only_advises(healthy, tmp_path, fake_counter,
     for name in run.ids("warn"):
         again = verify(*shlex.split(run.check(name)["rerun"])[1:], "--list")
         assert f"bench/{KERNEL}" in again.ids("planned"), again
+
+
+@pytest.mark.skipif(not HAS_AVX2, reason="with one level, no other is timed")
+def test_a_crash_while_the_default_level_is_timed(copy, fake_counter):
+    copy.inject(
+        'EXPORT float expf(float x) noexcept { if (getenv("ATEN_CPU_CAPABILITY")) abort(); return exp(x * 1.0); }',
+        "-fno-builtin",
+    )
+    run = verify(
+        "--torch", copy.path, "--suite", "bench", "--filter", "bench/softmax/float32", env=fake_counter
+    )
+    assert run.code == 1 and "SIGABRT" in run.check("bench/softmax/float32")["message"], run
 
 
 def test_a_ratio_is_the_candidate_over_the_baseline(healthy, copy, tmp_path):

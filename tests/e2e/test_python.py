@@ -50,6 +50,17 @@ def test_python_faults(tmp_path, hook, failing, words):
     assert run.ids("fail") == [f"build/python/{order}" for order in failing] and words in run.out, run
 
 
+def test_a_crash_in_python_that_does_not_repeat(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import atexit, os, sys\n"
+        "atexit.register(lambda: {'torch-first', 'shared-memory'} <= set(sys.argv) and os.abort())\n"
+    )
+    python = published("python-2.13.0-generic") / "bin/python"
+    filters = ("--filter", "build/python/torch-first", "--filter", "build/python/shared-memory")
+    run = verify("--python", python, *filters, env={"PYTHONPATH": tmp_path})
+    assert run.code == 1 and "SIGABRT" in run.out, run
+
+
 @pytest.fixture
 def environment(tmp_path):
     """A copy in which files may be replaced, but not written to."""
