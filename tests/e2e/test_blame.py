@@ -72,7 +72,7 @@ def test_an_old_dependency_on_the_library_path(copy, old_dependency, tmp_path, s
 def test_a_fault_that_stays_without_the_library_path_is_the_builds(copy, old_dependency):
     wrong = "EXPORT float answer() { return 1; }"
     run = verify("--torch", copy.path, *QUICK, env=old_dependency(wrong, wrong))
-    assert run.ids("fail") == [QUICK[1]] and "LD_LIBRARY_PATH" not in run.out, run
+    assert run.ids("fail") == [QUICK[1]] and "LD_LIBRARY_PATH" not in run.check(QUICK[1])["fix"], run
 
 
 def test_a_dependency_that_only_the_library_path_has_is_named(copy, old_dependency):

@@ -229,7 +229,7 @@ def test_both_bridges_read_every_schema_alike(name):
 def test_benchmarks_through_the_prebuilt_bridge(healthy, fake_counter):
     kernels = ("--filter", "bench/operator-overhead", "--filter", "bench/sum/float32")
     run = verify("--torch", healthy, "--suite", "bench", *kernels, *PREBUILT, env=fake_counter)
-    assert run.code == 0 and [kernel["id"] for kernel in run.report["benchmarks"]] == [
+    assert run.code == 2 and [kernel["id"] for kernel in run.report["benchmarks"]] == [
         "sum/float32",
         "sum/float32/threads",
     ], run

@@ -169,11 +169,9 @@ def test_a_saved_worker_needs_no_compiler_and_fits_one_libtorch(healthy, tmp_pat
 
 
 def test_text_wraps_and_like_notices_are_reported_once(healthy):
-    traceless = [
-        f"--expect=USE_{name}=1" for name in ("CCACHE", "NINJA", "NUMPY", "MAGMA", "ITT", "VALGRIND")
-    ]
+    traceless = [f"--env=USE_{name}=1" for name in ("CCACHE", "NINJA", "NUMPY", "MAGMA", "ITT", "VALGRIND")]
     ours, theirs = pty.openpty()
-    command = [PROGRAM, "--torch", healthy, *QUICK, "--expect", "USE_MKL=1", *traceless]
+    command = [PROGRAM, "--torch", healthy, *QUICK, "--expect", "USE_MKL=1", "--expect-env", *traceless]
     subprocess.run(
         command, stdout=theirs, env=environment({"COLUMNS": 60, "TERM": "xterm", "NO_COLOR": 1}), timeout=600
     )

@@ -46,7 +46,7 @@ def cuda_wheel(tmp_path_factory):
         ("7.0;7.5;8.0", "fail", "lacks sm_70"),
         ("7.5+PTX", "fail", "lacks compute_75 (PTX)"),
         ("8.0 9.0a", "fail", "sm_90a (it is in only 1 of 5"),
-        ("Common", "skip", "names no architecture"),
+        ("Common", "blocked", "names no architecture"),
     ],
 )
 def test_the_list_against_the_binary(cuda_wheel, asked, status, words):
@@ -56,6 +56,6 @@ def test_the_list_against_the_binary(cuda_wheel, asked, status, words):
 
 def test_a_build_without_cuda_and_a_bad_list(tmp_path):
     options = ("--torch", wheel(tmp_path, "linux_x86_64", {"libtorch_cpu.so": elf()}), "--suite", "audit")
-    assert verify(*options, "--expect", "TORCH_CUDA_ARCH_LIST=8.0").check(CHECK)["status"] == "skip"
+    assert verify(*options, "--expect", "TORCH_CUDA_ARCH_LIST=8.0").check(CHECK)["status"] == "blocked"
     run = verify(*options, "--expect", "TORCH_CUDA_ARCH_LIST=sm_80")
     assert run.code == 2 and "8.0;9.0+PTX" in run.err, run

@@ -93,7 +93,7 @@ def test_counts_from_other_instruction_sets_are_not_compared(healthy, counted, f
     run = verify(
         "--torch", healthy, "--baseline", counted, *only(GEMM), env={**fake_counter, "FAKE_COUNT": 900_000}
     )
-    assert run.code == 0 and "neon in the baseline" in run.check("bench/baseline/counts")["message"], run
+    assert run.code == 2 and "neon in the baseline" in run.check("bench/baseline/counts")["message"], run
     assert rows(run)[GEMM]["ratio_of"] == "time"
 
 

@@ -44,6 +44,13 @@ def truncated(copy):
         (copy.lib / "libtorch_cpu.so").write_bytes(whole.read(1 << 20))
 
 
+def header_cut_short(copy):
+    """With no #if around it, as in older versions, so that the preprocessor sees nothing wrong."""
+    header = copy.own("include/torch/csrc/api/include/torch/optim/sgd.h")
+    text = header.read_text()
+    header.write_text(text[text.index("#pragma once") : 1500])
+
+
 def needs_a_library_that_no_host_has(copy):
     copy.load_first("libnowhere.so.3")
 
@@ -398,8 +405,8 @@ FAULTS = [
     Fault(
         "header-cut-short",
         "build/headers",
-        "adam.h is cut short",
-        lambda copy: os.truncate(copy.own("include/torch/csrc/api/include/torch/optim/adam.h"), 1500),
+        "sgd.h is cut short",
+        header_cut_short,
     ),
     Fault(
         "header-of-the-bridge-cut-short",
