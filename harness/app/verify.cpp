@@ -201,7 +201,8 @@ class Verification {
     if (!request_.reference.empty() && !selection_.list_only) {
       if (!selection_.may_select_below("ops") && !selection_.selects("build/reference"))
         throw Unverified("--reference is for the suite ops, and no --filter selects any of its checks");
-      target = trusting_reference(request_.reference, opened.on(target), worker_, report_.observations);
+      target = trusting_reference(request_.reference, opened.on(target), worker_, selection_,
+                                  report_.observations);
     }
     const Subject& subject = subject_.emplace(opened.on(target));
     report_.host = subject.target.host;

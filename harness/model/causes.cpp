@@ -45,8 +45,9 @@ int depth_of(const std::string& id) {
 }
 
 bool explains(const Ruling& root, const Observation& fault) {
-  // A wrong number does not account for a crash or a hang.
-  if (fault.is<Died>() && !root.basis->is<Died>()) return false;
+  // A wrong number accounts for no crash and no exception, and an exception only for itself.
+  if (fault.outcome.index() != root.basis->outcome.index()) return false;
+  if (fault.is<Threw>() && fault.as<Threw>()->error != root.basis->as<Threw>()->error) return false;
   const std::string theirs = dtype_of(*root.basis);
   const std::string ours = dtype_of(fault);
   return theirs.empty() || ours.empty() || is_computed_with(ours, theirs) ||

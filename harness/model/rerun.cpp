@@ -34,7 +34,7 @@ std::string rerun_command(const Request& request, const std::string& torch_path,
   add("worker", request.worker.saved);
   add("bridge", name_of(request.worker.bridge));
   add("cache-dir", request.cache_folder);
-  add("tests", request.tests_folder);
+  if (suite == Suite::CTest) add("tests", request.tests_folder);
   for (const auto& file : request.worker.own_checks) add("checks", file);
   if (suite == Suite::Ops || id == "build/reference") add("reference", request.reference);
   if (suite == Suite::Bench) add("baseline", request.bench.baseline);

@@ -53,8 +53,10 @@ Observations unanswered_choices(const Observations& observations, const Selectio
   for (const Suite suite : selection.named) {
     const std::string name = name_of(suite);
     const std::string why = why_unanswered(name, observations, selection);
-    // A filter may leave out a whole suite.
-    if (why.empty() || (!selection.filters.empty() && !why.starts_with("ran"))) continue;
+    // A filter may leave out a whole suite, but not the tests that the user gave.
+    const bool is_filtered_out =
+        !selection.filters.empty() && !why.starts_with("ran") && suite != Suite::CTest;
+    if (why.empty() || is_filtered_out) continue;
     found.push_back(unanswered("build/suite/" + name, "--suite " + name + ' ' + why,
                                "Leave it out. --suite smoke and --suite all run only what applies."));
   }

@@ -35,14 +35,17 @@ std::string why_no_answer(const Results& results, const Selection& selection) {
 }
 
 Strings parts_not_run(const Report& report) {
-  if (!report.torch.runtime) return {"any code of the build"};
   const auto has = [&](const std::string& pattern, Status status) {
     return std::any_of(report.checks.begin(), report.checks.end(), [&](const Result& result) {
       return result.status == status && glob_matches(pattern, result.id);
     });
   };
-  const Runtime& runtime = *report.torch.runtime;
   Strings parts;
+  if (!report.torch.runtime && !has("ctest/*", Status::Pass) && !has("build/extension/*/load", Status::Pass))
+    return {"any code of the build"};
+  if (has("build/extension/*/load", Status::Skip)) parts.emplace_back("an extension's code");
+  if (!report.torch.runtime) return parts;
+  const Runtime& runtime = *report.torch.runtime;
   const bool has_gpu_code = runtime.features.contains("cuda-built") ||
                             runtime.features.contains("cuda-unloadable") ||
                             runtime.features.contains("mps-built") ||
@@ -53,6 +56,10 @@ Strings parts_not_run(const Report& report) {
   for (const Level level : levels_of(report.host.arch)) {
     if (!why_host_lacks(level, report.host).empty()) parts.push_back("the " + name_of(level) + " level");
   }
+  const auto levels = levels_of(report.host.arch);
+  const auto has_operators = [&](Level level) { return has("ops/" + name_of(level) + "/*", Status::Pass); };
+  if (std::count_if(levels.begin(), levels.end(), has_operators) == 1)
+    parts.emplace_back("the comparison between levels");
   if (report.torch.has_python_package && !has("build/python/*", Status::Pass))
     parts.emplace_back("the Python side");
   return parts;

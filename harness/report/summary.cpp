@@ -59,8 +59,11 @@ std::vector<Finding> findings_of(const Report& report, Detail detail) {
   for (const auto& result : report.checks) by_id[result.id] = &result;
   const auto root_of = [&](const Result* result) {
     // Bounded, since a report read from a file could hold a cycle.
-    for (int step = 0; fold && step < 8 && by_id.contains(result->same_as); ++step)
-      result = by_id[result->same_as];
+    for (int step = 0; fold && step < 8 && by_id.contains(result->same_as); ++step) {
+      const Result* next = by_id[result->same_as];
+      if (next->status == Status::Waived && result->status != Status::Waived) break;
+      result = next;
+    }
     return result;
   };
   std::map<const Result*, Strings> followers;

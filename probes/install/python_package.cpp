@@ -8,7 +8,9 @@ fs::path find_python_package(const Layout& layout) {
   if (layout.prefix.filename() == "Library")
     folders.push_back(layout.prefix.parent_path() / "Lib/site-packages/torch");
   for (const auto& folder : folders) {
-    if (!contains(read_if_present(folder / "__init__.py"), "torch._C")) continue;
+    if (!contains(read_if_present(folder / "__init__.py"), "torch._C") &&
+        !is_file(folder / "_utils_internal.py"))
+      continue;
     // An environment may hold a wheel beside another libtorch.
     const auto own = expand(folder / "lib", "*torch_cpu.*");
     const auto is_this_one = [&](const fs::path& file) { return same_file(file, layout.cpu_library); };

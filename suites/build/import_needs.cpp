@@ -3,10 +3,12 @@
 #include "harness/os/machine.h"
 #include "harness/toolchain/windows_imports.h"
 #include "probes/binary/binary_file.h"
+#include "probes/binary/symbol_names.h"
 #include "probes/binary/system_libraries.h"
 #include "probes/install/python_package.h"
 #include "probes/loader/disk_files.h"
 #include "probes/package/inventory.h"
+#include "suites/audit/missing_symbols.h"
 #include "suites/build/consumer.h"
 
 namespace vt {
@@ -20,6 +22,10 @@ class ImportNeeds {
       : subject_(subject), loaded_(loaded), package_(find_python_package(subject.layout)) {}
 
   [[nodiscard]] Observation whole_and_in_reach() && {
+    for (const char* name : {"__init__.py", "version.py"}) {
+      if (read_if_present(package_ / name).empty())
+        findings_.insert((package_ / name).string() + " is missing or empty");
+    }
     if (subject_.build.os == Os::Windows) {
       follow_on_windows();
     } else {
@@ -89,7 +95,11 @@ class ImportNeeds {
                                                       : "lib/libtorch_global_deps.so");
     for (const auto& module : required("_C.*so")) files.push_back(module);
     required("bin/torch_shm_manager");
-    const OpenFile open = open_on_disk();
+    // Reading symbols takes time, and only torch's own are compared.
+    const OpenFile open = [plain = open_on_disk(), with_symbols = open_on_disk(Depth::Symbols)](
+                              const std::string& path, const Binary& user) {
+      return is_torch_library(path) ? with_symbols(path, user) : plain(path, user);
+    };
     DynamicLoader loader(open, surroundings());
     for (const auto& path : files) {
       if (const FilePointer file = open(path, {})) loader.load(file);
@@ -99,6 +109,21 @@ class ImportNeeds {
       for (const auto& name : image->binary().needed) {
         if (image->libraries.at(name) == nullptr) note_unfound(name, *image);
       }
+    }
+    if (findings_.empty()) compare_symbols(loader.images());
+  }
+
+  // The worker never loads libtorch_python, so one that is left from an earlier build would go unseen.
+  void compare_symbols(const Images& images) {
+    std::vector<const Binary*> all;
+    for (const auto& image : images) all.push_back(&image->binary());
+    for (const auto& image : images) {
+      if (bare_library_name(image->opened_as) != "torch_python") continue;
+      std::vector<Import> missing = find_missing_symbols(*image, all).imports;
+      std::erase_if(missing, [](const Import& wanted) { return !is_torch_symbol(wanted.name); });
+      if (!missing.empty())
+        findings_.insert(file_name(image->opened_as) + " is of another build: it needs " +
+                         readable_symbol(missing[0].name) + ", which this libtorch lacks");
     }
   }
 

@@ -97,8 +97,10 @@ Answer assess_version(const std::string& wanted, const Build& build) {
   const bool asks_for_suffix = !(stage + local).empty();
   if (has_numbers && asks_for_suffix && !is_packaged) return std::nullopt;  // libtorch itself keeps none
   const auto [its_stage, its_local] = suffixes_of(version);
+  const std::string post = between(lower(wanted), ".post", "+");
   return Assessment{
-      has_numbers && (!asks_for_suffix || (stage == its_stage && (local.empty() || local == its_local))),
+      has_numbers && (post.empty() || post == between(version, ".post", "+")) &&
+          (!asks_for_suffix || (stage == its_stage && (local.empty() || local == its_local))),
       "is version " + version,
       "This may not be the build that you made. Else set PYTORCH_BUILD_VERSION and PYTORCH_BUILD_NUMBER, "
       "then " +

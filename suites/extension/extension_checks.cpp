@@ -43,9 +43,19 @@ bool ExtensionChecks::is_selected(const std::string& id) const {
   return request_.selection.filters.empty() || request_.selection.has_filter_for(id);
 }
 
+// One that was named is loaded whatever the filters, unless they choose among these very checks.
+bool ExtensionChecks::wants_load(const Checked& checked) const {
+  const Strings& filters = request_.selection.filters;
+  const auto is_for_extensions = [](const std::string& filter) {
+    return filter.starts_with(kExtensionChecks);
+  };
+  return !checked.fit.libraries.empty() &&
+         (is_selected(checked.extension.id("load")) ||
+          (!checked.extension.is_unasked && std::none_of(filters.begin(), filters.end(), is_for_extensions)));
+}
+
 bool ExtensionChecks::may_load(const Checked& checked) const {
-  return !request_.selection.list_only && !checked.fit.libraries.empty() && !cannot_link(checked.fit) &&
-         is_selected(checked.extension.id("load"));
+  return !request_.selection.list_only && wants_load(checked) && !cannot_link(checked.fit);
 }
 
 bool ExtensionChecks::has_something_to_load() const {
@@ -72,8 +82,7 @@ Observations ExtensionChecks::observations() const {
   Observations all;
   for (const auto& checked : extensions_) {
     Observations observations = checked.fit.observations;
-    if (!checked.fit.libraries.empty() && is_selected(checked.extension.id("load")))
-      observations.push_back(load_result(checked));
+    if (wants_load(checked)) observations.push_back(load_result(checked));
     for (auto& observation : observations) {
       if (request_.selection.list_only) observation = {observation.id, kListed};
       observation.incidental = !is_selected(observation.id);

@@ -25,6 +25,7 @@ class ExtensionChecks {
     std::optional<Observation> load{};
   };
   [[nodiscard]] bool is_selected(const std::string& id) const;
+  [[nodiscard]] bool wants_load(const Checked& checked) const;
   [[nodiscard]] bool may_load(const Checked& checked) const;
   [[nodiscard]] Observation load_result(const Checked& checked) const;
 

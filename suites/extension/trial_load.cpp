@@ -20,7 +20,11 @@ import ctypes, os, sys
 sys.path = [p for p in sys.path if p]
 import torch
 def state(least=sys.float_info.min, one=1.0, epsilon=sys.float_info.epsilon):
-    return least / 2 > 0, one + epsilon / 4 == one < one + epsilon * 0.75
+    if os.name == 'posix' and getattr(ctypes.CDLL(None), 'fegetexcept', int)() > 0:
+        return 'floating-point exceptions trap'
+    if least / 2 == 0:
+        return 'subnormal numbers are flushed to zero'
+    return '' if one + epsilon / 4 == one < one + epsilon * 0.75 else 'the rounding mode is no longer to nearest'
 before = state()
 print('<ready>', flush=True)
 try:
@@ -28,8 +32,7 @@ try:
 except OSError as error:
     sys.stdout.buffer.write(os.fsencode(f'<refused>{error}</refused>'))
 if state() != before:
-    change = 'the rounding mode is no longer to nearest' if state()[0] else 'subnormal numbers are flushed to zero'
-    print(f'<changed>{change}</changed>')
+    print(f'<changed>{state()}</changed>')
 print('<done>', flush=True)
 )";
 

@@ -11,20 +11,32 @@ namespace vt {
 namespace {
 
 // Takes away the results of each operator that fails in the reference itself.
-Observation sort_out(const Observations& ran, const fs::path& folder, const Build& build) {
+Observation sort_out(const Observations& ran, const fs::path& folder, const Build& build,
+                     const Selection& selection) {
+  const auto is_chosen = [&](const std::string& name) {
+    if (selection.selects("build/reference") && !selection.may_select_below("ops")) return true;
+    const Strings& levels = names_of(Level::None);
+    return std::any_of(levels.begin(), levels.end(), [&](const std::string& level) {
+      return selection.selects(join({"ops", level, name}, "/"));
+    });
+  };
   Strings unusable;
   for (const auto& observation : ran) {
     if (observation.id.ends_with("/load") && observation.is_fault())
       throw Unverified(first_line(observation.message));
     const std::string name = file_name(observation.id);
     if ((!observation.is_fault() && !observation.is(NotRun::Why::Prevented)) ||
-        suite_of(observation.id) != Suite::Ops || is_one_of(name, unusable))
+        suite_of(observation.id) != Suite::Ops || is_one_of(name, unusable) || !is_chosen(name))
       continue;
     unusable.push_back(name);
     fs::remove(folder / name);
   }
-  const std::size_t saved_count = entries_of(folder).size();
-  if (saved_count == 0) throw Unverified("none of its operators gave a result");
+  const auto saved = entries_of(folder);
+  const auto saved_count = std::count_if(saved.begin(), saved.end(),
+                                         [&](const fs::path& file) { return is_chosen(file.filename()); });
+  if (saved_count == 0)
+    throw Unverified("it gave no result for any chosen operator" +
+                     (unusable.empty() ? "" : ": it fails in " + first_few(unusable)));
   Observation observation{
       .id = "build/reference",
       .message = fmt::format("the reference has results for {}: {} in {}", count_of(saved_count, "operator"),
@@ -51,7 +63,7 @@ std::string compare_versions_in_words(const std::string& reference, const std::s
 }  // namespace
 
 Target trusting_reference(const std::string& path, const Subject& subject, const WorkerFiles& files,
-                          Observations& observations) try {
+                          const Selection& selection, Observations& observations) try {
   Build build{.path = choose_source({.torch = path}).path};
   const BuildFiles found = find_build(build.path, subject.cache);
   if (same_file(found.layout.cpu_library, subject.layout.cpu_library) &&
@@ -77,7 +89,7 @@ Target trusting_reference(const std::string& path, const Subject& subject, const
   const Observations ran =
       run_operators(reference, reference_files, {"ops/" + name_of(lowest_level(target.host))},
                     {{channel::kSaveResultsVariable, folder}});
-  observations.push_back(sort_out(ran, folder, build));
+  observations.push_back(sort_out(ran, folder, build, selection));
   Target trusting = subject.target;
   trusting.environment[channel::kTrustedResultsVariable] = folder;
   trusting.environment[channel::kTrustedNameVariable] = "the reference";

@@ -8,6 +8,6 @@ namespace vt {
 // compare their results with those. Adds `build/reference` to `results`. Throws Unverified if the
 // reference cannot be run.
 Target trusting_reference(const std::string& path, const Subject& subject, const WorkerFiles& files,
-                          Observations& observations);
+                          const Selection& selection, Observations& observations);
 
 }  // namespace vt

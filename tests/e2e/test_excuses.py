@@ -166,6 +166,13 @@ def test_what_a_waived_failure_explains_is_waived_with_it():
     assert again.code == 0 and "ops/default/vdot" in again.ids("waived"), again
 
 
+def test_a_waiver_covers_nothing_that_does_not_use_what_failed(sabotaged):
+    env = {"SABOTAGE_OPERATORS": "aten::@(linalg_eig|linalg_matrix_exp)", "SABOTAGE": "wrong"}
+    filters = ("--filter", "blas/eig", "--filter", "ops/default/linalg_matrix_exp")
+    run = verify("--torch", sabotaged, *filters, "--waive", "blas/eig", env=env)
+    assert run.ids("fail") == ["ops/default/linalg_matrix_exp"], run
+
+
 def test_unrelated_faults_are_shown_apart(sabotaged):
     names = ("erf", "lerp", "cumsum")
     env = {"SABOTAGE_OPERATORS": f"aten::@({'|'.join(names)})", "SABOTAGE": "wrong"}

@@ -129,6 +129,7 @@ def test_bad_paths_have_no_verdict(libtorch, tmp_path):
 def compiled(folder, healthy, body):
     folder.mkdir(parents=True, exist_ok=True)
     source = f"""#include <unistd.h>
+#include <cfenv>
 #include <cstdlib>
 namespace c10::detail {{ void torchCheckFail(const char*, const char*, unsigned, const char*); }}
 extern "C" void __of_nobody();
@@ -179,6 +180,12 @@ def test_a_libtorch_that_dies_before_the_extension_is_tried(copy, healthy, tmp_p
     assert run.code == 1 and "while libtorch itself was loading" in run.out, run
 
 
+def test_a_named_extension_is_loaded_whatever_the_filter(healthy, tmp_path):
+    path = compiled(tmp_path, healthy, FLUSH_TO_ZERO)
+    run = verify("--torch", healthy, "--extension", path, "--filter", "blas/dot/float32")
+    assert run.ids("fail") == ["build/extension/ops.so/load"], run
+
+
 def test_an_audit_loads_nothing(healthy, tmp_path):
     path = compiled(tmp_path, healthy, f'symlink("x", "{tmp_path}/ran")')
     run = verify("--torch", healthy, "--extension", path, "--suite", "audit")
@@ -205,6 +212,7 @@ def test_installed_packages_are_checked_unasked_as_warnings(healthy, tmp_path):
     [
         ("", "pass"),
         (FLUSH_TO_ZERO, "fail"),
+        ("feenableexcept(FE_DIVBYZERO)", "fail"),
         ("__builtin_trap()", "fail"),
         ('if (getenv("NEVER_SET")) __of_nobody()', "fail"),
     ],

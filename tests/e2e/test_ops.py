@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from harness import CASES, HAS_AVX2, findings, published, verify
+from harness import CASES, HAS_AVX2, TIER, findings, published, verify
 
 needs_two_levels = pytest.mark.skipif(not HAS_AVX2, reason="this host has one dispatch level")
 SHARED_FAULT = {"SABOTAGE_OPERATORS": "aten::special_bessel_j0", "SABOTAGE": "scaled"}
@@ -30,9 +30,12 @@ def test_one_wrong_instruction_fails(copy):
             assert os.pread(library.fileno(), 1, int(offset, 16))[0] == int(byte, 16)
             os.pwrite(library.fileno(), bytes([int(becomes, 16)]), int(offset, 16))
             run = runs[operator, dtype] = verify("--torch", copy.path, "--suite", "ops")
-            failed = [f"--filter={name}" for name in run.ids("fail")[:3]]
-            prebuilt = verify("--torch", copy.path, "--suite", "ops", *failed, "--bridge", "prebuilt")
-            assert prebuilt.code == run.code and findings(prebuilt).items() <= findings(run).items(), prebuilt
+            if TIER == "all":
+                failed = [f"--filter={name}" for name in run.ids("fail")[:3]]
+                prebuilt = verify("--torch", copy.path, "--suite", "ops", *failed, "--bridge", "prebuilt")
+                assert prebuilt.code == run.code and findings(prebuilt).items() <= findings(run).items(), (
+                    prebuilt
+                )
             os.pwrite(library.fileno(), bytes([int(byte, 16)]), int(offset, 16))
     assert [case for case, run in runs.items() if run.code != 1] == []
     lerp = runs["lerp", "float16"]
@@ -104,7 +107,9 @@ def test_a_reference_that_cannot_serve_is_no_answer(healthy, tmp_path):
 
 
 def test_a_fault_in_the_reference_is_a_warning(sabotaged, healthy):
-    arguments = ("--torch", healthy, "--filter", "ops/default/erf", "--reference", sabotaged)
+    alone = ("--torch", healthy, "--filter", "ops/default/erf", "--reference", sabotaged)
+    assert verify(*alone, env=sabotage("aten::erf", "wrong")).code == 2
+    arguments = (*alone, "--filter", "ops/default/cumsum")
     run = verify(*arguments, env=sabotage("aten::erf", "wrong"))
     assert run.code == 0 and "erf" in run.check("build/reference")["message"], run
     assert verify(*arguments, "--strict", env=sabotage("aten::erf", "wrong")).code == 1

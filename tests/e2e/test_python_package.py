@@ -52,6 +52,13 @@ def lose_search_path(prefix):
     patch(module_of(prefix), "--remove-rpath")
 
 
+def need_a_function_of_another_build(prefix):
+    library = prefix / "lib/libtorch_python.so"
+    content = library.read_bytes()
+    library.unlink()
+    library.write_bytes(content.replace(b"_ZN3c106detail14torchCheckFail", b"_ZN3c106detail14torchCheckFall"))
+
+
 BREAKS = {
     "libtorch_python.so, which is missing": lambda prefix: (prefix / "lib/libtorch_python.so").unlink(),
     "libtorch_python.so is damaged": lambda prefix: halve(prefix / "lib/libtorch_python.so"),
@@ -62,6 +69,8 @@ BREAKS = {
     "libnowhere.so.3, which is missing": lambda prefix: patch(
         module_of(prefix), "--add-needed", "libnowhere.so.3"
     ),
+    "__init__.py is missing or empty": lambda prefix: (prefix / PACKAGE / "__init__.py").unlink(),
+    "libtorch_python.so is of another build": need_a_function_of_another_build,
     "out of its reach": lose_search_path,
 }
 

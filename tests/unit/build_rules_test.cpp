@@ -94,7 +94,7 @@ TEST_F(BuildRules, WhatFollowsAVersionsNumbersCountsWhereItWasAskedFor) {
   for (const char* version : {"2.6", "2.6.0", "2.6.0+cu132", "2.6+CU132"})
     EXPECT_EQ(expect(std::string("version=") + version).status, Status::Pass) << version;
   for (const char* version :
-       {"2.6.0+cu126", "2.6.0+cu13", "2.6.0rc1+cu132", "2.6.0.dev20260101", "2.7.0+cu132"})
+       {"2.6.0+cu126", "2.6.0+cu13", "2.6.0rc1+cu132", "2.6.0.dev20260101", "2.7.0+cu132", "2.6.0.post7"})
     EXPECT_EQ(expect(std::string("version=") + version).status, Status::Fail) << version;
 }
 

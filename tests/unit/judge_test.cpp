@@ -66,6 +66,13 @@ TEST(Judge, AWrongNumberHidesNoCrash) {
   EXPECT_THAT(statuses({died("blas/gemm", ""), crash}), ElementsAre(Status::Fail, Status::Blocked));
 }
 
+TEST(Judge, AWaivedWrongNumberHidesNoException) {
+  const Observation threw{
+      .id = "blas/eig", .outcome = Threw{.error = "INTERNAL ASSERT FAILED"}, .relies_on = {"blas/gemm"}};
+  EXPECT_THAT(statuses({wrong("blas/gemm"), threw}, waiving("blas/gemm")),
+              ElementsAre(Status::Waived, Status::Fail));
+}
+
 TEST(Judge, GroupsOnlyOnEvidence) {
   Strings leaders;
   for (const auto& result :

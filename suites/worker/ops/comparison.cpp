@@ -82,7 +82,7 @@ std::optional<Comparison::Mismatch> Comparison::compare(const Trial& trial, std:
   const double wanted = as_stored(expected[gap.index], actual.dtype);
   const double allowed = limits.fail * (std::fabs(wanted) + scale_of(expected)) + row_.off_by +
                          (slack.empty() ? 0 : slack[gap.index]);
-  return Mismatch{output, gap, gap.size > limits.fail, wanted, std::isfinite(allowed) ? allowed : 1};
+  return Mismatch{output, gap, gap.size > limits.fail, wanted, std::isfinite(allowed) ? allowed : 1, limits};
 }
 
 Finding Comparison::wrong_in(const Trial& trial, const std::string& what) const {
@@ -104,11 +104,15 @@ Finding Comparison::describe(const Trial& trial, const Mismatch& mismatch, const
   const Gap& gap = mismatch.gap;
   const int digits = gap.size < 1e-5 ? 12 : 7;
   Finding finding = wrong_in(
-      trial, output_name(trial, mismatch.output) + " differs from " + other + " in " +
-                 std::to_string(gap.count) + " of " + std::to_string(actual.values.size()) + " numbers" +
-                 (mismatch.is_failure ? "" : ", by a little more than rounding explains") + "\n[" + place +
-                 " is " + to_text(actual.values[index], digits) + ", against " +
-                 to_text(mismatch.expected, digits));
+      trial,
+      output_name(trial, mismatch.output) + " differs from " + other + " in " + std::to_string(gap.count) +
+          " of " + std::to_string(actual.values.size()) + " numbers" +
+          (mismatch.is_failure ? ""
+                               : ", by " + to_text(100 * gap.size, 2) + "%; rounding explains up to " +
+                                     to_text(100 * mismatch.limits.warn, 2) + "%, and a failure starts at " +
+                                     to_text(100 * mismatch.limits.fail, 2) + '%') +
+          "\n[" + place + " is " + to_text(actual.values[index], digits) + ", against " +
+          to_text(mismatch.expected, digits));
   if (!mismatch.is_failure) finding.kind = Finding::Kind::Marginal;
   finding.details[evidence_keys::kOutput] = std::to_string(mismatch.output);
   finding.details[evidence_keys::kExtent] =

@@ -38,6 +38,7 @@ class Comparison {
     bool is_failure;
     double expected;
     double allowed;  // the error at the gap's index that would not have failed
+    Limits limits;
   };
 
   std::optional<Mismatch> compare(const Trial& trial, std::size_t output, const Reals& expected,

@@ -228,7 +228,9 @@ class OperatorCheck {
     if (has_run_) save_results(entry_.name, saved_);
     if (place_) fail(findings_[0].message, details, *place_);
     if (has_finding) warn(findings_[0].message, details);
-    if (!has_run_) skip("this version or device has no such operator");
+    if (!has_run_)
+      skip("this version, build or device does not offer it" +
+           (findings_.empty() ? "" : ": " + findings_[0].details[evidence_keys::kErrorText]));
     pass(errors_.summary(), details);
   }
 

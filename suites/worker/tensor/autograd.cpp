@@ -36,7 +36,10 @@ Array tanh_of(const Array& array) {
   return transformed(array, [](Number x) { return std::tanh(x.real()); });
 }
 
-VT_CHECK(.id = "tensor/gradient/elementwise", .relies_on = "vec/*/float64") {
+VT_CHECK(.id = "tensor/gradient/elementwise",
+         .relies_on =
+             "vec/*/div/float64 vec/*/mul/float64 vec/*/sigmoid/float64 vec/*/sin/float64 "
+             "vec/*/cos/float64 vec/*/exp/float64") {
   // x is used three times, so three gradients must accumulate.
   expect_gradient(
       random_array({19}, Float64),
