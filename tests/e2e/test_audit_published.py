@@ -107,6 +107,7 @@ def as_llvm_sees_it(file, kind):
     }
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", [TORCH_INTEL_MAC, MKL_STATIC, *CURRENT])
 def test_the_readers_agree_with_llvm_on_every_binary(name, tmp_path):
     run = audit(name)

@@ -165,6 +165,7 @@ def test_a_last_line_that_is_whole_but_wrong_is_not_thrown_away(healthy, tmp_pat
     assert run.code == 2 and "history:2" in run.err and (tmp_path / "history").read_text() == edited
 
 
+@pytest.mark.thorough
 def test_mkl_names_its_threading_and_kernels(tmp_path, fake_counter):
     mkl = published("conda-2.14.1-mkl")
     assert verify("--torch", mkl, "--save-baseline", tmp_path / "saved", *ONE, env=fake_counter).code == 0

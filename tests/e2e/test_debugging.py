@@ -39,6 +39,7 @@ def debugged(path, check):
     return verify("--torch", path, "--debug", check, "--json", "-", input=b"bt\n")
 
 
+@pytest.mark.thorough
 def test_debug_stops_at_a_wrong_result_of_a_forced_level(copy):
     copy.inject(
         "EXPORT float tanf(float x) noexcept { return with_ten_bits(tan((double)x)); }", "-fno-builtin"
@@ -49,6 +50,7 @@ def test_debug_stops_at_a_wrong_result_of_a_forced_level(copy):
     assert run.code == 2 and "such as vec/default/tan/float32" in run.err, run
 
 
+@pytest.mark.thorough
 def test_debug_stops_at_a_crash_while_loading(copy):
     copy.inject("AT_LOAD { __builtin_trap(); }")
     assert "SIGILL" in debugged(copy.path, "build/load").out

@@ -58,6 +58,7 @@ def build_and_test(example, folder, healthy, *definitions):
     return run("ctest", "--verbose", cwd=folder)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("example", ["find-package", "fetch-content", "subdirectory"])
 def test_an_example_with_the_installed_package(example, installed, healthy, tmp_path):
     output = build_and_test(example, tmp_path / "build", healthy, f"-DCMAKE_PREFIX_PATH={installed}")

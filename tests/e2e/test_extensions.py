@@ -226,6 +226,7 @@ def test_a_library_that_uses_python_is_loaded_in_python(healthy, tmp_path, body,
     assert run.check(check)["status"] == status, run
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     "vision, own, other",
     [

@@ -36,6 +36,7 @@ def move_to_another_cpu(baseline):
     edit(baseline, lambda content: content["host"].update(cpu="Another CPU"))
 
 
+@pytest.mark.thorough
 @pytest.mark.skipif(not HAS_AVX2, reason="there is no level to fall from")
 def test_valgrind_sees_more_work_and_a_lower_level_and_nothing_else(
     healthy, copy, tmp_path, no_hardware_counter

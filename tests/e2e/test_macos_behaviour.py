@@ -96,6 +96,7 @@ def test_what_dyld_says_of_signatures(copy, complaint, code, words):
     assert run.code == code and words in run.text, run
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", [HEALTHY, "conda-2.6.0-mkl"])
 def test_references_no_wider_than_a_double_raise_no_false_alarm(name, tmp_path):
     """On Apple silicon, long double is a double. A program that lacks its checks compiles them."""

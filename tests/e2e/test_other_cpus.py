@@ -12,6 +12,7 @@ ARM_WHEEL = "wheel:torch==2.10.0:manylinux_2_28_aarch64"
 SAMPLE = ("--filter", "vec/*/add/float32", "--filter", "build/dispatch")
 
 
+@pytest.mark.thorough
 def test_a_build_with_fbgemm_really_fails_on_nehalem(healthy):
     run = verify("--torch", healthy, "--cpu", "Nehalem", env={"OPENBLAS_CORETYPE": "Haswell"})
     assert run.code == 1 and run.ids("skip", "vec/*") == ["vec/avx2", "vec/avx512"], run
@@ -85,6 +86,7 @@ def test_an_unguarded_avx2_instruction(copy, where):
     )
 
 
+@pytest.mark.thorough
 def test_a_published_arm64_wheel():
     """With no --sysroot, so it has only what the cross compiler brings."""
     options = ("--torch", published(ARM_WHEEL), "--cpu", "neoverse-n1")
@@ -109,6 +111,7 @@ def test_a_published_arm64_wheel():
     assert len(prebuilt.ids("pass")) > 100 and findings(prebuilt).items() <= findings(run).items(), prebuilt
 
 
+@pytest.mark.thorough
 def test_sve_runs_where_the_build_has_it():
     options = ("--torch", published(ARM_WHEEL), "--sysroot", published("debian-arm64"))
     run = verify(*options, "--filter", "vec/sve/*", "--seed", "3")  # which meets the bug in mish/float16 too
@@ -116,6 +119,7 @@ def test_sve_runs_where_the_build_has_it():
     assert "pytorch/pytorch#143741" in run.check("vec/sve/tanh/float32")["message"]
 
 
+@pytest.mark.thorough
 def test_that_wheel_really_cannot_load_on_a_plain_armv8():
     run = verify(
         "--torch", published(ARM_WHEEL), "--sysroot", published("debian-arm64"), "--cpu", "cortex-a53"
@@ -137,6 +141,7 @@ def test_the_address_of_an_illegal_instruction_in_a_file_that_does_not_start_at_
     assert "-mavx" in fix and "ud2" in first_instruction_shown_by(fix)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("where", ["build/load", "blas/gemm/float64"])
 def test_an_unguarded_lse_atomic(tmp_path, where):
     root, lib = published("debian-arm64"), tmp_path / "lib"

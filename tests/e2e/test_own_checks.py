@@ -105,7 +105,9 @@ def test_a_global_environment(run_source, member, expected):
     assert list(statuses(run).values()) == expected and "why" in run.check("custom/last")["message"], run
 
 
-@pytest.mark.parametrize("how", [(), ("--cpu", "Nehalem")], ids=["native", "emulated"])
+@pytest.mark.parametrize(
+    "how", [(), pytest.param(("--cpu", "Nehalem"), marks=pytest.mark.thorough)], ids=["native", "emulated"]
+)
 def test_thread_safe_death_tests(healthy, how):
     run = verify("--torch", healthy, "--checks", CASES / "checks/death.cpp", "--suite", "custom", *how)
     assert statuses(run) == {"ADeathTest.DoesNotDie": "fail", "ADeathTest.Dies": "pass"}, run

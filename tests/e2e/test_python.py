@@ -111,6 +111,7 @@ def test_a_broken_store_or_group_fails_alone(environment, fault, words):
     )
 
 
+@pytest.mark.thorough
 def test_a_cmake_prefix_that_works_only_with_links_resolved():
     python = published("python-2.10.0-generic_h10d7655_0") / "bin/python"
     run = verify("--python", python, "--suite", "build")
@@ -134,6 +135,7 @@ def test_the_cmake_prefix_gets_no_help_from_the_config_outside_it(environment):
     assert check["status"] == "fail" and "Caffe2Targets" in check["message"]
 
 
+@pytest.mark.thorough
 def test_torch_compile(environment):
     assert check_of(environment, "compile")["status"] == "pass"
     assert (

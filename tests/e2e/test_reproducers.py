@@ -53,6 +53,7 @@ def reproducers(path, check, folder, env=None):
     return [Path(name) for name in done.check(check)["reproducers"]]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     "name",
     [

@@ -87,6 +87,7 @@ def test_own_checks_follow_whatever_they_include(healthy, tmp_path, line):
     assert run.code == 0 and "compiling" not in run.err, run
 
 
+@pytest.mark.thorough
 def test_the_worker_is_compiled_again_with_make_too(copy, tmp_path):
     tools = tmp_path / "tools"
     tools.mkdir()

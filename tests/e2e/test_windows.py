@@ -22,7 +22,7 @@ from windows import (
     with_exe,
 )
 
-from harness import HAS_AVX2, QUICK, ROOT, findings, processes_mentioning, published, verify, wait_until
+from harness import HAS_AVX2, QUICK, ROOT, TIER, findings, processes_mentioning, published, verify, wait_until
 
 ILLEGAL, ENDLESS = b"\x0f\x0b", b"\xeb\xfe"
 
@@ -45,7 +45,7 @@ def assert_is_of_avx512(check):
     assert re.search(r"^ +\w+:\t(\w+)", listing, re.MULTILINE)[1] == "62"  # its prefix
 
 
-@pytest.mark.parametrize("version", ["2.2.2", "2.7.0", "2.16.0"])
+@pytest.mark.parametrize("version", ["2.2.2", pytest.param("2.7.0", marks=pytest.mark.thorough), "2.16.0"])
 def test_published_wheels(version):
     build = unpacked(version) / "torch"
     run = from_linux("--torch", wheel(version) if version == SMALLEST else build)
@@ -58,6 +58,8 @@ def test_published_wheels(version):
         assert_is_of_avx512(run.check(name))
     for level in ("default", "avx2")[: 1 + HAS_AVX2]:
         assert len(run.ids("pass", f"ops/{level}/*")) > 490 and len(run.ids("pass", f"vec/{level}/*")) > 300
+    if TIER != "all":
+        return
     native = with_exe("--torch", build)
     in_worker = {name: found[0] for name, found in findings(run).items() if not name.startswith("build/")}
     assert (
@@ -155,6 +157,7 @@ def test_a_dll_that_only_the_cmake_config_names(torch):
     assert run.code == 1 and "missing: torch.dll" in run.out, run
 
 
+@pytest.mark.thorough
 def test_wines_own_runtime_is_refused(torch, tmp_path):
     run = with_exe("--torch", torch, *QUICK, env={"WINEDLLOVERRIDES": "mscoree,mshtml=;ucrtbase=b"})
     assert run.code == 2 and "Wine uses its own ucrtbase.dll" in run.text, run
@@ -179,6 +182,7 @@ def test_a_damaged_runtime(torch, tmp_path):
     assert run.code == 2 and "msvcp140.dll is damaged" in run.text, run
 
 
+@pytest.mark.thorough
 def test_the_exe_with_python(tmp_path):
     # Python's platform module asks WMI, for which Wine 8 lacks a function.
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['_wmi'] = None")
@@ -191,6 +195,7 @@ def test_the_exe_with_python(tmp_path):
     assert {"build/python/numpy-first", "build/python/shared-memory"} <= set(run.ids("pass")), run
 
 
+@pytest.mark.thorough
 def test_the_exe_audits_and_unpacks_archives(torch, tmp_path):
     audits = [program("--suite", "audit", "--torch", wheel(SMALLEST)) for program in (verify, with_exe)]
     assert audits[1].code == 0 and findings(audits[0]) == findings(audits[1]), audits[1]
@@ -212,6 +217,7 @@ def test_the_exe_audits_and_unpacks_archives(torch, tmp_path):
     assert run.code == 2 and "has a colon" in run.err, run
 
 
+@pytest.mark.thorough
 def test_the_exes_reports_reproducers_and_benchmarks(torch, tmp_path):
     kernel = ("--torch", torch, "--filter", "bench/sum/float32")
     run = with_exe(*kernel, "--save-baseline", tmp_path / "é.json", "--history", tmp_path / "history")
@@ -243,6 +249,7 @@ def test_the_exes_reports_reproducers_and_benchmarks(torch, tmp_path):
     assert "// cl ops-default-deg2rad.cpp" in program and "unistd.h" not in program
 
 
+@pytest.mark.thorough
 def test_no_worker_outlives_a_killed_exe(torch, tmp_path):
     Dll(torch / "lib/c10.dll").overwrite(None, ENDLESS)
     with subprocess.Popen(
@@ -255,6 +262,7 @@ def test_no_worker_outlives_a_killed_exe(torch, tmp_path):
     wait_until(lambda: not workers_on(tmp_path), 30)
 
 
+@pytest.mark.thorough
 def test_the_action_with_the_exe(torch, tmp_path):
     wrapper = tmp_path / "verify-torch"
     wrapper.write_text('#!/bin/sh\nexec "$WINE" "$EXE" "$@"\n')
@@ -281,6 +289,7 @@ def test_the_action_with_the_exe(torch, tmp_path):
     )
 
 
+@pytest.mark.thorough
 def test_the_zip_is_whole_and_has_nothing_of_microsofts():
     run = verify("--suite", "audit", "--torch", package())
     programs = [binary for binary in run.report["binaries"] if not binary["path"].endswith(".a")]

@@ -128,7 +128,11 @@ def test_what_wine_lacks_is_told_from_what_the_build_lacks(program, torch, actor
     run = program(
         "--torch", torch, "--tests", tmp_path, "--timeout", 60, *(f"--filter=ctest/{name}" for name in chosen)
     )
-    assert run.ids("blocked") == ["ctest/by_msvc/A.C", "ctest/of_windows", "ctest/of_wine/Basic.Last"], run
+    assert run.ids("blocked", "ctest/*") == [
+        "ctest/by_msvc/A.C",
+        "ctest/of_windows",
+        "ctest/of_wine/Basic.Last",
+    ], run
     assert run.ids("fail") == ["ctest/by_msvc/A.B", "ctest/of_build"] and run.ids("skip") == [
         "ctest/of_gpu"
     ], run
@@ -150,6 +154,7 @@ def test_a_build_folder_and_tests_that_lie_beside_another_build(torch, actor, tm
     assert run.code == 2 and "c10.dll, which differs" in run.text, run
 
 
+@pytest.mark.thorough
 def test_properties_that_lead_to_other_dlls(torch, actor, tmp_path, windows_ctest_on_path):
     add_programs(tmp_path, basic=actor)
     (tmp_path / "other").mkdir()

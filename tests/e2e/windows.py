@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import CACHE, ROOT, Run, environment, exclusively, once, published, verify
+from harness import CACHE, ROOT, TIER, Run, environment, exclusively, once, published, verify
 
 WINE = "/usr/lib/wine/wine64"
 RUNTIME = (
@@ -46,6 +46,7 @@ def unpacked(version):
 
 @cache
 def package():
+    assert TIER == "all", "a test that needs verify-torch.exe must be marked thorough"
     with exclusively("windows-program"):
         command = [ROOT / "scripts/build-windows", "x86_64", "-DVERIFY_TORCH_WERROR=ON"]
         return Path(subprocess.check_output(command, text=True).strip())
@@ -121,7 +122,7 @@ def with_exe(*args, env=None):
         )
 
 
-BOTH = pytest.mark.parametrize("program", [from_linux, with_exe])
+BOTH = pytest.mark.parametrize("program", [from_linux, pytest.param(with_exe, marks=pytest.mark.thorough)])
 
 
 class Dll:
