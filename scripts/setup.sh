@@ -63,7 +63,7 @@ build_targets() (
   shift
   [ "$preset" = default ] || folder=$build/$preset
   mkdir -p "$folder"
-  cd "$root"
+  cd "$root" || return 2
   use_system_tools
   compile() { cmake --build --preset "$preset" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "$@"; }
   [ -e "$folder/build.ninja" ] || say "building in $folder"
