@@ -22,7 +22,8 @@ endfunction()
 
 verify_torch_developer_part(verify_torch_checks harness/protocol/*.cpp harness/worker/*.cpp harness/worker/reference/*.cpp
                             harness/worker/bridge/*.cpp harness/worker/system/posix/*.cpp
-                            harness/worker/recorder/*.cpp harness/worker/runner/*.cpp suites/worker/*/*.cpp suites/worker/ops/cases/*.cpp)
+                            harness/worker/recorder/*.cpp harness/worker/runner/*.cpp suites/worker/*/*.cpp harness/cases/*.cpp
+                            "${PROJECT_BINARY_DIR}/case_files.cpp")
 
 file(GLOB torch_libraries "${VERIFY_TORCH_LIBTORCH}/lib/libtorch_cpu${CMAKE_SHARED_LIBRARY_SUFFIX}"
      "${VERIFY_TORCH_LIBTORCH}/lib/libc10${CMAKE_SHARED_LIBRARY_SUFFIX}")

@@ -10,6 +10,7 @@ macro(verify_torch_declare_layer folder)
 endmacro()
 
 verify_torch_declare_layer(harness/protocol)
+verify_torch_declare_layer(harness/cases)
 
 # The supervisor's side
 verify_torch_declare_layer(harness/model harness/protocol)
@@ -26,9 +27,9 @@ verify_torch_declare_layer(suites/extension suites/audit harness/supervisor)
 verify_torch_declare_layer(suites/ops harness/supervisor)
 verify_torch_declare_layer(suites/ctest harness/supervisor)
 verify_torch_declare_layer(suites/bench harness/supervisor harness/report)
-verify_torch_declare_layer(harness/app harness/reproducer suites/extension suites/build suites/ops suites/ctest suites/bench)
+verify_torch_declare_layer(harness/app harness/cases harness/reproducer suites/extension suites/build suites/ops suites/ctest suites/bench)
 verify_torch_declare_layer(harness/client harness/os)
 
 # The worker's side
 verify_torch_declare_layer(harness/worker harness/protocol)
-verify_torch_declare_layer(suites/worker harness/worker)
+verify_torch_declare_layer(suites/worker harness/worker harness/cases)

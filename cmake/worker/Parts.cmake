@@ -56,7 +56,12 @@ endfunction()
 # Only the loops over elements are worth a slower compile.
 verify_torch_worker_part(numerics harness/worker/reference/*.cpp suites/worker/vec/lanes.cpp suites/worker/ops/numbers.cpp)
 target_compile_options(vt_worker_numerics PRIVATE -O2)
-verify_torch_worker_part(operators suites/worker/ops/*.cpp suites/worker/ops/cases/*.cpp)
+verify_torch_worker_part(operators suites/worker/ops/*.cpp)
+include("${CMAKE_CURRENT_LIST_DIR}/CaseFiles.cmake")
+verify_torch_embed_cases("${PROJECT_BINARY_DIR}/case_files.cpp")
+verify_torch_worker_part(cases harness/cases/*.cpp)
+target_sources(vt_worker_cases PRIVATE "${PROJECT_BINARY_DIR}/case_files.cpp")
+target_compile_options(vt_worker_cases PRIVATE -O1) # every worker reads all cases as it starts
 verify_torch_worker_part(kernels suites/worker/kernels/*.cpp)
 verify_torch_worker_part(suites suites/worker/*/*.cpp)
 verify_torch_worker_part(system harness/worker/system/${system}/*.cpp)
@@ -64,7 +69,7 @@ verify_torch_worker_part(runner harness/protocol/*.cpp harness/worker/bridge/*.c
                          harness/worker/runner/*.cpp)
 target_sources(vt_worker_runner PRIVATE "${GOOGLETEST}/src/gtest-all.cc")
 target_include_directories(vt_worker_runner SYSTEM PRIVATE "${GOOGLETEST}")
-verify_torch_worker_module(checks numerics operators kernels suites system runner)
+verify_torch_worker_module(checks numerics cases operators kernels suites system runner)
 
 verify_torch_worker_part(prebuilt harness/worker/bridge/prebuilt/*.cpp harness/worker/bridge/prebuilt/${system}/*.cpp)
 target_compile_options(vt_worker_prebuilt PRIVATE -O1 -fno-strict-aliasing)

@@ -56,6 +56,11 @@ inline constexpr const char* kTrustedNameVariable = "VERIFY_TORCH_TRUSTED_NAME";
 // Where they come from another build: a sentence about that one.
 inline constexpr const char* kOtherBuildVariable = "VERIFY_TORCH_OTHER_BUILD";
 
+// Set under an emulator, where the cases of real sizes would take too long.
+inline constexpr const char* kOnlySmallCasesVariable = "VERIFY_TORCH_ONLY_SMALL_CASES";
+// A dispatch level. The loader then makes CPUID deny all instructions beyond it.
+inline constexpr const char* kOlderCpuVariable = "VERIFY_TORCH_OLDER_CPU";
+
 // How the timer is to measure a kernel.
 inline constexpr const char* kByTheClock = "clock";
 inline constexpr const char* kInHardware = "hardware";

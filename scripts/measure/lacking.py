@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes suites/worker/ops/cases/lacking.cpp: which operators and dtypes each PyTorch version lacks.
+"""Writes suites/worker/ops/lacking.cpp: which operators and dtypes each PyTorch version lacks.
 
 It runs the `ops` cases on published builds, and notes which ones throw. Run it after adding cases, and read
 the errors that it prints: a case that throws in the newest version is usually wrong itself.
@@ -85,7 +85,7 @@ def main() -> None:
         for line in textwrap.wrap(" ".join(some), 110 - len(start + end), break_long_words=False)
     ]
     text = TEMPLATE.format(oldest=KNOWN[0], newest=KNOWN[-1], rows="\n".join(rows))
-    (ROOT / "suites/worker/ops/cases/lacking.cpp").write_text(text)
+    (ROOT / "suites/worker/ops/lacking.cpp").write_text(text)
 
 
 if __name__ == "__main__":

@@ -34,11 +34,12 @@ void record(const Tensor& actual, const Tensor& expected, std::size_t index, dou
 
 }  // namespace
 
-Limits Comparison::limits_for(const Trial& trial, std::size_t output) {
-  const Variant& variant = trial.variant;
+Limits Comparison::limits_for(const Trial& trial, std::size_t output) const {
+ const Variant& variant = trial.variant;
   const DType stored = trial.outputs[output].numbers.value().dtype;
   Limits limits = limits_of(stored);
   if (is_integer(stored)) return limits;
+  if (options_.is_exact && variant.device.empty()) return limits_if_exact(stored);
   limits = looser(limits, limits_of(variant.dtype));
   // CUDA may multiply in TF32, which has float16's mantissa, and Metal has fast approximations.
   return variant.device.empty() ? limits : looser(limits, limits_of(DType::Float16));
@@ -51,7 +52,7 @@ const Reals& Comparison::slack_for(DType dtype, std::size_t output) {
   constexpr double kMargin = 3;  // a few directions do not find the worst one
   const Outputs& usual = trials_[0].outputs;
   const auto [entry, is_new] = slacks_.try_emplace(dtype, usual.size());
-  if (!is_new || is_integer(dtype)) return entry->second[output];
+  if (!is_new || is_integer(dtype) || options_.is_exact) return entry->second[output];
   // The reference's own dtype limits how little its inputs can move.
   const auto step =
       static_cast<double>(format_of(dtype).epsilon) * (dtype == trials_[0].variant.dtype ? 4 : 1);
@@ -73,14 +74,14 @@ const Reals& Comparison::slack_for(DType dtype, std::size_t output) {
 std::optional<Comparison::Mismatch> Comparison::compare(const Trial& trial, std::size_t output,
                                                         const Reals& expected, const Limits& limits) {
   const Numbers& actual = trial.outputs[output].numbers.value();
-  if (gap_between(actual, expected, limits.warn, row_.off_by).count == 0) return std::nullopt;
+  if (gap_between(actual, expected, limits.warn, options_.off_by).count == 0) return std::nullopt;
   const bool is_narrow_result = !is_integer(actual.dtype) && !is_integer(trial.variant.dtype) &&
                                 format_of(actual.dtype).epsilon > format_of(trial.variant.dtype).epsilon;
   const Reals& slack = slack_for(is_narrow_result ? actual.dtype : trial.variant.dtype, output);
-  const Gap gap = gap_between(actual, expected, limits.warn, row_.off_by, slack);
+  const Gap gap = gap_between(actual, expected, limits.warn, options_.off_by, slack);
   if (gap.count == 0) return std::nullopt;
   const double wanted = as_stored(expected[gap.index], actual.dtype);
-  const double allowed = limits.fail * (std::fabs(wanted) + scale_of(expected)) + row_.off_by +
+  const double allowed = limits.fail * (std::fabs(wanted) + scale_of(expected)) + options_.off_by +
                          (slack.empty() ? 0 : slack[gap.index]);
   return Mismatch{output, gap, gap.size > limits.fail, wanted, std::isfinite(allowed) ? allowed : 1, limits};
 }
@@ -91,7 +92,7 @@ Finding Comparison::wrong_in(const Trial& trial, const std::string& what) const 
                   {{evidence_keys::kDType, name_of(trial.variant.dtype)},
                    {evidence_keys::kComparedWith, name_of(trials_[0].variant.dtype)},
                    {evidence_keys::kVariant, trial.variant.name()}}};
-  if (row_.is_for_each_engine) finding.details[evidence_keys::kQuantised];
+  if (!options_.engines.empty()) finding.details[evidence_keys::kQuantised];
   return finding;
 }
 

@@ -2,7 +2,7 @@
 
 #include "suites/worker/ops/limits.h"
 #include "suites/worker/ops/run.h"
-#include "suites/worker/ops/table.h"
+#include "harness/cases/options.h"
 
 namespace vt::ops {
 
@@ -17,9 +17,9 @@ struct Trial {
 class Comparison {
  public:
   // `repeat` runs the first trial again on other inputs.
-  Comparison(const std::vector<Trial>& trials, const Inputs& inputs, const Case& row,
+  Comparison(const std::vector<Trial>& trials, const Inputs& inputs, const cases::Options& options,
              std::function<Outputs(Inputs&)> repeat)
-      : trials_(trials), inputs_(inputs), row_(row), repeat_(std::move(repeat)) {}
+      : trials_(trials), inputs_(inputs), options_(options), repeat_(std::move(repeat)) {}
 
   // Each gives a finding for every trial and output that differs, so that a known defect hides no other
   // fault.
@@ -29,7 +29,7 @@ class Comparison {
   // The first trial against another worker's, of this build or another.
   Findings with_saved(const std::vector<Reals>& saved);
 
-  [[nodiscard]] static Limits limits_for(const Trial& trial, std::size_t output);
+  [[nodiscard]] Limits limits_for(const Trial& trial, std::size_t output) const;
 
  private:
   struct Mismatch {
@@ -52,7 +52,7 @@ class Comparison {
 
   const std::vector<Trial>& trials_;
   const Inputs& inputs_;
-  const Case& row_;
+  const cases::Options& options_;
   std::function<Outputs(Inputs&)> repeat_;
   std::map<DType, std::vector<Reals>> slacks_;
 };

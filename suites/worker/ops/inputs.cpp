@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <numeric>
 #include "harness/worker/recorder/recorder.h"
 #include "harness/worker/reference/array.h"
@@ -10,6 +9,8 @@
 
 namespace vt::ops {
 namespace {
+
+using Kind = InputSpec::Kind;
 
 // One less than a power of two enters a vector loop, and then every shorter loop that mops up after
 // it. The main loop takes two vectors of up to 64 bytes.
@@ -21,15 +22,15 @@ std::int64_t lanes_for(const Family& family) {
 }
 
 std::pair<double, double> domain_of(const InputSpec& spec, DType dtype) {
-  if (dtype == DType::Bool) return {spec.kind == 'p' ? 1 : 0, 1};
+  if (dtype == DType::Bool) return {spec.kind == Kind::Positive ? 1 : 0, 1};
   std::pair<double, double> domain{-2, 2};
   if (is_integer(dtype))
-    domain = {spec.kind == 'p' ? 1 : -7, 9};
-  else if (spec.kind == 'p')
+    domain = {spec.kind == Kind::Positive ? 1 : -7, 9};
+  else if (spec.kind == Kind::Positive)
     domain = {0.25, 3};
-  else if (spec.kind == 'u')
+  else if (spec.kind == Kind::Unit)
     domain = {0.05, 0.95};
-  else if (spec.kind == 's' || spec.kind == 'm' || spec.kind == 'h')
+  else if (spec.kind == Kind::Small || spec.kind == Kind::Matrix || spec.kind == Kind::Hermitian)
     domain = {-0.9, 0.9};
   if (spec.domain.size() == 2) domain = {spec.domain[0], spec.domain[1]};
   if (spec.domain.size() == 1) domain = {0, spec.domain[0] - 1};
@@ -109,21 +110,22 @@ Drawn draw(const InputSpec& spec, const Family& family) {
   const DType narrowest = spec.dtype.value_or(spec.is_real_part ? real_part(family.back()) : family.back());
   Drawn drawn{spec.shape, spec.domain};
   std::replace(drawn.shape.begin(), drawn.shape.end(), kLanes, lanes_for(family));
-  if (spec.kind == 't') return drawn;
+  if (spec.kind == Kind::Values) return drawn;
   const auto count = static_cast<std::size_t>(element_count(drawn.shape) * (is_complex(narrowest) ? 2 : 1));
   const auto [low, high] = domain_of(spec, narrowest);
-  const bool is_whole = is_integer(narrowest) || spec.kind == 'n';
-  if (spec.kind == 'j')
+  const bool is_whole = is_integer(narrowest) || spec.kind == Kind::Whole;
+  if (spec.kind == Kind::Signs) drawn.values = draw_signs(count);
+ else if (spec.kind == Kind::UniqueIndices)
     drawn.values = shuffled_rows(count, drawn.shape.back(), static_cast<std::size_t>(high + 1));
-  else if (spec.kind == 'd' && narrowest != DType::Bool)
+  else if (spec.kind == Kind::Distinct && narrowest != DType::Bool)
     drawn.values = distinct(count, narrowest);
   else
     drawn.values =
         is_whole ? draw_whole(count, std::ceil(low), std::floor(high)) : draw_short(count, low, high);
-  if (spec.kind == 'g') drawn.values = odd_fractions(count, spec.domain.empty() ? 16 : spec.domain[0]);
+  if (spec.kind == Kind::Grid) drawn.values = odd_fractions(count, spec.domain.empty() ? 16 : spec.domain[0]);
   drawn.is_continuous = !is_whole && !spec.dtype;
-  drawn.is_hermitian = spec.kind == 'h';
-  if (spec.kind == 'm' || spec.kind == 'h') make_dominant(drawn.values, drawn.shape);
+  drawn.is_hermitian = spec.kind == Kind::Hermitian;
+  if (spec.kind == Kind::Matrix || spec.kind == Kind::Hermitian) make_dominant(drawn.values, drawn.shape);
   if (drawn.is_hermitian) make_hermitian(drawn.values, drawn.shape);
   return drawn;
 }
@@ -144,25 +146,18 @@ Ints strides_for(const Ints& shape, Layout layout) {
 
 }  // namespace
 
-std::vector<Family> families_of(const std::string& letters) {
+std::vector<Family> families_of(const std::vector<std::string>& dtypes) {
   using enum DType;
-  static const std::map<char, std::vector<Family>> table{{'F', {{Float64, Float32, Float16, BFloat16}}},
-                                                         {'W', {{Float64, Float32}}},
-                                                         {'H', {{Float32, Float16, BFloat16}}},
-                                                         {'h', {{Float64, Float32, Float16}}},
-                                                         {'f', {{Float32}}},
-                                                         {'C', {{Complex128, Complex64}}},
-                                                         {'K', {{Complex128, Complex64, Complex32}}},
-                                                         {'I', {{Int64, Int32, Int16, Int8}, {Int64, UInt8}}},
-                                                         {'S', {{Int64, Int32, Int16, Int8}}},
-                                                         {'L', {{Int64, Int32}}},
-                                                         {'B', {{Int64, Bool}}},
-                                                         {'i', {{Int8}}},
-                                                         {'u', {{UInt8}}},
-                                                         {'b', {{Bool}}}};
+  static const std::vector<Family> kinds{{Float64, Float32, Float16, BFloat16}, {Complex128, Complex64, Complex32},
+                                         {Int64, Int32, Int16, Int8}, {Int64, UInt8}, {Int64, Bool}};
+  const auto is_left_out = [&](DType dtype) { return std::find(dtypes.begin(), dtypes.end(), name_of(dtype)) == dtypes.end(); };
   std::vector<Family> families;
-  for (const char letter : letters)
-    families.insert(families.end(), table.at(letter).begin(), table.at(letter).end());
+  for (Family family : kinds) {
+    // There int64 is only the reference.
+    if (family.size() == 2 && is_left_out(family[1])) continue;
+    std::erase_if(family, is_left_out);
+    if (!family.empty()) families.push_back(std::move(family));
+  }
   return families;
 }
 

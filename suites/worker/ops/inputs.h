@@ -8,7 +8,7 @@ namespace vt::ops {
 
 // Dtypes that get the same inputs, the widest first.
 using Family = std::vector<DType>;
-std::vector<Family> families_of(const std::string& letters);
+std::vector<Family> families_of(const std::vector<std::string>& dtypes);
 
 // Scalar takes only the first element of each input. Its strides of 0 enter loops that no other layout does.
 enum class Layout { Contiguous, Offset, Strided, ChannelsLast, InPlace, Scalar };
@@ -25,6 +25,7 @@ struct Inputs {
   std::vector<Drawn> arguments;
   // One for each result, drawn when it is first needed: the gradient that flows into it.
   std::vector<Reals> result_gradients{};
+  bool is_exact = false;  // then those are whole numbers too
 };
 
 Inputs draw_inputs(const std::vector<InputSpec>& specs, const Family& family);

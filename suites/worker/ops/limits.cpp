@@ -19,6 +19,12 @@ Limits limits_of(DType dtype) {
   }
 }
 
+// A rare sum is too large for 16 bits, and is rounded once. Winograd's convolutions divide.
+Limits limits_if_exact(DType dtype) {
+  const auto rounding = static_cast<double>(format_of(dtype).epsilon);
+  return is_reduced(dtype) ? looser(limits_of(DType::Float32), {rounding, rounding}) : limits_of(dtype);
+}
+
 Limits looser(const Limits& first, const Limits& second) {
   return {std::max(first.warn, second.warn), std::max(first.fail, second.fail)};
 }

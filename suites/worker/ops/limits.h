@@ -13,6 +13,8 @@ struct Limits {
 
 // For a result that was computed in or stored as this dtype.
 Limits limits_of(DType dtype);
+// The same, where every step of the computation has a result that the dtype holds.
+Limits limits_if_exact(DType dtype);
 Limits looser(const Limits& first, const Limits& second);
 
 // What a comparison found, or what libtorch threw.

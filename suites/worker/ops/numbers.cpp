@@ -72,6 +72,17 @@ Reals draw_whole(std::size_t count, double low, double high) {
   return values;
 }
 
+Reals draw_signs(std::size_t count) {
+  constexpr std::size_t kPerDraw = 8;
+  Reals values(count);
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < count; ++i, bits >>= 8U) {
+    if (i % kPerDraw == 0) bits = random_bits();
+    values[i] = static_cast<int>((bits & 255U) * 3 >> 8U) - 1;
+  }
+  return values;
+}
+
 Reals draw_short(std::size_t count, double low, double high) {
   constexpr double kLeast = 0x1p-5;
   constexpr std::uint64_t kLowBits = (std::uint64_t{1} << 45U) - 1;

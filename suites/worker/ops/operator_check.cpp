@@ -8,6 +8,7 @@
 #include "suites/worker/ops/comparison.h"
 #include "suites/worker/ops/errors.h"
 #include "suites/worker/ops/saved_results.h"
+#include "harness/protocol/channel.h"
 #include "suites/worker/ops/slope.h"
 
 namespace vt::ops {
@@ -15,10 +16,10 @@ namespace {
 
 constexpr std::size_t kMostFindings = 64;
 
-// More than two, to expose an uneven split.
+
 class SeveralThreads {
  public:
-  SeveralThreads() { libtorch::set_thread_count(3); }
+  explicit SeveralThreads(int count) { libtorch::set_thread_count(count); }
   ~SeveralThreads() { libtorch::set_thread_count(before_); }
   SeveralThreads(const SeveralThreads&) = delete;
   SeveralThreads& operator=(const SeveralThreads&) = delete;
@@ -30,7 +31,7 @@ class SeveralThreads {
   int before_ = libtorch::thread_count();
 };
 
-std::vector<Variant> variants_of(const Case& row, const Family& family, const std::string& device) {
+std::vector<Variant> variants_of(const cases::Options& row, bool is_elementwise, const Family& family, const std::string& device) {
   std::vector<Variant> variants;
   if (!device.empty()) variants.push_back({family[0]});
   for (const DType dtype : family) {
@@ -40,15 +41,28 @@ std::vector<Variant> variants_of(const Case& row, const Family& family, const st
     };
     add(Layout::Contiguous);
     if (!device.empty() && dtype == DType::Float32) add(Layout::Offset);
-    if (row.is_elementwise || row.is_strided) add(Layout::Strided);
+    if (is_elementwise || row.is_strided) add(Layout::Strided);
     if (row.is_channels_last) add(Layout::ChannelsLast);
     // On the CPU, the in-place form has the same kernel.
-    if (row.is_elementwise && (!device.empty() || dtype == DType::Float32)) add(Layout::InPlace);
-    if (row.is_elementwise && device.empty()) add(Layout::Scalar);
+    if (is_elementwise && (!device.empty() || dtype == DType::Float32)) add(Layout::InPlace);
+    if (is_elementwise && device.empty()) add(Layout::Scalar);
   }
-  if (row.is_threaded && device.empty() && SeveralThreads::are_possible())
-    variants.push_back({.dtype = family[family.size() > 1 ? 1 : 0], .is_threaded = true});
+  if (row.threads == 1 || !device.empty() || !SeveralThreads::are_possible()) return variants;
+  const DType usual = family[family.size() > 1 ? 1 : 0];
+  variants.push_back({.dtype = usual, .threads = row.threads});
+  if (row.is_channels_last) variants.push_back({usual, Layout::ChannelsLast, row.threads});
   return variants;
+}
+
+// "" stands for the engine as it is.
+std::vector<std::string> engines_for(const cases::Options& options) {
+  if (options.engines.empty()) return {""};
+  std::vector<std::string> engines = libtorch::quantised_engines();
+  const cases::Texts wanted = cases::split_outside(options.engines, " ");
+  std::erase_if(engines, [&](const std::string& engine) {
+    return wanted[0] != cases::kEveryEngine && std::find(wanted.begin(), wanted.end(), engine) == wanted.end();
+  });
+  return engines;
 }
 
 // The result must be able to take the first input's place.
@@ -83,21 +97,21 @@ class OperatorCheck {
 
   [[noreturn]] void run() {
     const std::uint64_t seed = random_bits();
-    for (const auto& row : entry_.cases) {
-      if (!device_.empty() && row.is_cpu_only) continue;
-      if (!row.since.empty() && is_before(row.since)) {
+    const bool leaves_out_large = std::getenv(channel::kOnlySmallCasesVariable) != nullptr;
+    for (const auto& one : entry_.cases) {
+      case_ = &one;
+      if ((!device_.empty() && !suits_devices(one)) || (options().is_large && leaves_out_large)) continue;
+      if (!options().since.empty() && is_before(options().since)) {
         errors_.note_too_old();
         continue;
       }
-      row_ = &row;
-      program_ = parse_program(row.program);
-      for (const auto& engine :
-           row.is_for_each_engine ? libtorch::quantised_engines() : std::vector<std::string>{""}) {
+      program_ = parse_program(one.program);
+      for (const auto& engine : engines_for(options())) {
         if (!engine.empty()) libtorch::use_quantised_engine(engine);
-        title_ = row.program + (engine.empty() ? "" : ", under " + engine);
-        for (const auto& family : families_of(row.dtypes)) {
+        title_ = one.program + (engine.empty() ? "" : ", under " + engine);
+        for (const auto& family : families_of(one.row.dtypes)) {
           // So that no case's inputs depend on what an earlier one did in this build.
-          seed_inputs(seed, row.program + name_of(family.back()));
+          seed_inputs(seed, one.program + name_of(family.back()));
           run_family(family);
         }
       }
@@ -106,17 +120,20 @@ class OperatorCheck {
   }
 
  private:
-  void prepare() const {
+  [[nodiscard]] const cases::Options& options() const { return case_->row.options; }
+
+ void prepare() const {
     // Fixed, so that a test of statistics cannot fail by chance.
-    if (row_->is_seeded) libtorch::seed(1);
+    if (options().is_seeded) libtorch::seed(1);
   }
 
   std::optional<Trial> attempt(const Variant& variant, Inputs& inputs, Outputs* other_side) {
     if (!errors_.is_worth_trying(variant, Pass::Forward)) return std::nullopt;
-    const bool with_gradients = !is_integer(variant.dtype) && variant.layout != Layout::InPlace &&
+    const bool with_gradients = !options().is_without_gradients && !is_integer(variant.dtype) && variant.layout != Layout::InPlace &&
                                 errors_.is_worth_trying(variant, Pass::Backward);
     std::optional<SeveralThreads> threads;
-    if (variant.is_threaded) threads.emplace();
+    if (variant.threads > 1) threads.emplace(variant.threads);
+ if (options().is_large) note_progress();
     std::optional<Trial> trial;
     try {
       prepare();
@@ -138,9 +155,9 @@ class OperatorCheck {
 
   void run_family(const Family& family) {
     Inputs inputs = draw_inputs(program_.inputs, family);
-    std::vector<Trial> trials;
-    Outputs other_side;
-    for (const auto& variant : variants_of(*row_, family, device_)) {
+    inputs.is_exact = options().is_exact;
+ std::vector<Trial> trials; Outputs other_side;
+    for (const auto& variant : variants_of(options(), program_.is_elementwise(), family, device_)) {
       if (variant.layout == Layout::InPlace && (trials.empty() || !can_run_in_place(trials[0], inputs)))
         continue;
       if (variant.layout == Layout::Scalar && !can_run_as_scalar(trials[0], inputs)) continue;
@@ -161,7 +178,7 @@ class OperatorCheck {
                const Family& family) {
     const Trial& wide = trials[0];
     const bool has_gradients = wide.outputs.size() > wide.result_count;
-    Comparison comparison(trials, inputs, *row_, [&](Inputs& nearby) {
+    Comparison comparison(trials, inputs, options(), [&](Inputs& nearby) {
       prepare();
       Run run(program_, nearby, wide.variant, has_gradients);
       Outputs outputs = run.forward();
@@ -171,12 +188,13 @@ class OperatorCheck {
     note(comparison.among_variants());
     if (!device_.empty()) return;
     note(comparison.with_other_side(other_side));
-    if (has_gradients && real_part(wide.variant.dtype) == DType::Float64)
+    // The small cases show that the formula of a gradient is right.
+ if (has_gradients && !options().is_large && real_part(wide.variant.dtype) == DType::Float64)
       note(check_slope(program_, inputs, wide, [this] { prepare(); }));
     // MKL has random streams of its own, and so has the vector code for normal numbers.
-    if (row_->is_seeded) return;
-    const bool is_before_change = !row_->changed.empty() && is_before(row_->changed);
-    const std::string key = title_ + ' ' + name_of(family.back()) + (is_before_change ? " as it was" : "");
+    if (options().is_seeded) return;
+    const bool is_before_change = !options().changed.empty() && is_before(options().changed);
+    const std::string key = title_ + (options().is_without_gradients ? " forward " : " ") + name_of(family.back()) + (is_before_change ? " as it was" : "");
     if (const auto saved = trusted_.find(key); saved != trusted_.end())
       note(comparison.with_saved(saved->second));
     double checksum = 0;
@@ -186,8 +204,8 @@ class OperatorCheck {
       if (is_saving_) saved_[key].push_back(numbers ? numbers->values : Reals());
       if (!numbers) continue;
       checksum += checksum_of(numbers->values);
-      const double by_design = row_->off_by > 0 ? row_->off_by / scale_of(numbers->values) : 0;
-      rounding += (Comparison::limits_for(wide, i).warn + by_design) *
+      const double by_design = options().off_by > 0 ? options().off_by / scale_of(numbers->values) : 0;
+      rounding += (comparison.limits_for(wide, i).warn + by_design) *
                   std::sqrt(static_cast<double>(numbers->values.size()));
     }
     checksums_.insert(checksums_.end(), {checksum, rounding});
@@ -201,7 +219,7 @@ class OperatorCheck {
   void note(std::optional<Finding> finding) {
     if (!finding) return;
     finding->message += "\nthe case: " + title_;
-    if (finding->is_failure() && !place_) place_ = row_->place;
+    if (finding->is_failure() && !place_) place_ = case_->place;
     findings_.push_back(std::move(*finding));
     if (findings_.back().is_failure() && recorder::is_on()) finish();
   }
@@ -241,7 +259,7 @@ class OperatorCheck {
   const bool is_saving_ = is_saving_results();
 
   // The case that is running
-  const Case* row_ = nullptr;
+  const Case* case_ = nullptr;
   Program program_;
   std::string title_;
 
@@ -253,6 +271,9 @@ class OperatorCheck {
 };
 
 }  // namespace
+
+// Each device has a generator of its own.
+bool suits_devices(const Case& one) { return !one.row.options.is_cpu_only && !one.row.options.is_seeded; }
 
 void check_operator(const Operator& entry, const std::string& device) { OperatorCheck(entry, device).run(); }
 

@@ -4,6 +4,8 @@
 
 namespace vt::ops {
 
+bool suits_devices(const Case& one);
+
 // Runs all of an operator's cases, and ends the check. With a device, its results are compared with the
 // CPU's.
 void check_operator(const Operator& entry, const std::string& device);

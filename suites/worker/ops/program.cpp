@@ -3,10 +3,21 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <map>
+#include <set>
 #include <utility>
 
 namespace vt::ops {
 namespace {
+
+std::optional<InputSpec::Kind> input_kind_named(const std::string& name) {
+  using enum InputSpec::Kind;
+  static const std::map<std::string, InputSpec::Kind> kinds{
+      {"rand", Rand}, {"positive", Positive}, {"unit", Unit}, {"small", Small}, {"signs", Signs}, {"whole", Whole}, {"distinct", Distinct},
+      {"matrix", Matrix}, {"hermitian", Hermitian}, {"grid", Grid}, {"indices", Indices}, {"unique_indices", UniqueIndices}, {"mask", Mask}, {"values", Values}};
+  const auto found = kinds.find(name);
+  return found == kinds.end() ? std::nullopt : std::optional(found->second);
+}
 
 class Parser {
  public:
@@ -15,24 +26,27 @@ class Parser {
   Program parse() && {
     while (text_.find(';', at_) != std::string::npos) {
       Node value = argument();
-      program_.statements.push_back({std::exchange(value.keyword, ""), std::move(value)});
+      variables_.insert(value.keyword);
+ program_.statements.push_back({std::exchange(value.keyword, ""), std::move(value)});
       expect(";");
     }
     program_.results = separated(&Parser::expression);
     if (text_.find('@') == std::string::npos) program_.results[0].is_subject = true;
     if (accept("==")) program_.same_as = separated(&Parser::expression);
-    if (peek() != 0) refuse();
+    if (peek() != 0) refuse("it should end here");
     return std::move(program_);
   }
 
  private:
-  [[noreturn]] void refuse() const {
-    throw std::invalid_argument("cannot read the case " + text_ + " from column " + std::to_string(at_ + 1));
+  [[noreturn]] void refuse(const std::string& cause) const {
+    throw std::invalid_argument(cause + ", at column " + std::to_string(at_ + 1) + " of " + text_);
   }
 
-  char peek() {
-    while (text_[at_] == ' ') ++at_;
-    return text_[at_];
+  [[nodiscard]] int byte() const { return static_cast<unsigned char>(text_[at_]); }
+
+  int peek() {
+    while (byte() == ' ') ++at_;
+    return byte();
   }
 
   bool accept(std::string_view token) {
@@ -42,7 +56,7 @@ class Parser {
   }
 
   void expect(std::string_view token) {
-    if (!accept(token)) refuse();
+    if (!accept(token)) refuse("a " + std::string(token) + " is missing");
   }
 
   template <typename Item>
@@ -65,9 +79,9 @@ class Parser {
   std::string word() {
     peek();
     const auto start = at_;
-    while (std::isalnum(text_[at_]) != 0 || text_[at_] == '_' || text_[at_] == '.' || text_[at_] == ':')
+    while (std::isalnum(byte()) != 0 || byte() == '_' || byte() == '.' || byte() == ':')
       ++at_;
-    if (at_ == start) refuse();
+    if (at_ == start) refuse("a name or a value is missing");
     return text_.substr(start, at_ - start);
   }
 
@@ -76,10 +90,10 @@ class Parser {
     const double sign = accept("-") ? -1 : 1;
     if (accept("inf")) return sign * INFINITY;
     if (accept("nan")) return NAN;
-    if (std::isdigit(peek()) == 0) refuse();
+    if (std::isdigit(peek()) == 0) refuse("a number is missing");
     double digits = 0;
     double divisor = 1;
-    for (bool is_fraction = false; std::isdigit(text_[at_]) != 0 || text_[at_] == '.'; ++at_) {
+    for (bool is_fraction = false; std::isdigit(byte()) != 0 || text_[at_] == '.'; ++at_) {
       if (is_fraction) divisor *= 10;
       if (text_[at_] != '.') digits = digits * 10 + (text_[at_] - '0');
       is_fraction = is_fraction || text_[at_] == '.';
@@ -98,26 +112,38 @@ class Parser {
     return text_.find_first_of(".n", start) < at_ ? Arg(value) : Arg(static_cast<std::int64_t>(value));
   }
 
-  std::int64_t size() { return accept("E") ? kLanes : static_cast<std::int64_t>(real()); }
+  std::int64_t count() {
+    const double value = real();
+    if (!(value >= 0 && value < 0x1p53) || value != std::floor(value)) refuse("a whole number is missing");
+    return static_cast<std::int64_t>(value);
+  }
 
-  Node input(char letter) {
-    InputSpec spec{.kind = static_cast<char>(std::tolower(letter))};
-    if (letter == 't') {
+  std::int64_t size() { return accept("lanes") ? kLanes : count(); }
+
+  void read_dtype(InputSpec& spec) {
+    const std::string name = word();
+    spec.is_real_part = name == "real";
+    spec.dtype = dtype_named(name);
+    if (!spec.dtype && !spec.is_real_part && name != "T") refuse(name + " is no dtype");
+  }
+
+  Node input(const std::string& name, bool is_constant) {
+    using enum InputSpec::Kind;
+    const auto kind = input_kind_named(name);
+    if (!kind) refuse(name + " is no kind of input, such as rand");
+    InputSpec spec{.kind = *kind};
+    if (kind == Values) {
       spec.domain = up_to("]", &Parser::real);
       spec.shape = {static_cast<std::int64_t>(spec.domain.size())};
     } else {
       spec.shape = up_to("]", &Parser::size);
       if (accept("(")) spec.domain = up_to(")", &Parser::real);
     }
-    if (letter == 't' || letter == 'i' || letter == 'j') spec.dtype = DType::Int64;
-    if (letter == 'b') spec.dtype = DType::Bool;
-    if (accept(":")) {
-      spec.is_real_part = accept("real");
-      spec.dtype =
-          spec.is_real_part || accept("T") ? std::nullopt : std::optional(dtype_named(word()).value());
-    }
-    spec.has_gradient =
-        letter == spec.kind && !spec.dtype && std::string_view("tijb").find(letter) == std::string::npos;
+    if (kind == Values || kind == Indices || kind == UniqueIndices) spec.dtype = DType::Int64;
+    if (kind == Mask) spec.dtype = DType::Bool;
+    is_constant = is_constant || spec.dtype;
+    if (accept(":")) read_dtype(spec);
+    spec.has_gradient = !is_constant && !spec.dtype;
     program_.inputs.push_back(std::move(spec));
     return {.kind = Node::Kind::Input, .input = program_.inputs.size() - 1};
   }
@@ -126,7 +152,7 @@ class Parser {
     Node node{.kind = Node::Kind::Call, .name = name, .children = up_to(")", &Parser::argument)};
     if (!accept("[")) return node;
     const bool is_prefix = accept(":");
-    (is_prefix ? node.result_count : node.first_result) = static_cast<std::size_t>(real());
+    (is_prefix ? node.result_count : node.first_result) = static_cast<std::size_t>(count());
     if (!is_prefix) node.result_count = 1;
     expect("]");
     return node;
@@ -140,20 +166,24 @@ class Parser {
       return node;
     }
     if (accept("'")) {
+      if (text_.find('\'', at_) == std::string::npos) refuse("a ' is missing");
       const auto start = std::exchange(at_, text_.find('\'', at_) + 1);
       return {.constant = text_.substr(start, at_ - 1 - start).c_str()};
     }
     if (std::isdigit(peek()) != 0 || peek() == '-') return {.constant = number()};
+    const bool is_constant = accept("const ");
     const std::string name = word();
+    if (accept("[")) return input(name, is_constant);
+    if (is_constant) refuse("only an input can be const");
     if (accept("(")) return call(name);
-    if (name.size() == 1 && accept("[")) return input(name[0]);
     if (name == "T") return {.kind = Node::Kind::CaseDType};
     if (name == "None") return {};
     if (name == "True" || name == "False") return {.constant = name == "True"};
     if (name == "inf") return {.constant = static_cast<double>(INFINITY)};
     if (name == "nan") return {.constant = static_cast<double>(NAN)};
     if (const auto dtype = dtype_named(name)) return {.constant = *dtype};
-    return {.kind = Node::Kind::Variable, .name = name};
+    if (!variables_.contains(name)) refuse(name + " has no value");
+ return {.kind = Node::Kind::Variable, .name = name};
   }
 
   // Also a statement: both may start with `name =`.
@@ -172,9 +202,14 @@ class Parser {
   const std::string& text_;
   std::size_t at_ = 0;
   Program program_;
+ std::set<std::string> variables_;
 };
 
 }  // namespace
+
+bool Program::is_elementwise() const {
+  return std::any_of(inputs.begin(), inputs.end(), [](const InputSpec& input) { return input.shape == Ints{kLanes}; });
+}
 
 Program parse_program(const std::string& text) { return Parser(text).parse(); }
 

@@ -8,10 +8,11 @@ namespace vt::ops {
 
 // A tensor that is drawn for each family of dtypes.
 struct InputSpec {
-  char kind = 'x';  // in lower case
+  enum class Kind { Rand, Positive, Unit, Small, Signs, Whole, Distinct, Matrix, Hermitian, Grid, Indices, UniqueIndices, Mask, Values };
+  Kind kind = Kind::Rand;
   bool has_gradient = false;
-  Ints shape{};                  // kLanes stands for E
-  Reals domain{};                // for `t`, its values
+  Ints shape{};                  // kLanes stands for `lanes`
+  Reals domain{};                // or the numbers of `values`
   std::optional<DType> dtype{};  // if it is not the case's
   bool is_real_part = false;     // of the case's dtype
 };
@@ -41,6 +42,9 @@ struct Program {
   std::vector<Statement> statements;
   std::vector<Node> results;
   std::vector<Node> same_as;  // after ==
+
+  // Such a program also runs strided, in place and on 0-dim tensors.
+  [[nodiscard]] bool is_elementwise() const;
 };
 
 // Throws std::invalid_argument.

@@ -10,7 +10,7 @@ namespace vt::ops {
 struct Variant {
   DType dtype = DType::Float64;
   Layout layout = Layout::Contiguous;
-  bool is_threaded = false;
+  int threads = 1;
   std::string device{};  // "" for the CPU
 
   [[nodiscard]] std::string name() const;

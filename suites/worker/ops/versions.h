@@ -13,7 +13,7 @@ bool says_it_is_absent(const std::string& error);
 // Whether published builds of this version lack it too, and say so in this way.
 bool is_known_to_lack(const std::string& name, DType dtype, Pass pass, const std::string& error);
 
-// cases/lacking.cpp
+// lacking.cpp
 extern const char* const kOldestKnownVersion;
 extern const char* const kNewestKnownVersion;
 extern const char* const kLacking;

@@ -1,0 +1,36 @@
+#pragma once
+
+// The words before a row's colon, and those after its `--`. docs/cases.md describes them.
+
+#include "harness/cases/notation.h"
+
+namespace vt::cases {
+
+inline constexpr const char* kEveryEngine = "every";
+
+struct Options {
+  std::string group = "ops";  // what the check's id starts with
+  std::string needs{};
+  std::string relies_on{};
+  std::string engines{};  // the quantised ones to run it under
+  bool is_without_gradients = false;
+  bool is_strided = false;
+  bool is_channels_last = false;
+  bool is_seeded = false;
+  
+  bool is_cpu_only = false;
+  bool is_exact = false;  // no dtype has to round anything
+  bool is_large = false;
+  int threads = 1;
+  double off_by = 0;      // an error that each number may have by design, as half a step of quantisation
+  std::string since{};    // earlier versions might crash, so it is not tried
+  std::string changed{};  // the version that changed its results, across which builds are not compared
+  std::string text{};     // as they were written
+};
+
+// Both throw std::invalid_argument.
+Options with_options(Options options, std::string_view words);
+// The names of the dtypes that the words stand for.
+Texts dtypes_in(std::string_view words);
+
+}  // namespace vt::cases
