@@ -57,6 +57,7 @@ Command worker_command_for(const std::string& id, const Subject& subject, const 
 Command debugger_command(Request request, const Installation& installation, const std::string& id) {
   const std::string debugger = find_debugger();
   request.selection = {.filters = {id}};
+  if (suite_of(id) == Suite::Deep) request.selection.suites = {Suite::Deep};
   request.worker.with_debug_info = true;
   Cache cache(request.cache_folder);
   const Host machine = probe_host(this_machine(), {{installation.probe()}}, kProbeTimeout);
@@ -72,6 +73,7 @@ Command debugger_command(Request request, const Installation& installation, cons
         "--debug cannot follow a program inside qemu. Take the worker's command from -v, give qemu -g PORT, "
         "and attach gdb-multiarch");
   if (!target.prefix.empty() || target.foreign) target.host = machine;
+  target.host.can_trap_cpuid = false;  // a debugger would stop at each one
   const Subject subject{installation, cache, files.layout, files.unpacked, build, target};
   const WorkerFiles worker = obtain_worker(subject, request.worker);
   Command command = worker_command_for(id, subject, worker, request.selection);

@@ -1,3 +1,4 @@
+#include "harness/app/case_listing.h"
 #include "harness/app/debug.h"
 #include "harness/app/options.h"
 #include "harness/app/verify.h"
@@ -63,6 +64,8 @@ bool write_reports(const Document& document, const Options& options) {
 }
 
 int run(Options options) {
+  const Installation installation{own_executable().parent_path().parent_path()};
+  if (options.listed_operators) options.answer = list_cases(installation, *options.listed_operators);
   if (!options.answer.empty()) {
     print(Stream::Output, options.answer);
     return 0;
@@ -80,7 +83,7 @@ int run(Options options) {
                                      printable(cache.folder().string()) + '\n');
     return 0;
   }
-  const Installation installation{own_executable().parent_path().parent_path()};
+
   if (!options.debugged_check.empty())
     replace_this_process(debugger_command(options.request, installation, options.debugged_check));
   const Document document = options.renders_saved

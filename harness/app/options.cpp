@@ -61,6 +61,8 @@ class Parser {
     app_.get_formatter()->column_width(30);
     report_->add_option("FILE", options_.saved);
     report_->fallthrough()->set_help_flag();
+    cases_->add_option("OPERATOR", operators_);
+    cases_->fallthrough()->set_help_flag();
     app_.require_subcommand(0, 1);
     app_.footer("Exit status: 0 verified, 1 the build failed, 2 no answer.");
     Request& request = options_.request;
@@ -142,6 +144,7 @@ class Parser {
     }
     options_.renders_saved = report_->parsed();
     refuse_extras();
+    if (cases_->parsed()) return {.listed_operators = operators_};
     if (options_.renders_saved && options_.saved.empty())
       throw Unverified("report needs a file: verify-torch report FILE...");
     validate();
@@ -220,6 +223,9 @@ class Parser {
   CLI::App app_{"Did I build PyTorch properly?", "verify-torch"};
   CLI::App* report_ = app_.add_subcommand(
       "report", "report FILE... shows saved reports or a history again, with the output options");
+  CLI::App* cases_ =
+      app_.add_subcommand("cases", "cases [OPERATOR...] lists what ops and deep run; a name may be a glob");
+  Strings operators_;
   Options options_;
   Strings suites_;
   Strings variables_;

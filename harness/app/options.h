@@ -15,7 +15,8 @@ struct Options {
   std::string debugged_check;
   bool renders_saved = false;  // `verify-torch report`
   Strings saved;
-  std::string answer;  // of --help or --version: print it, and do nothing else
+  std::optional<Strings> listed_operators;  // `verify-torch cases`
+  std::string answer;                       // of --help or --version: print it, and do nothing else
 };
 
 // The arguments after the program's name. Throws Unverified on bad usage.

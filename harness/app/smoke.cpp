@@ -67,7 +67,11 @@ class SmokeRun {
     }
     if (selection_.list_only) tasks.clear();
     const Progress progress("checking");
-    run_in_parallel(tasks, subject_.target.jobs(), [&] {
+    // Three levels on two cores end soonest if they share them.
+    const Target& target = subject_.target;
+    const auto levels = static_cast<int>(pool_.facts().dispatch_when_forced.size());
+    const bool may_share = target.options.jobs == 0 && target.jobs() > 1;
+    run_in_parallel(tasks, may_share ? std::max(target.jobs(), levels) : target.jobs(), [&] {
       for (const auto& supervisor : supervisors) append(observations_, supervisor.observations());
       for (const auto& group : outside) append(observations_, group);
     });

@@ -6,6 +6,7 @@
 
 #include "harness/app/smoke.h"
 #include "harness/model/error.h"
+#include "harness/model/plan.h"
 #include "harness/model/verdict.h"
 #include "harness/os/log.h"
 #include "harness/os/machine.h"
@@ -140,7 +141,8 @@ class Verification {
     BuildFiles files = find_build(path, cache_);
     add_headers_of_dependencies(files.layout, request_.run.sysroot);
     read_build(report_.torch, files.layout, report_.host);
-    const Target target = choose_target(request_.run, report_.torch, files.layout, report_.host, cache_);
+    Target target = choose_target(request_.run, report_.torch, files.layout, report_.host, cache_);
+    target.runs_large_cases = runs_large_cases(target.host, selection_);
     const WorkerOptions& worker = request_.worker;
     require_dependencies(
         files.layout, target,
@@ -165,8 +167,8 @@ class Verification {
 
   // Devices and most build options can only be checked once the build is loaded.
   [[nodiscard]] bool must_load() const {
-    const auto is_smoke = [](Suite suite) { return traits_of(suite).in_smoke; };
-    return (std::any_of(selection_.suites.begin(), selection_.suites.end(), is_smoke) &&
+    const auto needs_worker = [](Suite suite) { return suite == Suite::Build || runs_in_worker(suite); };
+    return (std::any_of(selection_.suites.begin(), selection_.suites.end(), needs_worker) &&
             !selects_only_extensions(selection_)) ||
            !selection_.required.empty() || !expectations_.empty() ||
            (selection_.wants(Suite::CTest) && may_have_gpu());

@@ -63,7 +63,7 @@ void add_each_choice(const std::string& text, Texts& all) {
     if (choice.empty()) throw std::invalid_argument("a | has nothing on one side");
     add_each_choice(text.substr(0, start) + choice + text.substr(end), all);
     require_few(all.size());
-}
+  }
 }
 
 // Of the word, or of the quoted text or other character, that starts at `start`.

@@ -19,16 +19,16 @@ void apply(const std::string& word, Options& options) {
                                                             {"strided", &Options::is_strided},
                                                             {"channels-last", &Options::is_channels_last},
                                                             {"seeded", &Options::is_seeded},
-                                                            
                                                             {"cpu", &Options::is_cpu_only},
                                                             {"exact", &Options::is_exact},
-                                                            {"large", &Options::is_large}};
-  static const std::map<std::string, std::string Options::*> texts{{"in=", &Options::group},
-                                                                   {"needs=", &Options::needs},
-                                                                   {"relies-on=", &Options::relies_on},
-                                                                   {"engines=", &Options::engines},
-{"since=", &Options::since},
-                                                                   {"changed=", &Options::changed}};
+                                                            {"large", &Options::is_large},
+                                                            {"asks-cpu", &Options::asks_cpu},
+                                                            {"first-call", &Options::is_first_call}};
+  static const std::map<std::string, std::string Options::*> texts{
+      {"in=", &Options::group},        {"part=", &Options::part},
+      {"needs=", &Options::needs},     {"relies-on=", &Options::relies_on},
+      {"engines=", &Options::engines}, {"since=", &Options::since},
+      {"changed=", &Options::changed}};
   const std::string key = word.substr(0, word.find('=') + 1);
   std::string value = word.substr(key.size());
   if (flags.contains(word)) {
@@ -37,8 +37,8 @@ void apply(const std::string& word, Options& options) {
     std::replace(value.begin(), value.end(), ',', ' ');
     options.*texts.at(key) = value;
   } else if (word == "engines") {
- options.engines = kEveryEngine;
-} else if (word == "threads" || key == "threads=") {
+    options.engines = kEveryEngine;
+  } else if (word == "threads" || key == "threads=") {
     options.threads = key.empty() ? kSomeThreads : count_in(value, word);
   } else if (key == "off-by=") {
     const auto slash = value.find('/');

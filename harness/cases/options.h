@@ -10,6 +10,7 @@ inline constexpr const char* kEveryEngine = "every";
 
 struct Options {
   std::string group = "ops";  // what the check's id starts with
+  std::string part{};         // what it ends with, after the operator
   std::string needs{};
   std::string relies_on{};
   std::string engines{};  // the quantised ones to run it under
@@ -17,10 +18,12 @@ struct Options {
   bool is_strided = false;
   bool is_channels_last = false;
   bool is_seeded = false;
-  
+
   bool is_cpu_only = false;
   bool is_exact = false;  // no dtype has to round anything
   bool is_large = false;
+  bool asks_cpu = false;  // ATen does, before it calls a library
+  bool is_first_call = false;
   int threads = 1;
   double off_by = 0;      // an error that each number may have by design, as half a step of quantisation
   std::string since{};    // earlier versions might crash, so it is not tried

@@ -1,5 +1,6 @@
 #include "harness/model/blame.h"
 
+#include "harness/model/older_cpu.h"
 #include "harness/model/wording.h"
 
 namespace vt {
@@ -74,7 +75,7 @@ class Hearing {
   // The build's, unless there is evidence for an excuse.
   [[nodiscard]] Standing standing_of_fault(const Observation& fault) const {
     const KnownFault* known = find_known_fault(fault, version_);
-    if (known != nullptr && known->is_defect()) return Standing::KnownDefect;
+    if (known != nullptr && known->excuses(fault)) return Standing::KnownDefect;
     return fault.obstacle != Obstacle::None || control_ != nullptr ? Standing::OutsideFault : Standing::Fault;
   }
 
@@ -104,10 +105,14 @@ class Hearing {
       ruling.fix = advice_on(basis.obstacle);
     } else if (ruling.standing == Standing::KnownDefect) {
       const KnownFault& known = *(ruling.known = find_known_fault(basis, version_));
-      ruling.message = fmt::format("a known defect of PyTorch {}, which every build of it has: {} ({})\n{}",
-                                   version_, known.description, known.reference, basis.message);
-      ruling.fix = "Nothing to fix in the build.";
-      if (*known.fixed_in != 0) ruling.fix += fmt::format(" PyTorch {} is free of it.", known.fixed_in);
+      const std::string what = known.is_defect()
+                                   ? "a known defect of PyTorch " + version_ + ", which every build of it has"
+                                   : "a known defect on " + older_cpu_title(basis.level);
+      ruling.message =
+          fmt::format("{}: {} ({})\n{}", what, known.description, known.reference, basis.message);
+      ruling.fix = known.is_defect() ? "Nothing to fix in the build." : known.avoided_by;
+      if (known.is_defect() && *known.fixed_in != 0)
+        ruling.fix += fmt::format(" PyTorch {} is free of it.", known.fixed_in);
     } else if (ruling.standing == Standing::Fault) {
       if ((ruling.known = find_known_fault(basis, version_)) != nullptr)
         ruling.fix = fmt::format("The cause is known: {} ({}). {}", ruling.known->description,

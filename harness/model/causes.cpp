@@ -37,8 +37,8 @@ std::string function_checked_by(const Observation& fault) {
 
 int depth_of(const std::string& id) {
   static const Strings lowest_first{
-      "build/load", "openmp/one-runtime", "build/*", "openmp/*", "blas/gem*", "blas/*", "vec/*", "ops/*",
-      "tensor/*"};
+      "build/load", "openmp/one-runtime", "build/*", "openmp/*", "blas/gem*", "blas/*", "vec/*",
+      "ops/*",      "tensor/*",           "deep/*"};
   const auto matches = [&](const std::string& pattern) { return glob_matches(pattern, id); };
   return static_cast<int>(std::find_if(lowest_first.begin(), lowest_first.end(), matches) -
                           lowest_first.begin());

@@ -17,10 +17,12 @@ struct Host {
   std::string cpu;
   std::set<std::string> isa;
   int cores = 1;
-  bool translated = false;  // by Rosetta, or by Windows on Arm
-  bool emulated = false;    // by qemu
-  std::string probe_error;  // when set, `isa` says nothing
-  std::string wine;         // its version, where it stands in for Windows
+  double free_gigabytes = 0;    // of memory; 0 if that is not known
+  bool can_trap_cpuid = false;  // so that a worker can pass for an older CPU
+  bool translated = false;      // by Rosetta, or by Windows on Arm
+  bool emulated = false;        // by qemu
+  std::string probe_error;      // when set, `isa` says nothing
+  std::string wine;             // its version, where it stands in for Windows
 
   [[nodiscard]] OrOther<Arch> real_arch() const { return translated ? Arch::Arm64 : arch; }
 };

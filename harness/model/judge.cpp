@@ -103,8 +103,11 @@ Status status_of(const Decided& check, bool strict) {
     case Standing::Skipped: return Status::Skip;
     case Standing::Listed: return Status::Planned;
     case Standing::Right: return Status::Pass;
-    case Standing::Concern:
-    case Standing::KnownDefect: return strict && !check.basis().advisory ? Status::Fail : Status::Warn;
+    case Standing::KnownDefect:
+      // Under --strict too, the user has not asked about that CPU.
+      if (!check.ruling.known->is_defect()) return Status::Warn;
+      [[fallthrough]];
+    case Standing::Concern: return strict && !check.basis().advisory ? Status::Fail : Status::Warn;
     case Standing::Unanswered:
     case Standing::Prevented:
     case Standing::OutsideFault: return Status::Blocked;

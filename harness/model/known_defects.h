@@ -19,6 +19,10 @@ struct KnownFault {
   const char* avoided_by = "";
 
   [[nodiscard]] bool is_defect() const { return *avoided_by == 0; }
+  // Nobody may ever run this build on an older CPU. A crash is the host's, whatever CPU the worker stood for.
+  [[nodiscard]] bool excuses(const Observation& fault) const {
+    return is_defect() || (fault.is_on_older_cpu && !fault.is<Died>());
+  }
 };
 
 const std::vector<KnownFault>& known_faults();

@@ -16,7 +16,8 @@ Strings flags_of(Level level);
 // The level of that name, or None.
 Level level_named(const std::string& name);
 
-// The value of ATEN_CPU_CAPABILITY that brings libtorch to this level; "" to leave it unset.
+inline constexpr const char* kCapabilityVariable = "ATEN_CPU_CAPABILITY";
+// Its value that brings libtorch to this level; "" to leave it unset.
 std::string capability_variable_for(Level level);
 
 }  // namespace vt

@@ -95,6 +95,7 @@ enum class Obstacle { None, Resources, Disk, Stack, Wine, ForcedKernel, InexactR
 
 // Of one case of an operator, in its widest dtype.
 struct Checksum {
+  double key = 0;  // the same for that case in every worker
   double value = 0;
   double rounding = 0;  // how far it may move in a healthy build
 };
@@ -112,6 +113,7 @@ struct Observation {
   std::string message{};
   std::string fix{};
   OrOther<Level> level{};
+  bool is_on_older_cpu = false;  // than the host, or than the one that the user named
   double seconds = 0;
   std::string same_as{};    // the check whose fault kept this one from running
   std::string worker_id{};  // the worker's name for the check, which lacks the level

@@ -1,10 +1,22 @@
 #include "harness/model/plan.h"
+#include "harness/model/older_cpu.h"
+#include "harness/model/wording.h"
 
 namespace vt {
 namespace {
 
 const Strings kNeeds{"avx2", "avx512", "neon",   "sve",       "mps",         "cuda", "lapack",
                      "mkl",  "onednn", "openmp", "quantized", "distributed", "gloo", "mpi"};
+
+// Needs of our own checks, which say where they run.
+const std::string kBestLevel = "best-level";
+const std::string kFreshProcess = "fresh-process";
+const std::string kGigabytes = "gigabytes-";
+
+// Each takes a quarter of a second to load libtorch, so more would gain nothing.
+constexpr int kMostWorkersAtALevel = 8;
+constexpr std::size_t kLeastChecksForAWorker = 50;
+constexpr double kGigabytesOfAWorker = 0.5;
 
 // An arm64 report says that it has no AVX levels, since users who cross-build look for them.
 std::vector<Level> reported_levels(const Host& host, const Selection& selection) {
@@ -32,7 +44,7 @@ class Planner {
   Planner(const PlanFacts& facts, const Selection& selection) : facts_(facts), selection_(selection) {}
 
   Plan plan() && {
-    plan_.jobs.emplace_back();
+    job_for(Level::None, Author::BuiltIn, "");
     std::vector<SuiteTraits> suites = all_suites();
     std::sort(suites.begin(), suites.end(),
               [](const SuiteTraits& a, const SuiteTraits& b) { return a.turn < b.turn; });
@@ -49,21 +61,45 @@ class Planner {
   }
 
  private:
-  Job& job_for(Level level, Author author) {
+  // `part` tells apart the workers of one level.
+  Job& job_for(Level level, Author author, const std::string& part) {
     const Level forced = level == facts_.shared_level ? Level::None : level;
-    for (auto& job : plan_.jobs) {
-      if (job.forced_level == forced && job.author == author) return job;
-    }
-    return plan_.jobs.emplace_back(Job{forced, author});
+    const auto [place, is_new] = places_.try_emplace({forced, author, part}, plan_.jobs.size());
+    if (is_new) plan_.jobs.push_back({forced, author});
+    return plan_.jobs[place->second];
   }
 
-  [[nodiscard]] Strings selected_in(Suite suite, Level level) const {
-    Strings ids;
+  [[nodiscard]] std::size_t workers_for(std::size_t check_count) const {
+    const Host& host = facts_.host;
+    const int fitting =
+        host.free_gigabytes > 0 ? static_cast<int>(host.free_gigabytes / kGigabytesOfAWorker) : facts_.jobs;
+    const auto levels = std::max<int>(static_cast<int>(facts_.dispatch_when_forced.size()), 1);
+    const auto workers = static_cast<std::size_t>(
+        std::clamp(std::min(facts_.jobs, fitting) / levels, 1, kMostWorkersAtALevel));
+    return std::clamp<std::size_t>(check_count / kLeastChecksForAWorker, 1, workers);
+  }
+
+  [[nodiscard]] std::vector<const CheckSpec*> selected_in(Suite suite, Level level) const {
+    std::vector<const CheckSpec*> checks;
     for (const auto& check : facts_.catalogue) {
-      const std::string id = at_level(check.filed_id(), level);
-      if (suite_of(id) == suite && selection_.selects(id)) ids.push_back(id);
+      const std::string id = check.filed_id();
+      if (suite_of(id) == suite && selection_.selects(at_level(id, level)) &&
+          (!is_one_of(kBestLevel, check.needs) || level == top_level()))
+        checks.push_back(&check);
     }
+    return checks;
+  }
+
+  [[nodiscard]] Strings ids_selected_in(Suite suite, Level level) const {
+    Strings ids;
+    for (const CheckSpec* check : selected_in(suite, level))
+      ids.push_back(at_level(check->filed_id(), level));
     return ids;
+  }
+
+  [[nodiscard]] Level top_level() const {
+    const Level best = best_level(facts_.host);
+    return why_build_lacks(best, Suite::Deep).empty() ? best : lowest_level(facts_.host);
   }
 
   void settle_skip(Observation observation, const std::string& lacking) {
@@ -73,13 +109,13 @@ class Planner {
     plan_.settled.push_back(std::move(observation));
   }
 
-  void add_check(const CheckSpec& check, const std::string& id, Level level) {
+  void add_check(const CheckSpec& check, const std::string& id, Level level, const std::string& part) {
     if (check.disabled)
       return settle_skip({.id = id, .message = "its name says DISABLED_", .level = level}, "");
     for (const auto& need : check.needs) {
       const std::string reason = why_missing(need, facts_);
       if (reason.empty()) continue;
-      if (is_one_of(need, kNeeds) || need.starts_with("engine-"))
+      if (is_one_of(need, kNeeds) || need.starts_with("engine-") || need.starts_with(kGigabytes))
         return settle_skip({.id = id, .message = reason, .level = level}, need);
       return plan_.settled.push_back(
           {id, kPrevented, "it needs " + need + ", which is not one of " + join(kNeeds, ", ")});
@@ -88,29 +124,35 @@ class Planner {
                             .outcome = kListed,
                             .fix = check.fix,
                             .level = level,
+                            .is_on_older_cpu = is_older_cpu(level, facts_.host) && facts_.host.can_trap_cpuid,
                             .worker_id = check.id,
                             .is_users_own = check.author == Author::User};
     for (const auto& other : check.relies_on) observation.relies_on.push_back(at_level(other, level));
-    job_for(level, check.author).checks.push_back(std::move(observation));
+    job_for(level, check.author, is_one_of(kFreshProcess, check.needs) ? id : part)
+        .checks.push_back(std::move(observation));
   }
 
+  // The operators are dealt out in turn, where there are cores for several workers at each level.
   void add_checks(Suite suite, Level level) {
-    for (const auto& check : facts_.catalogue) {
-      const std::string id = at_level(check.filed_id(), level);
-      if (suite_of(id) == suite && selection_.selects(id)) add_check(check, id, level);
-    }
+    const auto selected = selected_in(suite, level);
+    const std::size_t workers = suite == Suite::Ops ? workers_for(selected.size()) : 1;
+    for (std::size_t i = 0; i < selected.size(); ++i)
+      add_check(*selected[i], at_level(selected[i]->filed_id(), level), level,
+                i % workers == 0 ? "" : std::to_string(i % workers));
   }
 
   void add_device(Suite suite) {
     const std::string device = name_of(suite);
     const std::string reason = why_missing(device, facts_);
     if (reason.empty()) return add_checks(suite, Level::None);
-    const Strings selected = selected_in(suite, Level::None);
+    const Strings selected = ids_selected_in(suite, Level::None);
     if (!selected.empty() || selection_.selects(device + "/device") || selection_.insists_on(device))
       settle_skip({.id = device + "/device", .message = reason, .stands_for = selected}, device);
   }
 
-  [[nodiscard]] std::string why_build_lacks(Level level) const {
+  // On x86 the other backends differ between levels even where ATen's kernels do not.
+  [[nodiscard]] std::string why_build_lacks(Level level, Suite suite) const {
+    if (suite != Suite::Vec && facts_.host.arch == Arch::X86_64) return "";
     const auto forced = facts_.dispatch_when_forced.find(level);
     if (forced == facts_.dispatch_when_forced.end() || level == lowest_level(facts_.host) ||
         forced->second == level)
@@ -120,12 +162,12 @@ class Planner {
   }
 
   void add_level(Suite suite, Level level) {
-    const Strings selected = selected_in(suite, level);
+    const Strings selected = ids_selected_in(suite, level);
     // A required level that is missing is reported once, under vec.
     const bool is_required = selection_.insists_on(name_of(level));
     if (selected.empty() && (!is_required || suite != Suite::Vec)) return;
     std::string reason = why_host_lacks(level, facts_.host);
-    if (reason.empty()) reason = why_build_lacks(level);
+    if (reason.empty()) reason = why_build_lacks(level, suite);
     if (reason.empty()) return add_checks(suite, level);
     settle_skip({.id = name_of(suite) + '/' + name_of(level),
                  .message = reason,
@@ -137,13 +179,22 @@ class Planner {
   const PlanFacts& facts_;
   const Selection& selection_;
   Plan plan_;
+  std::map<std::tuple<Level, Author, std::string>, std::size_t> places_;  // of its jobs
 };
 
 }  // namespace
 
 std::string why_missing(const std::string& need, const PlanFacts& facts) {
   if (const Level level = level_named(need); level != Level::None) return why_host_lacks(level, facts.host);
-  if (facts.features.contains(need)) return "";
+  if (facts.features.contains(need) || need == kBestLevel || need == kFreshProcess) return "";
+  if (need.starts_with(kGigabytes)) {
+    const double wanted = std::strtod(need.c_str() + kGigabytes.size(), nullptr);
+    const double free = facts.host.free_gigabytes;
+    return free >= wanted + 2 * kGigabytesOfAWorker
+               ? ""
+               : fmt::format("it needs {} GB of memory and one to spare, and {:.1f} GB are free", wanted,
+                             free);
+  }
   if (need == "mps" || need == "cuda") {
     if (facts.features.contains(need + "-unloadable"))
       return "built with CUDA, but this host lacks its libraries";
@@ -157,6 +208,14 @@ std::string why_missing(const std::string& need, const PlanFacts& facts) {
   return "not built with " + need;
 }
 
+bool runs_large_cases(const Host& host, const Selection& selection) {
+  const auto names_an_operator = [](const std::string& filter) {
+    return filter.starts_with("ops/") && split(filter, "/").size() > 2 && !contains(file_name(filter), "*");
+  };
+  return !host.emulated || selection.wants(Suite::Deep) ||
+         std::any_of(selection.filters.begin(), selection.filters.end(), names_an_operator);
+}
+
 std::vector<Level> levels_to_force(const Host& host, const Selection& selection) {
   std::vector<Level> levels = reported_levels(host, selection);
   std::erase_if(levels, [&](Level level) {
@@ -164,6 +223,7 @@ std::vector<Level> levels_to_force(const Host& host, const Selection& selection)
     const bool tells_dispatch = level == Level::Avx2 && selection.selects("build/dispatch");
     const bool is_wanted = tells_dispatch || selection.may_select_below("vec/" + name_of(level)) ||
                            selection.may_select_below("ops/" + name_of(level)) ||
+                           selection.may_select_below("deep/" + name_of(level)) ||
                            selection.insists_on(name_of(level));
     return !is_wanted || !why_host_lacks(level, host).empty();
   });

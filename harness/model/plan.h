@@ -20,9 +20,9 @@ struct CheckSpec {
   bool disabled = false;
   Author author = Author::BuiltIn;
 
-  // A user's check whose id names no suite of the worker's, or names `ops`, is filed under `custom`.
+  // A user's check whose id names no suite of the worker's, or one of cases, is filed under `custom`.
   [[nodiscard]] std::string filed_id() const {
-    const bool is_reserved = author == Author::User && suite_of(id) == Suite::Ops;
+    const bool is_reserved = author == Author::User && suite_of(id).is_one_of({Suite::Ops, Suite::Deep});
     return runs_in_worker(suite_of(id)) && !is_reserved ? id : "custom/" + id;
   }
 };
@@ -50,10 +50,13 @@ struct PlanFacts {
   ForcedLevels dispatch_when_forced;
   // A level that libtorch chose by itself. Its checks join the unforced job, which saves a load.
   Level shared_level = Level::None;
+  int jobs = 1;  // processes at a time
 };
 
 // Why a check's need is not met, or "" if it is.
 std::string why_missing(const std::string& need, const PlanFacts& facts);
+// Under an emulator they take many minutes, so there they must be asked for.
+bool runs_large_cases(const Host& host, const Selection& selection);
 // The levels worth a worker of their own.
 std::vector<Level> levels_to_force(const Host& host, const Selection& selection);
 Plan make_plan(const PlanFacts& facts, const Selection& selection);

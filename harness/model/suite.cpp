@@ -76,6 +76,13 @@ const std::vector<SuiteTraits>& all_suites() {
        .runs = InWorker,
        .turn = 1,
        .usual_fix = "This is a check of your own: see its source."},
+      {.suite = Suite::Deep,
+       .name = "deep",
+       .runs = AtEachLevel,
+       .turn = 9,
+       .usual_fix = "This operator goes wrong only at large sizes, or in its first call. Likely causes: a "
+                    "32-bit count that overflows, a race, or a fault in the BLAS or LAPACK in use{blas}. "
+                    "Update that library, and rebuild from clean."},
       {.suite = Suite::Audit, .name = "audit"},
       {.suite = Suite::CTest, .name = "ctest"},
       {.suite = Suite::Bench, .name = "bench"},

@@ -17,6 +17,7 @@ enum class Suite {
   Mps,
   Cuda,
   Custom,
+  Deep,
   Audit,
   CTest,
   Bench,

@@ -2,6 +2,7 @@
 
 #include "harness/model/host_levels.h"
 #include "harness/model/judge.h"
+#include "harness/model/plan.h"
 #include "harness/model/rerun.h"
 #include "harness/model/unanswered.h"
 
@@ -34,7 +35,7 @@ std::string why_no_answer(const Results& results, const Selection& selection) {
                    join(selection.filters, " or ") + "; --list shows the ids";
 }
 
-Strings parts_not_run(const Report& report) {
+Strings parts_not_run(const Report& report, const Selection& selection) {
   const auto has = [&](const std::string& pattern, Status status) {
     return std::any_of(report.checks.begin(), report.checks.end(), [&](const Result& result) {
       return result.status == status && glob_matches(pattern, result.id);
@@ -57,9 +58,17 @@ Strings parts_not_run(const Report& report) {
     if (!why_host_lacks(level, report.host).empty()) parts.push_back("the " + name_of(level) + " level");
   }
   const auto levels = levels_of(report.host.arch);
-  const auto has_operators = [&](Level level) { return has("ops/" + name_of(level) + "/*", Status::Pass); };
+  const auto has_operators = [&](Level level) {
+    return has("ops/" + name_of(level) + "/*", Status::Pass) && !has("vec/" + name_of(level), Status::Skip);
+  };
   if (std::count_if(levels.begin(), levels.end(), has_operators) == 1)
     parts.emplace_back("the comparison between levels");
+  if (has("ops/*", Status::Pass) && !runs_large_cases(report.host, selection))
+    parts.emplace_back("real sizes, which --suite all runs");
+  if (std::any_of(report.checks.begin(), report.checks.end(), [](const Result& result) {
+        return result.basis.is<NotRun>() && result.basis.as<NotRun>()->lacking.starts_with("gigabytes-");
+      }))
+    parts.emplace_back("sizes that need more memory");
   if (report.torch.has_python_package && !has("build/python/*", Status::Pass))
     parts.emplace_back("the Python side");
   return parts;
@@ -78,7 +87,7 @@ void conclude(Report& report, const Request& request) {
     append(observations, idle_waivers(judge(observations, policy), request.verdict.waivers));
   report.checks = judge(observations, policy);
   add_rerun_commands(report.checks, request, report.torch.path);
-  report.not_covered = parts_not_run(report);
+  report.not_covered = parts_not_run(report, selection);
 
   if (count(report.checks, Status::Fail) > 0) {
     report.verdict = Verdict::Failed;

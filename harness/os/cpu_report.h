@@ -15,7 +15,7 @@ inline void print_flag(const char* name, bool present) {
 void print_cpu_flags();
 // Whether cpuinfo may miss flags that print_cpu_flags() finds.
 bool cpuinfo_misses_flags();
-// The architecture, the OS's version and the width of SVE.
+// The architecture, the OS's version, the width of SVE, and whether CPUID can be made to trap.
 void print_system_facts();
 
 }  // namespace vt

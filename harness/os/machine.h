@@ -29,6 +29,8 @@ Arch own_arch();
 std::uint64_t own_process_id();
 bool may_have_gpu();
 int usable_cores();
+// In bytes: what can be taken without swapping or passing a limit.
+std::uint64_t free_memory();
 // In bytes, for this process and its children.
 std::uint64_t stack_limit();
 // Whether an allocation of a reasonable size can fail. A cgroup's limit kills instead.

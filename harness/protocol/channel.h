@@ -58,8 +58,11 @@ inline constexpr const char* kOtherBuildVariable = "VERIFY_TORCH_OTHER_BUILD";
 
 // Set under an emulator, where the cases of real sizes would take too long.
 inline constexpr const char* kOnlySmallCasesVariable = "VERIFY_TORCH_ONLY_SMALL_CASES";
-// A dispatch level. The loader then makes CPUID deny all instructions beyond it.
+// The dispatch level of a worker that stands for an older CPU than the host's.
 inline constexpr const char* kOlderCpuVariable = "VERIFY_TORCH_OLDER_CPU";
+// With this, the loader makes CPUID deny all instructions beyond that level. Without it, each library has
+// been given a variable.
+inline constexpr const char* kTrapCpuidVariable = "VERIFY_TORCH_TRAP_CPUID";
 
 // How the timer is to measure a kernel.
 inline constexpr const char* kByTheClock = "clock";

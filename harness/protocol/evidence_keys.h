@@ -16,8 +16,8 @@ inline constexpr const char* kOperator = "operator";
 // Three doubles for each of the first wrong elements: the input, the expected value and the actual one.
 inline constexpr const char* kWrongValues = "wrong-values";
 
-// Of an `ops` check. Two doubles for each case: a checksum of its widest results, and how far rounding may
-// move that.
+// Of an `ops` check. Three doubles for each case: its key, a checksum of its widest results, and how far
+// rounding may move that.
 inline constexpr const char* kChecksums = "checksums";
 inline constexpr const char* kDType = "dtype";
 inline constexpr const char* kComparedWith = "compared-with";

@@ -120,8 +120,10 @@ std::string describe_operators(const Report& report) {
   std::string text = fmt::format(
       "ops called {} of the build's {} operators by name; these call many of the others", run, total);
   for (const auto& result : report.checks) {
-    if (result.id == "build/reference" && result.status == Status::Pass)
-      text += '\n' + printable(result.message);
+    if (result.status != Status::Pass) continue;
+    if (result.id == "build/reference") text += '\n' + printable(result.message);
+    if (glob_matches("ops/*/backends", result.id))
+      text += "\nat " + printable(result.level.name() + ": " + result.message);
   }
   return text;
 }

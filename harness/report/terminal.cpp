@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "harness/model/encoding.h"
+#include "harness/model/older_cpu.h"
 #include "harness/model/wording.h"
 #include "harness/report/benchmarks.h"
 #include "harness/report/history.h"
@@ -26,6 +27,16 @@ std::string ratio_bar(double ratio, double widest) {
       std::round(kMarks * std::min(std::fabs(std::log(ratio) / std::log(widest)), 1.0)));
   const std::size_t left = ratio < 1 ? marks : 0;
   return std::string(kMarks - left, ' ') + std::string(left, '#') + '|' + std::string(marks - left, '#');
+}
+
+bool is_defect_of_older_cpu(const Finding& finding, const Host& host) {
+  const auto is_older = [&](const std::string& id) {
+    const Strings parts = split(id, "/");
+    return parts.size() > 2 && is_older_cpu(level_named(parts[1]), host);
+  };
+  const Result& first = *finding.first;
+  return first.status == Status::Warn && !first.known_defect.empty() && is_older(first.id) &&
+         std::all_of(finding.others.begin(), finding.others.end(), is_older);
 }
 
 class Terminal {
@@ -107,7 +118,13 @@ class Terminal {
       }
       text_ += '\n';
     }
-    add_findings(findings_of(report, detail()));
+    std::vector<Finding> findings = findings_of(report, detail());
+    const auto is_in_full = [&](const Finding& finding) {
+      return style_.verbose || !is_defect_of_older_cpu(finding, report.host);
+    };
+    const auto brief = std::stable_partition(findings.begin(), findings.end(), is_in_full);
+    add_findings({findings.begin(), brief});
+    if (!style_.quiet && brief != findings.end()) add_in_a_line_each({brief, findings.end()});
     add_verdict(report);
   }
 
@@ -131,6 +148,15 @@ class Terminal {
       ids.push_back(first->id + (others.empty() ? "" : fmt::format(" (and {} like it)", others.size())));
     constexpr std::size_t kNamed = 30;
     add_text("  ", one_line(first_few(ids, kNamed)));
+    text_ += '\n';
+  }
+
+  void add_in_a_line_each(const std::vector<Finding>& warnings) {
+    for (const auto& [first, others] : warnings) {
+      add_text(label(Status::Warn, 0),
+               one_line(first->id + (others.empty() ? "" : fmt::format(" and {} more", others.size())) +
+                        ": " + first_line(first->message)));
+    }
     text_ += '\n';
   }
 

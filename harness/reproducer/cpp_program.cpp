@@ -1,3 +1,4 @@
+#include "harness/model/level.h"
 #include "harness/model/wording.h"
 #include "harness/reproducer/programs.h"
 
@@ -43,8 +44,7 @@ std::vector<c10::IValue> call(const char* name, const char* overload, std::map<s
 constexpr const char* kForceLevel =
     R"(  // The level may be read while libtorch loads, so the program starts again with it set.
   if (const char* level = std::getenv("ATEN_CPU_CAPABILITY"); !level || level != std::string({0})) {{
-    setenv("ATEN_CPU_CAPABILITY", {0}, 1);
-    return execvp(argv[0], argv);
+{1}    return execvp(argv[0], argv);
   }}
 )";
 
@@ -272,11 +272,14 @@ std::string cpp_program(const Reproducer& reproducer) {
   if (reproducer.ending == Ending::Hung)
     text += fmt::format(kGuard, is_for_windows ? fmt::format(kWatchdog, kSecondsToHang)
                                                : fmt::format("alarm({});", kSecondsToHang));
-  if (reproducer.capability.empty() || is_for_windows) {
+  if (reproducer.variables.empty() || is_for_windows) {
     text += "\nint main() {\n";
   } else {
-    text +=
-        "\nint main(int, char** argv) {\n" + fmt::format(kForceLevel, string_literal(reproducer.capability));
+    std::string settings;
+    for (const auto& [key, value] : reproducer.variables)
+      settings += fmt::format("    setenv({}, {}, 1);\n", string_literal(key), string_literal(value));
+    text += "\nint main(int, char** argv) {\n" +
+            fmt::format(kForceLevel, string_literal(reproducer.variables.at(kCapabilityVariable)), settings);
   }
   if (steps.empty()) text += "  at::ones({1});\n";
   for (const auto& step : steps) text += "  " + CppWriter::code(step) + ";\n";

@@ -22,12 +22,12 @@ std::string opening_comment(const Reproducer& reproducer, const std::string& mar
 }
 
 std::string command_line(const Reproducer& reproducer, const std::string& command) {
-  if (reproducer.is_for_windows)
-    return (reproducer.capability.empty() ? ""
-                                          : "set \"ATEN_CPU_CAPABILITY=" + reproducer.capability + "\" && ") +
-           command;
-  return (reproducer.capability.empty() ? "" : "ATEN_CPU_CAPABILITY=" + reproducer.capability + ' ') +
-         (reproducer.launcher.empty() ? "" : reproducer.launcher + ' ') + command;
+  std::string line;
+  for (const auto& [name, value] : reproducer.variables) {
+    const std::string pair = join({name, value}, "=");
+    line += reproducer.is_for_windows ? "set \"" + pair + "\" && " : pair + ' ';
+  }
+  return line + (reproducer.launcher.empty() ? "" : reproducer.launcher + ' ') + command;
 }
 
 std::string wrapped_list(const Strings& items, std::size_t indent) {

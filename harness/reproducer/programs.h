@@ -10,9 +10,9 @@ namespace vt {
 struct Reproducer {
   std::string name;  // of its files, without their extensions
   Recording recording;
-  Strings description;       // lines for the opening comment
-  std::string capability{};  // the value for ATEN_CPU_CAPABILITY, if a level is forced
-  std::string launcher{};    // such as an emulator, as text for a shell
+  Strings description;     // lines for the opening comment
+  StringMap variables{};   // that force a level
+  std::string launcher{};  // such as an emulator, as text for a shell
   std::string compiler_flags{};
   bool is_for_windows = false;     // so it is compiled by MSVC, and its commands are for cmd.exe
   std::optional<Ending> ending{};  // of the worker, if it died

@@ -166,8 +166,9 @@ std::string python_script(const Reproducer& reproducer) {
                                      {"With a Python whose torch is this build:",
                                       command_line(reproducer, python + reproducer.name + ".py")});
   text += "\nimport os\nfrom math import copysign, inf, isnan, nan\n\n";
-  if (!reproducer.capability.empty())
-    text += "os.environ[\"ATEN_CPU_CAPABILITY\"] = " + string_literal(reproducer.capability) + "\n\n";
+  for (const auto& [name, value] : reproducer.variables)
+    text += fmt::format("os.environ[{}] = {}\n", string_literal(name), string_literal(value));
+  if (!reproducer.variables.empty()) text += '\n';
   if (reproducer.ending == Ending::Hung)
     text += fmt::format("import faulthandler\n\nfaulthandler.dump_traceback_later({}, exit=True)\n\n",
                         kSecondsToHang);

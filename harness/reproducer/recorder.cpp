@@ -42,7 +42,8 @@ Reproducer Recorder::record_check(const Observation& failure) {
   const Target& target = subject_->target;
   if (worker.wait_until_ready(target.timeout(kLoadTimeout)))
     throw NoReproducer("the build did not load again");
-  const auto death = worker.run({failure.worker_id}, target.timeout(kCheckTimeout));
+  const auto death =
+      worker.run({failure.worker_id}, [&](const std::string& id) { return timeout_for(id, target); });
   const auto& results = worker.events().results;
   if (!results.empty() && !has_fault(results[0])) throw NoReproducer(kNotAlone);
   const bool died = results.empty() && death.has_value();
@@ -54,7 +55,7 @@ Reproducer Recorder::record_start_and_end(const Observation& failure) {
   Worker worker(command_for(failure));
   const double timeout = subject_->target.timeout(kLoadTimeout);
   auto death = worker.wait_until_ready(timeout);
-  if (!death) death = worker.run({}, timeout);
+  if (!death) death = worker.run({}, [&](const std::string&) { return timeout; });
   if (!death) death = worker.wait_for_exit(timeout);
   if (!death) throw NoReproducer(kNotAlone);
   return {.ending = death->exit.ending};

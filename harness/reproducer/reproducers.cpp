@@ -1,5 +1,6 @@
 #include "harness/reproducer/reproducers.h"
 
+#include "harness/model/older_cpu.h"
 #include "harness/model/wording.h"
 #include "harness/os/log.h"
 #include "harness/os/run.h"
@@ -62,7 +63,10 @@ void describe(Reproducer& reproducer, const fs::path& stem, const Result& result
                                      report.torch.runtime->dispatch.name());
   reproducer.compiler_flags = compiler_flags(subject);
   reproducer.is_for_windows = report.torch.os == Os::Windows;
-  reproducer.capability = capability_variable_for(result.level.value());
+  reproducer.variables = variables_for(result.level.value(), report.host);
+  if (is_older_cpu(result.level, report.host))
+    reproducer.description.push_back("It was seen as on " + older_cpu_title(result.level) +
+                                     ". The variables below come near to that, and such a CPU is exact.");
   if (subject != nullptr && !subject->target.prefix.empty() && !reproducer.is_for_windows)
     reproducer.launcher = Command{subject->target.prefix}.as_text();
 }

@@ -79,7 +79,7 @@ Observation same_check_in(const Observations& again, const Observation& fault, c
                [&](const Observation& one) { return one.id == fault.id; });
   for (const auto& one : seen) {
     const KnownFault* known = one.is_fault() ? find_known_fault(one, version) : nullptr;
-    if (one.is<NotRun>() || (one.is_fault() && (known == nullptr || !known->is_defect()))) return one;
+    if (one.is<NotRun>() || (one.is_fault() && (known == nullptr || !known->excuses(one)))) return one;
   }
   const auto did_not_load = [](const Observation& one) {
     return one.id == "build/load" && (one.is_fault() || one.is<NotRun>());

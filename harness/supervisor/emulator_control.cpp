@@ -33,6 +33,7 @@ Target on_real_cpu(const Subject& subject, const Host& machine) {
   Target target = choose_target(options, subject.build, subject.layout, machine, subject.cache);
   target.host = subject.target.host;
   target.host.emulated = false;
+  target.runs_large_cases = subject.target.runs_large_cases;
   target.environment.insert(subject.target.environment.begin(), subject.target.environment.end());
   target.environment["ATEN_CPU_CAPABILITY"] = "avx2";
   target.environment["ONEDNN_MAX_CPU_ISA"] = target.environment["MKL_ENABLE_INSTRUCTIONS"] = "AVX2";

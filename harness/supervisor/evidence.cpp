@@ -67,8 +67,8 @@ std::optional<Observation> observation_from(const std::string& id, const std::st
   Observation observation{id, *outcome, message};
   if (evidence.contains(keys::kInexactReference)) observation.obstacle = Obstacle::InexactReference;
   const auto sums = doubles_in(evidence, keys::kChecksums);
-  for (std::size_t i = 0; i + 1 < sums.size(); i += 2)
-    observation.checksums.push_back({sums[i], sums[i + 1]});
+  for (std::size_t i = 0; i + 2 < sums.size(); i += 3)
+    observation.checksums.push_back({sums[i], sums[i + 1], sums[i + 2]});
   return observation;
 }
 

@@ -2,6 +2,7 @@
 
 #include "harness/model/encoding.h"
 #include "harness/model/error.h"
+#include "harness/model/older_cpu.h"
 #include "harness/model/version.h"
 #include "harness/os/machine.h"
 #include "harness/protocol/channel.h"
@@ -30,6 +31,18 @@ bool finds_its_neighbours(const fs::path& library) {
 std::string version_by_files(const Subject& subject) {
   if (!subject.build.version.empty()) return subject.build.version;
   return between(fs::canonical(subject.layout.cpu_library).filename().string() + '/', ".so.", "/");
+}
+
+void bring_to_level(Environment& environment, Level level, const Target& target) {
+  const bool is_older = is_older_cpu(level, target.host) && !target.keeps_real_cpu;
+  const bool traps = is_older && target.host.can_trap_cpuid;
+  environment[channel::kOlderCpuVariable] = is_older ? std::optional(name_of(level)) : std::nullopt;
+  environment[channel::kTrapCpuidVariable] = traps ? std::optional("1") : std::nullopt;
+  for (const auto& [name, value] : variables_for(level, target.host)) {
+    // A variable of the user's stays, as it does at the best level.
+    if (name == kCapabilityVariable || (is_older && !traps && !target.overrides.obeyed.contains(name)))
+      environment[name] = value;
+  }
 }
 
 bool is_ours(const std::string& file) { return file_name(file).starts_with("verify-torch-"); }
@@ -116,8 +129,9 @@ Command Launcher::command(Level forced_level, Author author) const {
     if (forced_level != Level::None)
       command.environment["OMP_NUM_THREADS"] = command.environment["MKL_NUM_THREADS"] = "1";
   }
-  if (const std::string capability = capability_variable_for(forced_level); !capability.empty())
-    command.environment["ATEN_CPU_CAPABILITY"] = capability;
+  command.environment[channel::kOnlySmallCasesVariable] =
+      subject_.target.runs_large_cases ? std::nullopt : std::optional("1");
+  bring_to_level(command.environment, forced_level, subject_.target);
   return command;
 }
 

@@ -14,6 +14,10 @@ constexpr int kMostHangs = 4;
 
 }  // namespace
 
+double timeout_for(const std::string& id, const Target& target) {
+  return target.timeout(suite_of(id) == Suite::Deep ? kDeepCheckTimeout : kCheckTimeout);
+}
+
 Supervisor::Supervisor(JobContext context, Job job, std::unique_ptr<Worker> ready_worker)
     : context_(std::move(context)), job_(std::move(job)), worker_(std::move(ready_worker)) {}
 
@@ -51,8 +55,7 @@ void Supervisor::run_pending() {
     pending.push_back(&check);
     ids.push_back(check.worker_id);
   }
-  const double timeout = context_.target.timeout(kCheckTimeout);
-  auto death = worker_->run(ids, timeout);
+  auto death = worker_->run(ids, [&](const std::string& id) { return timeout_for(id, context_.target); });
   const EventStream& events = worker_->events();
   for (std::size_t i = 0; i < events.results.size(); ++i) {
     for (const auto& seen : events.results[i]) seen_[pending[i]->id].push_back(completed(*pending[i], seen));
@@ -62,7 +65,8 @@ void Supervisor::run_pending() {
     return note_death(*pending[events.results.size()], *death, events.running);
 
   // One orderly exit is enough to try the static destructors.
-  if (!death && job_.forced_level == Level::None) death = worker_->wait_for_exit(timeout);
+  if (!death && job_.forced_level == Level::None)
+    death = worker_->wait_for_exit(context_.target.timeout(kCheckTimeout));
   const bool is_own = job_.author == Author::User;
   Observation exit{
       .id = is_own ? "custom/exit" : "build/exit", .level = job_.forced_level, .is_users_own = is_own};

@@ -51,7 +51,11 @@ class Supervisor {
       deaths_;  // by level, so that one level's end leaves the other checks to run
 };
 
-inline constexpr double kLoadTimeout = 60;   // a cold disk and gigabytes of CUDA libraries
-inline constexpr double kCheckTimeout = 20;  // the slowest check takes a few hundredths of a second
+inline constexpr double kLoadTimeout = 60;        // a cold disk and gigabytes of CUDA libraries
+inline constexpr double kCheckTimeout = 20;       // the slowest check of smoke takes a few tenths of a second
+inline constexpr double kDeepCheckTimeout = 600;  // and of `deep`, minutes with a slow BLAS
+
+// For one check.
+double timeout_for(const std::string& id, const Target& target);
 
 }  // namespace vt

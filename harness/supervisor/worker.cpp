@@ -43,15 +43,17 @@ std::optional<Death> Worker::wait_until_ready(double timeout) {
   return wait_for([&] { return events_.ready; }, timeout);
 }
 
-std::optional<Death> Worker::run(const Strings& ids, double timeout) {
+std::optional<Death> Worker::run(const Strings& ids,
+                                 const std::function<double(const std::string&)>& timeout) {
   events_.expect(ids);
   for (const auto& id : ids) process_.send(id + '\n');
   process_.end_commands();
   while (events_.results.size() < ids.size()) {
     const auto before = events_.results.size();
-    if (auto death = wait_for([&] { return events_.results.size() > before; }, timeout)) return death;
+    if (auto death = wait_for([&] { return events_.results.size() > before; }, timeout(ids[before])))
+      return death;
   }
-  return wait_for([&] { return events_.done; }, timeout);
+  return wait_for([&] { return events_.done; }, timeout(""));
 }
 
 void Worker::pause() const { process_.pause(); }

@@ -10,8 +10,8 @@ class Worker {
   explicit Worker(const Command& command) : process_(command) {}
 
   std::optional<Death> wait_until_ready(double timeout);
-  // `timeout` is for each check. Results gather in events().
-  std::optional<Death> run(const Strings& ids, double timeout);
+  // Results gather in events(). `timeout` is asked for each check, and with "" for the end.
+  std::optional<Death> run(const Strings& ids, const std::function<double(const std::string&)>& timeout);
   // For a timing worker, which is held stopped between requests, since idle OpenMP threads spin.
   std::optional<Death> time(const std::string& request, double timeout);
   void pause() const;

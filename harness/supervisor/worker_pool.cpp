@@ -49,7 +49,10 @@ bool WorkerPool::load_unforced(std::vector<Level>& levels, Observations& observa
   runtime_ = events.runtime;
   if (launcher_.lacks_cuda_libraries()) runtime_.features.insert("cuda-unloadable");
   if (!lost_gpu_part(subject_.build, runtime_).empty()) runtime_.features.insert("cuda-lost");
-  facts_ = {.host = target.host, .features = runtime_.features, .catalogue = events.catalogue};
+  facts_ = {.host = target.host,
+            .features = runtime_.features,
+            .catalogue = events.catalogue,
+            .jobs = target.jobs()};
   if (level_in_use(runtime_.dispatch, target.host) == best && std::erase(levels, best) > 0) {
     facts_.shared_level = best;
     facts_.dispatch_when_forced[best] = runtime_.dispatch;

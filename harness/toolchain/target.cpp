@@ -191,7 +191,11 @@ Target choose_target(const RunOptions& options, const Build& build, const Layout
   const bool emulated =
       !options.cpu.empty() || (is_other_arch && machine.os == Os::Linux && target.prefix.empty());
   if (target.foreign || emulated || !target.prefix.empty()) {
-    target.host = {.os = build.os, .arch = build.arch, .cores = machine.cores, .emulated = emulated};
+    target.host = {.os = build.os,
+                   .arch = build.arch,
+                   .cores = machine.cores,
+                   .free_gigabytes = machine.free_gigabytes,
+                   .emulated = emulated};
     if (!emulated && !is_other_arch && target.prefix.empty()) target.host.cpu = machine.cpu;
     target.slowdown = emulated ? 15 : 5;  // Rosetta translates a library at its first load
   }

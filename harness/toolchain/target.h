@@ -20,7 +20,9 @@ struct Target {
   Environment environment;
   Overrides overrides;
   RunOptions options;
-  double slowdown = 1;  // for the default timeouts
+  double slowdown = 1;          // for the default timeouts
+  bool keeps_real_cpu = false;  // then a level governs only ATen's own kernels
+  bool runs_large_cases = true;
 
   [[nodiscard]] Command command(const Strings& argv) const;
   // For a program of the user's, which may be universal and would then start in our own architecture.

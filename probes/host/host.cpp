@@ -25,6 +25,7 @@ std::string run_probe(Host& host, const Command& probe, double timeout) try {
     if (line.starts_with("cpu=") && !host.emulated && !value.empty()) host.cpu = value;
     if (line.starts_with("wine=")) host.wine = value;
     if (line == "translated=1") host.translated = true;
+    if (line == "traps_cpuid=1") host.can_trap_cpuid = true;
   }
   return "";
 } catch (const Unverified& error) {
@@ -34,7 +35,12 @@ std::string run_probe(Host& host, const Command& probe, double timeout) try {
 
 }  // namespace
 
-Host this_machine() { return {.os = own_os(), .arch = own_arch(), .cores = usable_cores()}; }
+Host this_machine() {
+  return {.os = own_os(),
+          .arch = own_arch(),
+          .cores = usable_cores(),
+          .free_gigabytes = static_cast<double>(free_memory()) / 1e9};
+}
 
 Host probe_host(Host host, const Command& probe, double timeout) {
   host.probe_error = run_probe(host, probe, timeout);

@@ -18,11 +18,15 @@ struct Dispute {
   const Observation* witness;  // a third level that agrees with the trusted one, or null
 };
 
+// On the cases that both have run: an older CPU has fewer quantised engines.
 bool agree(const Observation& first, const Observation& second) {
-  return std::equal(first.checksums.begin(), first.checksums.end(), second.checksums.begin(),
-                    second.checksums.end(), [](const Checksum& a, const Checksum& b) {
-                      return std::fabs(a.value - b.value) <= std::max(a.rounding, b.rounding);
-                    });
+  std::map<double, Checksum> others;
+  for (const auto& sum : second.checksums) others[sum.key] = sum;
+  return std::all_of(first.checksums.begin(), first.checksums.end(), [&](const Checksum& sum) {
+    const auto other = others.find(sum.key);
+    return other == others.end() ||
+           std::fabs(sum.value - other->second.value) <= std::max(sum.rounding, other->second.rounding);
+  });
 }
 
 // The checksums are of the widest dtype alone.

@@ -27,7 +27,8 @@ std::optional<OperatorCount> count_operators(const Observations& observations, c
     const bool has_run = !observation.is<NotRun>() && !observation.is<Threw>();
     const std::string& id = observation.worker_id;
     // As the build's are counted: in-place and backward forms go with their operator.
-    if (has_run && suite_of(observation.id) == Suite::Ops && !id.empty() && !contains(id, "backward"))
+    if (has_run && suite_of(observation.id) == Suite::Ops && !id.empty() && !contains(id, "backward") &&
+        id != "ops/backends")
       names.insert(id.substr(0, id.find_last_not_of('_') + 1));
   }
   if (names.empty()) return std::nullopt;

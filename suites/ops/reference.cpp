@@ -77,7 +77,9 @@ Target trusting_reference(const std::string& path, const Subject& subject, const
   options.cpu.clear();
   if (build.arch != subject.build.arch || build.os != subject.build.os)
     options = {.timeout = options.timeout, .seed = options.seed, .jobs = options.jobs};
-  const Target target = choose_target(options, build, found.layout, machine, subject.cache);
+  Target target = choose_target(options, build, found.layout, machine, subject.cache);
+  target.keeps_real_cpu = true;
+  target.runs_large_cases = subject.target.runs_large_cases && !target.host.emulated;
   const Subject reference{subject.installation, subject.cache, found.layout, found.unpacked, build, target};
   const bool is_prebuilt = files.bridge_used.kind == BridgeKind::Prebuilt;
   const WorkerFiles reference_files = obtain_worker(

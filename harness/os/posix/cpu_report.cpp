@@ -12,6 +12,7 @@
 #include <sys/prctl.h>
 #else
 #include "harness/os/x86_flags.h"
+#include "harness/protocol/cpuid_trap.h"
 #endif
 
 namespace vt {
@@ -82,6 +83,8 @@ void print_system_facts() {
 #ifdef __aarch64__
   if (const int length = prctl(PR_SVE_GET_VL); length > 0)
     std::printf("isa=sve%d\n", (length & PR_SVE_VL_LEN_MASK) * 8);
+#else
+  if (set_cpuid_trap(true) && set_cpuid_trap(false)) std::puts("traps_cpuid=1");
 #endif
   if (utsname system{}; uname(&system) == 0) std::printf("os_version=%s\n", system.release);
 #endif

@@ -107,6 +107,26 @@ bool allocations_are_limited() {
   return trim(read_if_present("/proc/sys/vm/overcommit_memory")) == "2";
 }
 
+std::uint64_t free_memory() {
+#ifdef __linux__
+  std::uint64_t bytes =
+      1024 *
+      std::strtoull(between(read_if_present("/proc/meminfo"), "MemAvailable:", "kB").c_str(), nullptr, 10);
+  bytes = std::min(
+      bytes, cgroup_free_memory("/sys/fs/cgroup", read_if_present("/proc/self/cgroup")).value_or(bytes));
+#else
+  // macOS compresses what is in the way, so it has no such figure.
+  std::uint64_t bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) *
+                        static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)) / 2;
+#endif
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    // libtorch's own mappings count against these.
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0)
+      bytes = std::min<std::uint64_t>(bytes, limit.rlim_cur / 2);
+  }
+  return bytes;
+}
+
 int usable_cores() {
   int cores = static_cast<int>(std::thread::hardware_concurrency());
 #ifdef __linux__

@@ -88,6 +88,11 @@ int usable_cores() {
                       : static_cast<int>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS));
 }
 
+std::uint64_t free_memory() {
+  MEMORYSTATUSEX memory{sizeof memory};
+  return GlobalMemoryStatusEx(&memory) != 0 ? std::min(memory.ullAvailPhys, memory.ullAvailPageFile) : 0;
+}
+
 // Each program says for itself how much it wants.
 std::uint64_t stack_limit() { return UINT64_MAX; }
 

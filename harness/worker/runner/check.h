@@ -44,9 +44,6 @@ std::string as_evidence(const std::vector<double>& numbers);
 // Tells the supervisor of one more thing than the check's end does. `status` is fail, warn or skip.
 void also_found(const char* status, const std::string& message, const Details& details);
 
-// Restarts the supervisor's wait for a hang.
-void note_progress();
-
 // Each ends the running check.
 [[noreturn]] void fail(const std::string& message, const Details& details = {}, Place place = Place::here());
 [[noreturn]] void skip(const std::string& reason, const Details& details = {});

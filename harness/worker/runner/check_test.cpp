@@ -79,7 +79,8 @@ class CheckTest : public testing::Test {
 
 // A fault of the threads must not show as one of the vector kernels. The native pool cannot be resized.
 void ThreadPolicy::prepare_for(const Check& check) {
-  const bool runs_at_each_level = check.id.starts_with("vec/") || check.id.starts_with("ops/");
+  const bool runs_at_each_level =
+      check.id.starts_with("vec/") || check.id.starts_with("ops/") || check.id.starts_with("deep/");
   const bool alone = (is_team_broken_ || runs_at_each_level) && libtorch::parallel_backend() == "openmp";
   if (alone && withheld_ == 0) {
     withheld_ = libtorch::thread_count();

@@ -2,11 +2,21 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <optional>
 
 namespace vt {
 
 // Never 0. It also knows the threads that a library started by itself.
 std::uintptr_t current_thread();
+
+struct CoresAcrossFork {
+  int of_parent = 0;
+  std::optional<int> of_child{};  // nothing if it died
+};
+// How many cores this thread may use, and how many a forked child may after `action`. Zeros where the system
+// does not say.
+CoresAcrossFork cores_across_fork(const std::function<void()>& action);
 
 // Memory that notes which thread first reads each of its pages. There is one at a time.
 class WatchedPages {

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <set>
 
+#include "harness/worker/recorder/recorder.h"
 #include "harness/worker/runner/process_state.h"
 #include "harness/worker/system/threads.h"
 #include "suites/worker/suite.h"
@@ -126,6 +127,24 @@ VT_CHECK(.id = "openmp/nesting", .relies_on = "openmp/team") {
   expect_that(visited == kTeamSize * kInner, "nested loops visited " + std::to_string(visited) + " of " +
                                                  std::to_string(kTeamSize * kInner) + " elements");
   expect_that(!changed_thread, "a loop inside a parallel region started more threads");
+}
+
+// As a DataLoader starts its workers.
+VT_CHECK(.id = "openmp/fork", .needs = "openmp", .relies_on = "openmp/team",
+         .fix =
+             "The OpenMP runtime mishandles a fork, as LLVM's 16 does (pytorch/pytorch#99625), so all "
+             "workers of a DataLoader share one core, or die. Use another version of it.") {
+  check_team();
+  const auto [of_parent, of_child] = cores_across_fork([] {
+    libtorch::set_thread_count(1);
+    op("sum", op("ones", Ints{1 << 16}));
+  });
+  if (of_parent < 2) skip("it needs Linux, and two cores");
+  recorder::note_opaque("a fork");
+  expect_that(of_child.has_value(), "a forked process died in its first operator");
+  expect_that(of_child >= of_parent, "a forked process may use only " + std::to_string(of_child.value_or(0)) +
+                                         " of the " + std::to_string(of_parent) +
+                                         " cores that its parent may");
 }
 
 // A thread that a library started may have another floating-point state than the main one.

@@ -35,7 +35,7 @@ void record(const Tensor& actual, const Tensor& expected, std::size_t index, dou
 }  // namespace
 
 Limits Comparison::limits_for(const Trial& trial, std::size_t output) const {
- const Variant& variant = trial.variant;
+  const Variant& variant = trial.variant;
   const DType stored = trial.outputs[output].numbers.value().dtype;
   Limits limits = limits_of(stored);
   if (is_integer(stored)) return limits;

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "harness/cases/options.h"
 #include "suites/worker/ops/limits.h"
 #include "suites/worker/ops/run.h"
-#include "harness/cases/options.h"
 
 namespace vt::ops {
 

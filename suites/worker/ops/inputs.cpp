@@ -114,8 +114,9 @@ Drawn draw(const InputSpec& spec, const Family& family) {
   const auto count = static_cast<std::size_t>(element_count(drawn.shape) * (is_complex(narrowest) ? 2 : 1));
   const auto [low, high] = domain_of(spec, narrowest);
   const bool is_whole = is_integer(narrowest) || spec.kind == Kind::Whole;
-  if (spec.kind == Kind::Signs) drawn.values = draw_signs(count);
- else if (spec.kind == Kind::UniqueIndices)
+  if (spec.kind == Kind::Signs)
+    drawn.values = draw_signs(count);
+  else if (spec.kind == Kind::UniqueIndices)
     drawn.values = shuffled_rows(count, drawn.shape.back(), static_cast<std::size_t>(high + 1));
   else if (spec.kind == Kind::Distinct && narrowest != DType::Bool)
     drawn.values = distinct(count, narrowest);
@@ -148,9 +149,14 @@ Ints strides_for(const Ints& shape, Layout layout) {
 
 std::vector<Family> families_of(const std::vector<std::string>& dtypes) {
   using enum DType;
-  static const std::vector<Family> kinds{{Float64, Float32, Float16, BFloat16}, {Complex128, Complex64, Complex32},
-                                         {Int64, Int32, Int16, Int8}, {Int64, UInt8}, {Int64, Bool}};
-  const auto is_left_out = [&](DType dtype) { return std::find(dtypes.begin(), dtypes.end(), name_of(dtype)) == dtypes.end(); };
+  static const std::vector<Family> kinds{{Float64, Float32, Float16, BFloat16},
+                                         {Complex128, Complex64, Complex32},
+                                         {Int64, Int32, Int16, Int8},
+                                         {Int64, UInt8},
+                                         {Int64, Bool}};
+  const auto is_left_out = [&](DType dtype) {
+    return std::find(dtypes.begin(), dtypes.end(), name_of(dtype)) == dtypes.end();
+  };
   std::vector<Family> families;
   for (Family family : kinds) {
     // There int64 is only the reference.

@@ -2,20 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include "harness/protocol/channel.h"
 #include "harness/protocol/evidence_keys.h"
 #include "harness/worker/recorder/recorder.h"
 #include "harness/worker/runner/source_version.h"
 #include "suites/worker/ops/comparison.h"
 #include "suites/worker/ops/errors.h"
 #include "suites/worker/ops/saved_results.h"
-#include "harness/protocol/channel.h"
 #include "suites/worker/ops/slope.h"
 
 namespace vt::ops {
 namespace {
 
 constexpr std::size_t kMostFindings = 64;
-
 
 class SeveralThreads {
  public:
@@ -31,7 +30,8 @@ class SeveralThreads {
   int before_ = libtorch::thread_count();
 };
 
-std::vector<Variant> variants_of(const cases::Options& row, bool is_elementwise, const Family& family, const std::string& device) {
+std::vector<Variant> variants_of(const cases::Options& row, bool is_elementwise, const Family& family,
+                                 const std::string& device) {
   std::vector<Variant> variants;
   if (!device.empty()) variants.push_back({family[0]});
   for (const DType dtype : family) {
@@ -60,9 +60,26 @@ std::vector<std::string> engines_for(const cases::Options& options) {
   std::vector<std::string> engines = libtorch::quantised_engines();
   const cases::Texts wanted = cases::split_outside(options.engines, " ");
   std::erase_if(engines, [&](const std::string& engine) {
-    return wanted[0] != cases::kEveryEngine && std::find(wanted.begin(), wanted.end(), engine) == wanted.end();
+    return wanted[0] != cases::kEveryEngine &&
+           std::find(wanted.begin(), wanted.end(), engine) == wanted.end();
   });
   return engines;
+}
+
+bool is_left_out(const cases::Options& options) {
+  const auto is_set = [](const char* variable) { return std::getenv(variable) != nullptr; };
+  // A variable limits the library, while ATen still sees the real CPU. No CPU is in that state.
+  const bool is_limited_by_variables =
+      is_set(channel::kOlderCpuVariable) && !is_set(channel::kTrapCpuidVariable);
+  return (options.is_large && is_set(channel::kOnlySmallCasesVariable)) ||
+         (options.asks_cpu && is_limited_by_variables);
+}
+
+// Equal in every worker, and held by a double.
+double number_for(const std::string& key) {
+  std::uint64_t hash = 0;
+  for (const unsigned char letter : key) hash = (hash + letter) * 0x9e3779b97f4a7c15U;
+  return static_cast<double>(hash >> 11U);
 }
 
 // The result must be able to take the first input's place.
@@ -97,10 +114,14 @@ class OperatorCheck {
 
   [[noreturn]] void run() {
     const std::uint64_t seed = random_bits();
-    const bool leaves_out_large = std::getenv(channel::kOnlySmallCasesVariable) != nullptr;
+
     for (const auto& one : entry_.cases) {
       case_ = &one;
-      if ((!device_.empty() && !suits_devices(one)) || (options().is_large && leaves_out_large)) continue;
+      if (!device_.empty() && !suits_devices(one)) continue;
+      if (is_left_out(options())) {
+        has_left_out_ = true;
+        continue;
+      }
       if (!options().since.empty() && is_before(options().since)) {
         errors_.note_too_old();
         continue;
@@ -122,18 +143,19 @@ class OperatorCheck {
  private:
   [[nodiscard]] const cases::Options& options() const { return case_->row.options; }
 
- void prepare() const {
+  void prepare() const {
     // Fixed, so that a test of statistics cannot fail by chance.
     if (options().is_seeded) libtorch::seed(1);
   }
 
   std::optional<Trial> attempt(const Variant& variant, Inputs& inputs, Outputs* other_side) {
     if (!errors_.is_worth_trying(variant, Pass::Forward)) return std::nullopt;
-    const bool with_gradients = !options().is_without_gradients && !is_integer(variant.dtype) && variant.layout != Layout::InPlace &&
+    const bool with_gradients = !options().is_without_gradients && !is_integer(variant.dtype) &&
+                                variant.layout != Layout::InPlace &&
                                 errors_.is_worth_trying(variant, Pass::Backward);
     std::optional<SeveralThreads> threads;
     if (variant.threads > 1) threads.emplace(variant.threads);
- if (options().is_large) note_progress();
+
     std::optional<Trial> trial;
     try {
       prepare();
@@ -156,8 +178,13 @@ class OperatorCheck {
   void run_family(const Family& family) {
     Inputs inputs = draw_inputs(program_.inputs, family);
     inputs.is_exact = options().is_exact;
- std::vector<Trial> trials; Outputs other_side;
-    for (const auto& variant : variants_of(options(), program_.is_elementwise(), family, device_)) {
+    std::vector<Trial> trials;
+    Outputs other_side;
+    const std::vector<Variant> variants = variants_of(options(), program_.is_elementwise(), family, device_);
+    // A race in what a library sets up on first use shows only if threads get there first.
+    std::optional<Trial> first_call =
+        options().is_first_call ? attempt(variants.back(), inputs, nullptr) : std::nullopt;
+    for (const auto& variant : variants) {
       if (variant.layout == Layout::InPlace && (trials.empty() || !can_run_in_place(trials[0], inputs)))
         continue;
       if (variant.layout == Layout::Scalar && !can_run_as_scalar(trials[0], inputs)) continue;
@@ -166,6 +193,7 @@ class OperatorCheck {
       // Without the widest result there is nothing to compare with.
       if (trials.empty()) return;
     }
+    if (first_call) trials.push_back(std::move(*first_call));
     has_run_ = has_run_ || trials.back().variant.device == device_;
     try {
       compare(trials, inputs, other_side, family);
@@ -189,12 +217,13 @@ class OperatorCheck {
     if (!device_.empty()) return;
     note(comparison.with_other_side(other_side));
     // The small cases show that the formula of a gradient is right.
- if (has_gradients && !options().is_large && real_part(wide.variant.dtype) == DType::Float64)
+    if (has_gradients && !options().is_large && real_part(wide.variant.dtype) == DType::Float64)
       note(check_slope(program_, inputs, wide, [this] { prepare(); }));
     // MKL has random streams of its own, and so has the vector code for normal numbers.
     if (options().is_seeded) return;
     const bool is_before_change = !options().changed.empty() && is_before(options().changed);
-    const std::string key = title_ + (options().is_without_gradients ? " forward " : " ") + name_of(family.back()) + (is_before_change ? " as it was" : "");
+    const std::string key = title_ + (options().is_without_gradients ? " forward " : " ") +
+                            name_of(family.back()) + (is_before_change ? " as it was" : "");
     if (const auto saved = trusted_.find(key); saved != trusted_.end())
       note(comparison.with_saved(saved->second));
     double checksum = 0;
@@ -208,7 +237,7 @@ class OperatorCheck {
       rounding += (comparison.limits_for(wide, i).warn + by_design) *
                   std::sqrt(static_cast<double>(numbers->values.size()));
     }
-    checksums_.insert(checksums_.end(), {checksum, rounding});
+    checksums_.insert(checksums_.end(), {number_for(key), checksum, rounding});
   }
 
   void note(Findings findings) {
@@ -246,6 +275,8 @@ class OperatorCheck {
     if (has_run_) save_results(entry_.name, saved_);
     if (place_) fail(findings_[0].message, details, *place_);
     if (has_finding) warn(findings_[0].message, details);
+    if (!has_run_ && has_left_out_)
+      skip("its cases cannot run at this level here, or are too large for an emulator");
     if (!has_run_)
       skip("this version, build or device does not offer it" +
            (findings_.empty() ? "" : ": " + findings_[0].details[evidence_keys::kErrorText]));
@@ -264,6 +295,7 @@ class OperatorCheck {
   std::string title_;
 
   bool has_run_ = false;
+  bool has_left_out_ = false;
   Findings findings_;
   std::optional<Place> place_;  // of the first case that failed
   SavedResults saved_;
@@ -272,8 +304,10 @@ class OperatorCheck {
 
 }  // namespace
 
-// Each device has a generator of its own.
-bool suits_devices(const Case& one) { return !one.row.options.is_cpu_only && !one.row.options.is_seeded; }
+// Each device has a generator of its own. The large cases have the CPU's limits.
+bool suits_devices(const Case& one) {
+  return !one.row.options.is_cpu_only && !one.row.options.is_seeded && !one.row.options.is_large;
+}
 
 void check_operator(const Operator& entry, const std::string& device) { OperatorCheck(entry, device).run(); }
 

@@ -13,8 +13,11 @@ namespace {
 std::optional<InputSpec::Kind> input_kind_named(const std::string& name) {
   using enum InputSpec::Kind;
   static const std::map<std::string, InputSpec::Kind> kinds{
-      {"rand", Rand}, {"positive", Positive}, {"unit", Unit}, {"small", Small}, {"signs", Signs}, {"whole", Whole}, {"distinct", Distinct},
-      {"matrix", Matrix}, {"hermitian", Hermitian}, {"grid", Grid}, {"indices", Indices}, {"unique_indices", UniqueIndices}, {"mask", Mask}, {"values", Values}};
+      {"rand", Rand},         {"positive", Positive}, {"unit", Unit},
+      {"small", Small},       {"signs", Signs},       {"whole", Whole},
+      {"distinct", Distinct}, {"matrix", Matrix},     {"hermitian", Hermitian},
+      {"grid", Grid},         {"indices", Indices},   {"unique_indices", UniqueIndices},
+      {"mask", Mask},         {"values", Values}};
   const auto found = kinds.find(name);
   return found == kinds.end() ? std::nullopt : std::optional(found->second);
 }
@@ -27,7 +30,7 @@ class Parser {
     while (text_.find(';', at_) != std::string::npos) {
       Node value = argument();
       variables_.insert(value.keyword);
- program_.statements.push_back({std::exchange(value.keyword, ""), std::move(value)});
+      program_.statements.push_back({std::exchange(value.keyword, ""), std::move(value)});
       expect(";");
     }
     program_.results = separated(&Parser::expression);
@@ -79,8 +82,7 @@ class Parser {
   std::string word() {
     peek();
     const auto start = at_;
-    while (std::isalnum(byte()) != 0 || byte() == '_' || byte() == '.' || byte() == ':')
-      ++at_;
+    while (std::isalnum(byte()) != 0 || byte() == '_' || byte() == '.' || byte() == ':') ++at_;
     if (at_ == start) refuse("a name or a value is missing");
     return text_.substr(start, at_ - start);
   }
@@ -183,7 +185,7 @@ class Parser {
     if (name == "nan") return {.constant = static_cast<double>(NAN)};
     if (const auto dtype = dtype_named(name)) return {.constant = *dtype};
     if (!variables_.contains(name)) refuse(name + " has no value");
- return {.kind = Node::Kind::Variable, .name = name};
+    return {.kind = Node::Kind::Variable, .name = name};
   }
 
   // Also a statement: both may start with `name =`.
@@ -202,13 +204,14 @@ class Parser {
   const std::string& text_;
   std::size_t at_ = 0;
   Program program_;
- std::set<std::string> variables_;
+  std::set<std::string> variables_;
 };
 
 }  // namespace
 
 bool Program::is_elementwise() const {
-  return std::any_of(inputs.begin(), inputs.end(), [](const InputSpec& input) { return input.shape == Ints{kLanes}; });
+  return std::any_of(inputs.begin(), inputs.end(),
+                     [](const InputSpec& input) { return input.shape == Ints{kLanes}; });
 }
 
 Program parse_program(const std::string& text) { return Parser(text).parse(); }

@@ -8,7 +8,22 @@ namespace vt::ops {
 
 // A tensor that is drawn for each family of dtypes.
 struct InputSpec {
-  enum class Kind { Rand, Positive, Unit, Small, Signs, Whole, Distinct, Matrix, Hermitian, Grid, Indices, UniqueIndices, Mask, Values };
+  enum class Kind {
+    Rand,
+    Positive,
+    Unit,
+    Small,
+    Signs,
+    Whole,
+    Distinct,
+    Matrix,
+    Hermitian,
+    Grid,
+    Indices,
+    UniqueIndices,
+    Mask,
+    Values
+  };
   Kind kind = Kind::Rand;
   bool has_gradient = false;
   Ints shape{};                  // kLanes stands for `lanes`

@@ -11,7 +11,8 @@ std::string Variant::name() const {
   static const std::array<const char*, 6> layouts{"",          "offset ", "strided ", "channels-last ",
                                                   "in-place ", "0-dim "};
   return layouts.at(static_cast<std::size_t>(layout)) + name_of(dtype) +
-         (threads > 1 ? " on " + std::to_string(threads) + " threads" : "") + (device.empty() ? "" : " on " + device);
+         (threads > 1 ? " on " + std::to_string(threads) + " threads" : "") +
+         (device.empty() ? "" : " on " + device);
 }
 
 Run::Run(const Program& program, Inputs& inputs, Variant variant, bool with_gradients)
@@ -44,7 +45,8 @@ Outputs Run::backward() {
     const Ints shape = result.shape();
     const auto count = static_cast<std::size_t>(element_count(shape) * (is_complex(result.dtype()) ? 2 : 1));
     Reals& flowing_in = inputs_.result_gradients[i];
-    if (flowing_in.size() < count) flowing_in = inputs_.is_exact ? draw_signs(count) : draw_short(count, count == 1 ? 0.5 : -2, 2);
+    if (flowing_in.size() < count)
+      flowing_in = inputs_.is_exact ? draw_signs(count) : draw_short(count, count == 1 ? 0.5 : -2, 2);
     result.backward(make_tensor(shape, flowing_in, result.dtype(), variant_.layout, variant_.device));
     has_gradient = true;
   }

@@ -12,10 +12,12 @@ namespace {
 void add_checks_of(const Operator& entry, const std::string& prefix, const std::string& device) {
   const Case& first = entry.cases[0];
   const bool needs_device = !device.empty() && device != "cpu";
+  const cases::Options& options = first.row.options;
   add_check(
-      {.id = prefix + entry.name,
-       .needs = first.row.options.needs + (needs_device ? ' ' + device : ""),
-       .relies_on = first.row.options.relies_on},
+      {.id = prefix + entry.name + (options.part.empty() ? "" : '/' + options.part),
+       .needs = options.needs + (needs_device ? ' ' + device : "") +
+                (options.is_first_call ? " fresh-process" : ""),
+       .relies_on = options.relies_on},
       [&entry, device] { check_operator(entry, device); }, first.place);
 }
 
@@ -23,7 +25,8 @@ void add_case(const Case& one) {
   static std::map<std::string, Operator> operators;
   const std::string prefix = one.row.options.group + '/';
   const std::string name = cases::subject_of(one.program);
-  Operator& entry = operators.try_emplace(prefix + name, Operator{name}).first->second;
+  Operator& entry =
+      operators.try_emplace(prefix + name + '/' + one.row.options.part, Operator{name}).first->second;
   entry.cases.push_back(one);
   if (entry.cases.size() == 1) add_checks_of(entry, prefix, "");
   if (prefix != "ops/" || !suits_devices(one) ||

@@ -18,6 +18,7 @@
 
 #include "harness/protocol/resource_exhaustion.h"
 #include "harness/worker/loader/loader.h"
+#include "harness/worker/loader/posix/older_cpu.h"
 
 namespace vt {
 namespace {
@@ -170,5 +171,6 @@ const char* load_error() { return dlerror(); }
 int main(int argc, char** argv) {
   const rlimit no_core_file{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_file);
+  vt::pass_for_older_cpu();
   return vt::load_and_run(argc, argv);
 }

@@ -1,6 +1,10 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <algorithm>
 #include <csignal>
 
 #include "harness/worker/system/page_readers.h"
@@ -31,6 +35,25 @@ void on_page_fault(int /*signal*/, siginfo_t* info, void* /*context*/) {
 std::uintptr_t current_thread() {
   return (std::uintptr_t)pthread_self();
 }  // NOLINT(google-readability-casting)
+
+CoresAcrossFork cores_across_fork([[maybe_unused]] const std::function<void()>& action) {
+#ifdef __linux__
+  // It must fit an exit status.
+  const auto count = [] {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? std::min(CPU_COUNT(&cores), 255) : 0;
+  };
+  const int of_parent = count();
+  const pid_t child = fork();
+  if (child == 0) {
+    [&]() noexcept { action(); }();
+    _exit(count());
+  }
+  if (int status = 0; child > 0 && waitpid(child, &status, 0) == child)
+    return {of_parent, WIFEXITED(status) ? std::optional(WEXITSTATUS(status)) : std::nullopt};
+#endif
+  return {};
+}
 
 WatchedPages::WatchedPages() {
   void* memory = mmap(nullptr, PageReaders::kSize, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -18,4 +18,10 @@ int open_to_append(const std::filesystem::path& file) {
                 _S_IREAD | _S_IWRITE);
 }
 
+// libtorch has another C library than this module, with a standard output of its own.
+std::string standard_output_of(const std::function<void()>& action) {
+  action();
+  return "";
+}
+
 }  // namespace vt

@@ -23,6 +23,8 @@ LONG WINAPI on_page_fault(EXCEPTION_POINTERS* exception) {
 
 std::uintptr_t current_thread() { return GetCurrentThreadId(); }
 
+CoresAcrossFork cores_across_fork(const std::function<void()>& /*action*/) { return {}; }
+
 WatchedPages::WatchedPages() {
   page_readers.watch(VirtualAlloc(nullptr, PageReaders::kSize, MEM_RESERVE | MEM_COMMIT, PAGE_NOACCESS));
   page_handler = AddVectoredExceptionHandler(1, on_page_fault);

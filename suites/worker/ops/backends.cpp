@@ -1,0 +1,92 @@
+// Which kernels each library behind ATen has chosen at this level.
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include "harness/protocol/channel.h"
+#include "harness/worker/reference/compare.h"
+#include "harness/worker/runner/process_state.h"
+#include "harness/worker/system/files.h"
+#include "harness/worker/system/libraries.h"
+
+namespace vt::ops {
+namespace {
+
+struct Backend {
+  std::string name;
+  std::string kernels;  // "" if it does not say
+};
+
+bool names_any(const std::string& kernels, std::initializer_list<const char*> words) {
+  return std::any_of(words.begin(), words.end(),
+                     [&](const char* word) { return kernels.find(word) != std::string::npos; });
+}
+
+bool lie_beyond(const std::string& kernels, const std::string& level) {
+  return names_any(kernels, {"512", "amx", "avx10", "SkylakeX", "Cooperlake", "SapphireRapids", "SKYLAKEX",
+                             "COOPERLAKE", "SAPPHIRERAPIDS"}) ||
+         (level == "default" && names_any(kernels, {"avx", "AVX", "Haswell", "Zen", "Sandybridge", "HASWELL",
+                                                    "ZEN", "SANDYBRIDGE"}));
+}
+
+// oneDNN is linked in and hidden, but can be told to log each kernel that it runs.
+Backend onednn_in_a_convolution() {
+  const auto set_verbose =
+      reinterpret_cast<int (*)(int)>(find_symbol("_ZN5torch7verbose19_mkldnn_set_verboseEi"));
+  const Tensor images = to_tensor(random_integers({2, 16, 5, 5}, 1, 1), DType::Float32);
+  const Tensor weights = to_tensor(random_integers({16, 16, 3, 3}, 1, 1), DType::Float32);
+  Tensor result;
+  const std::string log = standard_output_of([&] {
+    if (set_verbose != nullptr) set_verbose(1);
+    result = op("conv2d", images, weights);
+    if (set_verbose != nullptr) set_verbose(0);
+  });
+  expect_exact(result, DType::Float32, random_integers({2, 16, 3, 3}, 16 * 9, 16 * 9),
+               "a convolution of ones");
+  constexpr std::string_view kMark = "cpu,convolution,";
+  const auto mark = log.find(kMark);
+  if (mark == std::string::npos) return {"oneDNN", ""};
+  const auto start = mark + kMark.size();
+  return {"oneDNN", log.substr(start, log.find(',', start) - start)};
+}
+
+Backend blas() {
+  std::string kernels = blas_kernels();
+  if (find_symbol("openblas_get_corename") != nullptr) return {"OpenBLAS", kernels};
+  // MKL says "Intel(R) Advanced Vector Extensions 2 (Intel(R) AVX2) enabled processors".
+  if (const auto start = kernels.find("(Intel(R) "); start != std::string::npos) {
+    kernels.erase(0, start + std::string_view("(Intel(R) ").size());
+    return {"MKL", kernels.substr(0, kernels.find(')'))};
+  }
+  return {libtorch::has_mkl() ? "MKL" : "BLAS", kernels.empty() ? "" : "generic"};
+}
+
+std::optional<Backend> fbgemm() {
+  const std::vector<std::string> engines = libtorch::quantised_engines();
+  if (std::find(engines.begin(), engines.end(), "fbgemm") == engines.end()) return std::nullopt;
+  static const std::array<const char*, 6> names{"generic", "avx2",        "avx512",
+                                                "avx512",  "avx512_vnni", "avx512_vnni"};
+  const auto ask = reinterpret_cast<int (*)()>(find_symbol("_ZN6fbgemm20fbgemmInstructionSetEv"));
+  const auto index = ask != nullptr ? static_cast<std::size_t>(ask()) : names.size();
+  return Backend{"FBGEMM", index < names.size() ? names.at(index) : ""};
+}
+
+VT_CHECK(.id = "ops/backends", .relies_on = "ops/conv2d") {
+  std::vector<Backend> backends;
+  if (const Backend onednn = onednn_in_a_convolution(); libtorch::has_onednn()) backends.push_back(onednn);
+  backends.push_back(blas());
+  if (const auto quantised = fbgemm()) backends.push_back(*quantised);
+  const char* level = std::getenv(channel::kOlderCpuVariable);
+  std::string ran;
+  std::string not_reached;
+  for (const auto& [name, kernels] : backends) {
+    ran += (ran.empty() ? "" : ", ") + name + ' ' + (kernels.empty() ? "(it does not say)" : kernels);
+    if (level != nullptr && lie_beyond(kernels, level))
+      not_reached += (not_reached.empty() ? "" : " and ") + name;
+  }
+  if (level != nullptr && std::getenv(channel::kTrapCpuidVariable) == nullptr) ran += ", chosen by variables";
+  pass(ran + (not_reached.empty() ? "" : "; not reached: this level's kernels of " + not_reached), {});
+}
+
+}  // namespace
+}  // namespace vt::ops
