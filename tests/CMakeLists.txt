@@ -1,7 +1,7 @@
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
-set(of_worker unit/worker_test.cpp ../harness/worker/bridge/prebuilt/schema.cpp ../harness/worker/reference/circular.cpp)
+set(of_worker unit/worker_test.cpp unit/cases_test.cpp ../harness/worker/bridge/prebuilt/schema.cpp ../harness/worker/reference/circular.cpp)
 add_executable(unit-tests ${unit_sources} ${of_worker})
-set_source_files_properties(${of_worker} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # it has names of its own
+set_source_files_properties(${of_worker} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # they have names of their own
 # In a unity build, one translation unit: GoogleMock's headers take longer than the tests.
 set_target_properties(unit-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0 RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 target_compile_options(unit-tests PRIVATE -O0)

@@ -50,9 +50,10 @@ class SmokeRun {
     for (auto& supervisor : supervisors) tasks.emplace_back([&supervisor] { supervisor.run(); });
 
     std::list<Observations> outside;
-    for (const auto& groups : {python_checks(subject_, build_, selection_, request_.build.python),
-                               python_package_checks(subject_, build_, selection_),
-                               cxx_consumer_checks(subject_, build_, selection_)}) {
+    for (const auto& groups :
+         {python_checks(subject_, build_, selection_, request_.build.python),
+          python_package_checks(subject_, build_, selection_), libuv_checks(subject_, build_, selection_),
+          cxx_consumer_checks(subject_, build_, selection_)}) {
       for (const auto& group : groups) {
         Observations& slot = outside.emplace_back();
         for (const auto& id : group.ids)

@@ -65,6 +65,21 @@ void confirm(const Alteration& change, const Subject& subject, Observations& fau
     std::erase_if(faults, [&](const Observation& one) { return one.id == fault.id; });
 }
 
+// Every user of the environment gets such a variable, so the fault stays the package's.
+void name_variables_of_package(const Target& target, const Observations& faults, Rounds& rounds) {
+  for (const auto& setting : faults.empty() ? Assignments() : target.overrides.of_package) {
+    Target without = target;
+    without.environment[setting.name] = std::nullopt;
+    const std::string words =
+        fmt::format("without {}={}, which activating the environment sets", setting.name, setting.value);
+    for (const auto& fault : rounds.try_change(without, faults, filters_for(faults), words)) {
+      rounds.observations.push_back({fault.id, Remark{}, "it passes " + words,
+                                     "Take that variable out of " + setting.source +
+                                         ", or use a package that leaves it alone. Otherwise: "});
+    }
+  }
+}
+
 Observations run_or_give_up(const RunAgain& run, const Subject& subject, const Strings& filters) try {
   return run(subject, filters);
 } catch (const Unverified& error) {
@@ -150,6 +165,8 @@ void control_for_environment(const Subject& subject, const std::optional<Runtime
     narrowed = rounds.try_change(without_all.target, left, filters_for(left), without_all.words);
   for (const auto& name : suspects) confirm(without_variables({name}, target), subject, narrowed, rounds);
   if (suspects.size() > 1) confirm(without_all, subject, narrowed, rounds);
+
+  name_variables_of_package(target, left, rounds);
 
   std::string advice = target.overrides.preload();
   if (!advice.empty()) advice += " puts its code in the place of the libraries' own. Rule that out first. ";

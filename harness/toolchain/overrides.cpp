@@ -1,6 +1,7 @@
 #include "harness/toolchain/overrides.h"
 
 #include "harness/os/machine.h"
+#include "probes/install/activation.h"
 
 namespace vt {
 namespace {
@@ -11,7 +12,7 @@ const Strings kKernelOverrides{"OPENBLAS_CORETYPE",  "MKL_CBWR",           "MKL_
                                "MKL_DEBUG_CPU_TYPE", "ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA",
                                "MKLDNN_MAX_CPU_ISA", "BLIS_ARCH_TYPE",     "FBGEMM_ENABLE_INSTRUCTIONS"};
 const Strings kLibraryOverrides{"LD_PRELOAD", "DYLD_INSERT_LIBRARIES", "MKL_THREADING_LAYER",
-                                "KMP_DUPLICATE_LIB_OK"};
+                                "MKL_INTERFACE_LAYER", "KMP_DUPLICATE_LIB_OK"};
 const Strings kTuningVariables{"OMP_*",    "GOMP_*",     "KMP_*",  "MKL_*",    "ONEDNN_*",      "DNNL_*",
                                "MKLDNN_*", "OPENBLAS_*", "BLIS_*", "FBGEMM_*", "GLIBC_TUNABLES"};
 const Strings kOtherInfluences{
@@ -31,7 +32,7 @@ const Strings kAlwaysDropped{"ATEN_CPU_CAPABILITY",
                              "ONEDNN_DEFAULT_FPMATH_MODE",
                              "DNNL_DEFAULT_FPMATH_MODE",
                              "MKL_BLAS_COMPUTE_MODE",
-                             "MKL_INTERFACE_LAYER",
+
                              "PYTORCH_ENABLE_MPS_FALLBACK"};
 
 bool is_kernel_override(const std::string& name) { return is_one_of(name, kKernelOverrides); }
@@ -62,6 +63,15 @@ Overrides sort_out_overrides(const Circumstances& circumstances) {
     if (is_dropped) overrides.removals[name] = std::nullopt;
     if (!value.empty() && (is_dropped || is_kernel_override(name) || is_library_override))
       (is_dropped ? overrides.dropped : overrides.obeyed)[name] = value;
+  }
+  for (const auto& setting : activation_variables(circumstances.library_folder, is_tuning_variable)) {
+    const std::string users = environment_variable(setting.name);
+    if ((!users.empty() && users != setting.value) || is_one_of(setting.name, kAlwaysDropped) ||
+        is_kernel_override(setting.name))
+      continue;
+    overrides.obeyed.erase(setting.name);
+    overrides.dropped.erase(setting.name);
+    overrides.of_package.push_back(setting);
   }
   return overrides;
 }

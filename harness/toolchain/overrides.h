@@ -3,6 +3,7 @@
 // The user's environment variables that change which code runs.
 
 #include "harness/os/process.h"
+#include "probes/script/assignments.h"
 
 namespace vt {
 
@@ -10,6 +11,7 @@ struct Overrides {
   StringMap obeyed;  // each variable that is set, with its value
   StringMap dropped;
   Environment removals;
+  Assignments of_package;  // set by its environment's activation, so that all its users have them
 
   // "LD_PRELOAD=...", or "" if nothing is preloaded.
   [[nodiscard]] std::string preload() const;
@@ -19,6 +21,7 @@ struct Overrides {
 struct Circumstances {
   bool emulated = false;
   bool foreign = false;
+  fs::path library_folder{};
 };
 Overrides sort_out_overrides(const Circumstances& circumstances);
 // "A=1, B=2"

@@ -199,8 +199,10 @@ Target choose_target(const RunOptions& options, const Build& build, const Layout
     if (!emulated && !is_other_arch && target.prefix.empty()) target.host.cpu = machine.cpu;
     target.slowdown = emulated ? 15 : 5;  // Rosetta translates a library at its first load
   }
-  target.overrides = sort_out_overrides({.emulated = emulated, .foreign = target.foreign});
+  target.overrides = sort_out_overrides(
+      {.emulated = emulated, .foreign = target.foreign, .library_folder = layout.library_folder});
   target.environment = target.overrides.removals;
+  for (const auto& setting : target.overrides.of_package) target.environment[setting.name] = setting.value;
   const fs::path sysroot = options.sysroot.empty() ? layout.system_root : absolute_path(options.sysroot);
   if (emulated) start_through_emulator(target, is_other_arch ? sysroot : fs::path(), machine);
   if (build.os == Os::Windows) {

@@ -1,148 +1,103 @@
 #!/usr/bin/env python3
-"""usage: miscompiles.py SEED [COUNT]
+"""usage: miscompiles.py SET SEED [COUNT]
 
 Plants one-byte miscompiles in a real libtorch_cpu.so, one at a time, and counts those that a smoke run catches.
+They are drawn from the code of ATen's kernels and of the libraries linked into it that a CPU with AVX2 runs: first
+a source file, then an instruction in it. One counts only if oracle.py finds that it silently changes a result.
 
-Each turns one floating-point instruction into its opposite. It is drawn from those that PyTorch's OpInfo samples
-run at the AVX2 level: first a source file, then an instruction in it. It counts only if opinfo_oracle.py finds
-that it moves a result or gradient by over 20%. The first run takes some minutes to find the instructions.
+  arithmetic   floating-point instructions; a result of PyTorch's OpInfo samples moves by over 20%
+  logic        branches, integer arithmetic and shuffles; the same
+  tuning       all of these; the result of a published model moves by over 10% of its norm
+  fresh        the same with other models, which the cases must not be tuned on
+
+The first run of a set takes some minutes to find the instructions.
 """
 
 from __future__ import annotations
 
 import array
-import bisect
 import os
 import random
-import re
 import shutil
 import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from common import HEALTHY, ROOT, published, verify, work_folder
+from instructions import Miscompile, computes, functions_of, miscompiles_in
 
 HERE = Path(__file__).parent
 STORE = ROOT / "build/miscompiles"
 LIBRARY = "lib/libtorch_cpu.so"
-# add and sub, mul to add, div to mul, min and max, and each fused add and sub.
-OPPOSITES = {0x58: 0x5C, 0x5C: 0x58, 0x59: 0x58, 0x5E: 0x59, 0x5D: 0x5F, 0x5F: 0x5D}
-OPPOSITES |= {start + i: start + (i ^ 2) for start in (0x98, 0xA8, 0xB8) for i in range(8)}
-ARITHMETIC = re.compile(
-    r"\s*(\w+):\t([0-9a-f ]+)\t(v?(?:add|sub|mul|div|min|max|fn?m(?:add|sub)\d+)[ps][sd])\s"
-)
+# Its torch has the same libtorch as HEALTHY.
+PYTHON = "python-2.13.0-generic"
+LOGIC = {"branch", "integer", "shuffle"}
+SETS = {
+    "arithmetic": ("opinfo", {"float"}),
+    "logic": ("opinfo", LOGIC),
+    "tuning": ("tuning", {"float", *LOGIC}),
+    "fresh": ("fresh", {"float", *LOGIC}),
+}
 
 
-class Miscompile(NamedTuple):
-    start: int  # of the instruction
-    address: int  # of its opcode; in this library also the offset in the file
-    becomes: int
-    instruction: str
-    source: str
-    operator: str = ""
-    dtype: str = ""
-
-
-def functions_of_aten(library: Path) -> list[tuple[int, int, str]]:
-    """Start, end and source file. Only local symbols name their file, so the others take their neighbour's."""
-    functions, files, source = [], {}, ""
-    for line in subprocess.check_output(["readelf", "-sW", library], text=True).splitlines():
-        words = line.split()
-        if words[3:4] == ["FILE"]:
-            source = "".join(words[7:])
-        elif len(words) == 8 and words[3] == "FUNC" and words[6] != "UND" and ".cold" not in words[7]:
-            start = int(words[1], 16)
-            functions.append((start, start + int(words[2], 0), words[7]))
-            if words[4] == "LOCAL" and source and "_GLOBAL__sub_I" not in words[7]:
-                files[start] = source
-    starts = sorted(files)
-    located = {
-        (start, end, files[starts[bisect.bisect(starts, start) - 1]], name) for start, end, name in functions
-    }
-    return sorted(
-        {(start, end, source) for start, end, source, name in located
-         if ".AVX2." in source or ("2at6native" in name and not re.search(r"\.(DEFAULT|AVX512)\.", source))}
-    )  # fmt: skip
-
-
-def arithmetic_in(library: Path) -> Iterator[Miscompile]:
-    functions = functions_of_aten(library)
-    starts = [function[0] for function in functions]
-    spans = [list(functions[0][:2])]
-    for start, end, _ in functions:
-        if start > spans[-1][1] + (1 << 20):
-            spans.append([start, end])
-        spans[-1][1] = max(spans[-1][1], end)
-    for first, last in spans:
-        command = ["objdump", "-dw", f"--start-address={first}", f"--stop-address={last}", str(library)]
-        for line in subprocess.Popen(command, stdout=subprocess.PIPE, text=True).stdout or []:
-            if not (match := ARITHMETIC.match(line)):
-                continue
-            start, code = int(match[1], 16), bytes.fromhex(match[2])
-            _, end, source = functions[bisect.bisect(starts, start) - 1]
-            opcode = {0xC5: 2, 0xC4: 3}.get(code[0]) or code.find(0x0F) + 1
-            if start < end and code[opcode] in OPPOSITES:
-                yield Miscompile(start, start + opcode, OPPOSITES[code[opcode]], match[3], source)
+def prepare() -> None:
+    if (STORE / "tracer.so").exists():
+        return
+    install = [published(PYTHON) / "bin/python", "-m", "pip", "-q", "install", "--target", STORE / "site"]
+    subprocess.run([*install, "expecttest", "transformers", "pillow"], check=True)
+    subprocess.run([*install, "--no-deps", "timm"], check=True)
+    sources = [HERE / "tracer.cpp", ROOT / "harness/worker/loader/posix/older_cpu.cpp"]
+    subprocess.run(["g++", "-std=c++20", "-O1", "-shared", "-fPIC", "-I", ROOT, *sources, "-o", STORE / "tracer.so"], check=True)
 
 
 def oracle(*arguments: object) -> subprocess.Popen[str]:
-    """Its torch has the same libtorch as HEALTHY."""
-    if not (STORE / "site").exists():
-        subprocess.run(
-            [sys.executable, "-m", "pip", "-q", "install", "--target", STORE / "site", "expecttest"],
-            check=True,
-        )
-    command = [published("python-2.13.0-generic") / "bin/python", HERE / "opinfo_oracle.py", *arguments]
-    environment = {
-        **os.environ,
-        "PYTHONPATH": str(STORE / "site"),
-        "ATEN_CPU_CAPABILITY": "avx2",
-        "OMP_NUM_THREADS": "1",
-    }
+    command = [published(PYTHON) / "bin/python", HERE / "oracle.py", STORE / "tracer.so", *arguments]
+    environment = {**os.environ, "PYTHONPATH": str(STORE / "site"), "OMP_NUM_THREADS": "1"}
     return subprocess.Popen(
         list(map(str, command)), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
     )
 
 
-def instructions_that_run() -> list[Miscompile]:
-    table = STORE / "instructions.tsv"
+def first_to_run(workloads: str, addresses: list[int]) -> dict[int, str]:
+    """For the index of each address that runs, its workload."""
+    files = [STORE / f"{workloads}.{name}" for name in ("addresses", "hits", "firsts")]
+    files[0].write_bytes(array.array("Q", addresses).tobytes())
+    files[1].write_bytes(bytes(len(addresses)))
+    if oracle(workloads, "trace", *files).wait() != 0:
+        raise SystemExit("the workloads did not run to their end")
+    return {int(index): name for index, name in map(str.split, files[2].read_text().splitlines())}
+
+
+def instructions_that_run(workloads: str) -> list[Miscompile]:
+    table = STORE / f"{workloads}.tsv"
     if not table.exists():
-        STORE.mkdir(parents=True, exist_ok=True)
-        every = list(arithmetic_in(published(HEALTHY) / LIBRARY))
-        (STORE / "addresses").write_bytes(array.array("Q", [each.start for each in every]).tobytes())
-        (STORE / "hits").write_bytes(bytes(len(every)))
-        subprocess.run(
-            ["g++", "-std=c++20", "-O1", "-shared", "-fPIC", HERE / "tracer.cpp", "-o", STORE / "tracer.so"],
-            check=True,
-        )
-        if (
-            oracle("trace", *(STORE / name for name in ("tracer.so", "addresses", "hits", "firsts"))).wait()
-            != 0
-        ):
-            raise SystemExit("the OpInfo samples did not run to their end")
-        firsts = map(str.split, (STORE / "firsts").read_text().splitlines())
-        rows = [every[int(index)]._replace(operator=name, dtype=dtype) for index, name, dtype in firsts]
+        library = published(HEALTHY) / LIBRARY
+        functions = list(filter(computes, functions_of(library)))
+        entered = sorted(first_to_run(workloads, [each.start for each in functions]))
+        every = sorted(set(miscompiles_in(library, [functions[index] for index in entered])))
+        firsts = first_to_run(workloads, [each.start for each in every])
+        rows = [every[index]._replace(workload=name) for index, name in sorted(firsts.items())]
         table.write_text("".join("\t".join(map(str, row)) + "\n" for row in rows))
     lines = map(str.split, table.read_text().splitlines())
-    return [
-        Miscompile(int(start), int(address), int(becomes), *rest) for start, address, becomes, *rest in lines
-    ]
+    return [Miscompile(int(start), int(address), int(becomes), *rest) for start, address, becomes, *rest in lines]
 
 
-def confirmed_draws(seed: int) -> Iterator[Miscompile]:
-    by_file = defaultdict(list)
-    for each in instructions_that_run():
-        by_file[each.source].append(each)
+def confirmed_draws(name: str, seed: int) -> Iterator[Miscompile]:
+    workloads, kinds = SETS[name]
+    by_file: dict[str, dict[str, list[Miscompile]]] = defaultdict(lambda: defaultdict(list))
+    for each in instructions_that_run(workloads):
+        if each.kind in kinds:
+            by_file[each.source][each.kind].append(each)
     draw = random.Random(seed)
-    with oracle("confirm") as process:
+    with oracle(workloads, "confirm") as process:
         assert process.stdin and process.stdout
-        while files := sorted(source for source, left in by_file.items() if left):
-            left = by_file[draw.choice(files)]
+        while files := sorted(source for source, left in by_file.items() if any(left.values())):
+            # Each kind has the same chance, or nearly all would be branches.
+            left = draw.choice([some for some in by_file[draw.choice(files)].values() if some])
             each = left.pop(draw.randrange(len(left)))
-            print(each.address, each.becomes, each.operator, each.dtype, file=process.stdin, flush=True)
+            print(each.address, each.becomes, each.workload, file=process.stdin, flush=True)
             if int(process.stdout.readline()):
                 yield each
 
@@ -156,7 +111,8 @@ def is_caught(miscompile: Miscompile, copy: Path) -> bool:
     return verdict == "failed"
 
 
-def main(seed: int, count: int = 200) -> None:
+def main(name: str, seed: int, count: int = 200) -> None:
+    prepare()
     with work_folder() as folder:
         copy = Path(folder, "copy")
         subprocess.run(["cp", "-al", published(HEALTHY), copy], check=True)
@@ -165,7 +121,7 @@ def main(seed: int, count: int = 200) -> None:
         if verify("--torch", copy)["verdict"] != "verified":
             raise SystemExit("the healthy build fails already")
         caught = 0
-        for _, each in zip(range(count), confirmed_draws(seed)):
+        for _, each in zip(range(count), confirmed_draws(name, seed)):
             if is_caught(each, copy):
                 caught += 1
             else:
@@ -174,4 +130,6 @@ def main(seed: int, count: int = 200) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    if len(sys.argv) < 3 or sys.argv[1] not in SETS:
+        raise SystemExit(__doc__)
+    main(sys.argv[1], *map(int, sys.argv[2:]))

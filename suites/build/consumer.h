@@ -22,6 +22,9 @@ std::vector<OutsideChecks> python_checks(const Subject& subject, const Build& lo
 std::vector<OutsideChecks> python_package_checks(const Subject& subject, const Build& loaded,
                                                  const Selection& selection);
 
+std::vector<OutsideChecks> libuv_checks(const Subject& subject, const Build& loaded,
+                                        const Selection& selection);
+
 // build/headers. A pass is remembered in the cache.
 Observation check_headers(const Subject& subject);
 

@@ -36,6 +36,14 @@ struct PythonRun {
     if (name == "cmake-prefix") return check_cmake_prefix(subject, loaded, selection, message);
     if (answer.starts_with("pass")) return {id, kRight, message};
     if (answer.starts_with("skip")) return {id, kSkipped, message};
+    if (answer.starts_with("wrong"))
+      return {.id = id,
+              .outcome = Wrong{},
+              .message = message,
+              .fix =
+                  "numpy's BLAS has taken the place of torch's, and has another calling convention. Link "
+                  "both with the same one.",
+              .relies_on = {"blas/dot/*"}};
     if (answer.starts_with("other"))
       return {.id = id,
               .outcome = kPrevented,

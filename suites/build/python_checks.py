@@ -54,6 +54,16 @@ def exchange_arrays(torch: ModuleType, numpy: ModuleType) -> str:
     return f"pass: with numpy {numpy.__version__}"
 
 
+def wrong_blas_call(torch: ModuleType) -> str:
+    """Conventions differ in how a number is returned, and numpy's BLAS may have taken the place of torch's."""
+    for dtype in (torch.complex128, torch.complex64, torch.float64, torch.float32):
+        first, expected = (1 + 1j, 4 + 2j) if dtype.is_complex else (3, 13)
+        vector = torch.tensor([first, 2], dtype=dtype)
+        if (actual := torch.dot(vector, vector).item()) != expected:
+            return f"wrong: in {dtype}, the dot product of {vector.tolist()} with itself is {actual}, expected {expected}"
+    return ""
+
+
 def check_import(order: str, library: str) -> str:
     has_numpy = importlib.util.find_spec("numpy") is not None
     if order == "numpy-first":
@@ -66,6 +76,8 @@ def check_import(order: str, library: str) -> str:
             return f"other: Python loaded {path} instead of {library}"
     if torch.ones(3).sum().item() != 3:
         return "fail: the sum of three ones is not 3"
+    if wrong := wrong_blas_call(torch):
+        return wrong
     if not has_numpy:
         return "pass: numpy is not installed, so no arrays were passed"
     return exchange_arrays(torch, importlib.import_module("numpy"))

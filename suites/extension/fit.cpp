@@ -8,6 +8,7 @@
 #include "probes/package/inventory.h"
 #include "suites/audit/audit.h"
 #include "suites/audit/missing_symbols.h"
+#include "suites/extension/displaced_blas.h"
 #include "suites/extension/promises.h"
 
 namespace vt {
@@ -263,6 +264,8 @@ Fit assess_fit(const Extension& extension, const Package& libtorch, const Build&
   const LinkedFit linked(extension, libtorch, build, cpu_library);
   append(fit.observations, {assess_minimum_os(extension, libtorch, cpu_library), linked.libraries(),
                             linked.symbols(), linked.abi()});
+  if (const auto blas = assess_displaced_blas(extension, files, cpu_library))
+    fit.observations.push_back(*blas);
   if (const auto pin = assess_pin(extension, libtorch, build, cpu_library)) fit.observations.push_back(*pin);
   if (const auto python = assess_python_version(extension, libtorch)) fit.observations.push_back(*python);
   if (const Strings findings = files_taken_for_libtorch(extension.package); !findings.empty())

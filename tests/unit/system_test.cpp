@@ -31,6 +31,17 @@ TEST(Machine, TheTightestCgroupLimitCounts) {
   EXPECT_EQ(cgroup_core_limit(root.path(), "0::/\n4:memory:/a\n"), std::nullopt);
 }
 
+TEST(Cgroup, FreeMemoryIsTheLeastThatAnyGroupAboveLeaves) {
+  const TemporaryFolder root(fs::temp_directory_path());
+  write_atomically(root.path() / "a/memory.max", "1000\n");
+  write_atomically(root.path() / "a/memory.stat", "anon 300\nfile 600\n");
+  write_atomically(root.path() / "a/b/memory.max", "max\n");
+  write_atomically(root.path() / "memory/x/memory.limit_in_bytes", "500\n");
+  EXPECT_EQ(cgroup_free_memory(root.path(), "0::/a/b\n"), 700);
+  EXPECT_EQ(cgroup_free_memory(root.path(), "4:memory:/x\n"), 500);
+  EXPECT_EQ(cgroup_free_memory(root.path(), "0::/\n"), std::nullopt);
+}
+
 Host probed_by(const std::string& script) { return probe_host({}, {{"sh", "-c", script}}, 20); }
 
 TEST(HostProbe, ACrashFallsBackAndThenIsAnError) {
