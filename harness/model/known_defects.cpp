@@ -92,6 +92,23 @@ bool fbgemm_refuses_cpu(const Observation& fault) {
   return fault.is<Threw>() && contains(fault.as<Threw>()->error, "Your CPU does not support FBGEMM");
 }
 
+bool mkl_factorises_from_threads(const Observation& fault) {
+  if (!fault.uses_mkl) return false;
+  if (fault.is<Wrong>()) return fault.as<Wrong>()->variant.ends_with(" threads");
+  if (fault.is<Threw>()) return contains(fault.as<Threw>()->error, "Pivots given to lu_solve");
+  return fault.is<Died>() && any_glob_matches({"*160, 160]*", "*2100, 2100]*"}, fault.as<Died>()->call);
+}
+bool mkl_refuses_plan(const Observation& fault) {
+  return fault.is<Threw>() && contains(fault.as<Threw>()->error, "Inconsistent configuration parameters");
+}
+bool dies_in_padding(const Observation& fault) {
+  return fault.ending() == Ending::SegmentationFault && contains(fault.as<Died>()->call, "[1, 134, 23, 12]");
+}
+bool divides_by_zero_in_depthwise(const Observation& fault) {
+  return fault.ending() == Ending::ArithmeticError && contains(fault.as<Died>()->call, "[3, 1, 1, ");
+}
+
+constexpr const char* kNewerOneDnn = "Build with a newer oneDNN, or with USE_MKLDNN=0.";
 constexpr const char* kSveTanh = "SVE's tanh is (exp(2x) - 1) / (exp(2x) + 1), which loses small arguments";
 constexpr const char* kWithoutFbgemm = "For CPUs without AVX2, build with USE_FBGEMM=0.";
 
@@ -127,7 +144,7 @@ const std::vector<KnownFault>& known_faults() {
        kSveTanh, "pytorch/pytorch#143741"},
 
       {{"ops/*"}, fbgemm_refuses_cpu, "1.0", "",
-       "it transposes with FBGEMM, which needs AVX2", "ATen/native/cpu/utils.h", kWithoutFbgemm},
+       "it transposes with FBGEMM, which needs AVX2", "ATen/native/cpu/utils.h", kWithoutFbgemm, true},
       {{"ops/*/quantized.linear_dynamic"}, traps_in_fbgemm, "1.12", "",
        "the oneDNN engine calls FBGEMM's AVX2 code without asking the CPU",
        "ATen/native/quantized/cpu/qlinear_dynamic.cpp", kWithoutFbgemm},
@@ -137,7 +154,19 @@ const std::vector<KnownFault>& known_faults() {
        "Link the default level's objects before the others, or make apply_grad_input static."},
       {{"ops/*/_int_mm"}, numbers<saturate_in_int8>, "2.4", "2.6",
        "oneDNN's int8 products saturate on a CPU without VNNI", "pytorch/pytorch#136746",
-       "Build with USE_MKLDNN=0, or build PyTorch 2.6 or later."},
+       "Build with USE_MKLDNN=0, or build PyTorch 2.6 or later.", true},
+      {{"ops/*/linalg_solve", "ops/*/linalg_lu_factor", "deep/*/linalg_solve/*"}, mkl_factorises_from_threads, "2.1", "",
+       "after set_num_threads, each thread of a batch calls MKL's LU, which starts threads of its own",
+       "pytorch/pytorch#142815", "Build with another BLAS, or apply pytorch/pytorch#181570."},
+      {{"ops/*/fft_*"}, mkl_refuses_plan, "1.0", "",
+       "MKL 2024 and later refuse a Fourier transform with a stride of 0", "pytorch/pytorch#154477",
+       "Use MKL 2023, or apply pytorch/pytorch#154585."},
+      {{"ops/*/conv2d"}, dies_in_padding, "2.0", "2.9",
+       "oneDNN crashes where every window of a convolution lies in the padding", "pytorch/pytorch#136348",
+       kNewerOneDnn},
+      {{"ops/*/conv2d", "deep/*/conv2d"}, divides_by_zero_in_depthwise, "1.0", "2.4",
+       "oneDNN divides by zero in a depthwise convolution with a wide kernel", "pytorch/pytorch#120211",
+       kNewerOneDnn},
   };
   // clang-format on
   return table;

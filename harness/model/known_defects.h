@@ -1,6 +1,6 @@
 #pragma once
 
-// The faults of PyTorch's own source that the checks meet. docs/checks.md lists them, and a test keeps the
+// The faults of PyTorch's own source that the checks meet. docs/known-defects.md lists them, and a test keeps the
 // two in step.
 
 #include "harness/model/observation.h"
@@ -17,11 +17,12 @@ struct KnownFault {
   // How a build avoids it, which makes it that build's fault. Without this it is a known defect: every
   // faithful build of those versions has it.
   const char* avoided_by = "";
+  bool needs_older_cpu = false;  // to show
 
   [[nodiscard]] bool is_defect() const { return *avoided_by == 0; }
-  // Nobody may ever run this build on an older CPU. A crash is the host's, whatever CPU the worker stood for.
+  // Nobody may ever run this build on an older CPU.
   [[nodiscard]] bool excuses(const Observation& fault) const {
-    return is_defect() || (fault.is_on_older_cpu && !fault.is<Died>());
+    return is_defect() || (needs_older_cpu && fault.is_on_older_cpu);
   }
 };
 

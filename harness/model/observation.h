@@ -67,6 +67,7 @@ struct Died {
   Ending ending = Ending::Exited;
   std::string function{};  // that had an illegal instruction
   std::string place{};     // equal for deaths at one spot; "" if nothing shows where
+  std::string call{};  // the operator that was running, with its shapes
 };
 
 struct NotRun {
@@ -114,6 +115,7 @@ struct Observation {
   std::string fix{};
   OrOther<Level> level{};
   bool is_on_older_cpu = false;  // than the host, or than the one that the user named
+  bool uses_mkl = false;
   double seconds = 0;
   std::string same_as{};    // the check whose fault kept this one from running
   std::string worker_id{};  // the worker's name for the check, which lacks the level
