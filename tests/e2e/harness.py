@@ -29,7 +29,11 @@ MAC_WHEELS = {
     "arm64": "wheel:torch==2.16.0:macosx_14_0_arm64",
 }
 QUICK = ("--filter", "blas/dot/float32")
-HAS_AVX2 = " avx2 " in Path("/proc/cpuinfo").read_text()
+CPU_WORDS = set(Path("/proc/cpuinfo").read_text().split())
+HAS_AVX2 = "avx2" in CPU_WORDS
+HAS_AVX512 = "avx512vl" in CPU_WORDS
+CAN_TRAP_CPUID = "cpuid_fault" in CPU_WORDS
+IS_ZEN_4_OR_LATER = HAS_AVX512 and "AuthenticAMD" in CPU_WORDS
 # What would choose another libtorch or compiler, or change what the checks see. OPENBLAS_* stays, since
 # some hosts need it: tests must pass with and without.
 NOT_INHERITED = [
@@ -119,7 +123,7 @@ def verify(*args, env=None, program=PROGRAM, prefix=(), timeout=900, **options):
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o777)
         report = Path(folder, "report.json")
-        wants_own = "--json" in args or args[:1] == ("report",)
+        wants_own = "--json" in args or args[:1] in (("report",), ("cases",))
         command = [*prefix, program, *args, *([] if wants_own else ["--json", report])]
         done = subprocess.run(
             [str(word) for word in command],
