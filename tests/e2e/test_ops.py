@@ -15,28 +15,34 @@ def sabotage(operators, how):
     return {"SABOTAGE_OPERATORS": operators, "SABOTAGE": how}
 
 
-def miscompiles():
-    lines = (CASES / "miscompiles.tsv").read_text().splitlines()
-    return [line.split("\t") for line in lines if not line.startswith("#")]
+def with_each_miscompile(copy, table):
+    """Yields the last columns of each row, while the copy has that row's byte changed."""
+    if not list(copy.original.glob("conda-meta/libtorch-2.13.0-cpu_generic_hbc98363_5.json")):
+        pytest.skip("the offsets are of another build of libtorch 2.13.0")
+    rows = [line.split("\t") for line in (CASES / table).read_text().splitlines() if not line.startswith("#")]
+    with open(copy.own("lib/libtorch_cpu.so"), "r+b", buffering=0) as library:
+        for offset, byte, becomes, _, *where in rows:
+            assert os.pread(library.fileno(), 1, int(offset, 16))[0] == int(byte, 16)
+            os.pwrite(library.fileno(), bytes([int(becomes, 16)]), int(offset, 16))
+            yield where
+            os.pwrite(library.fileno(), bytes([int(byte, 16)]), int(offset, 16))
+
+
+@needs_two_levels
+def test_a_wrong_instruction_that_real_models_run_fails(copy):
+    miscompiles = with_each_miscompile(copy, "miscompiles-of-models.tsv")
+    assert [where for where in miscompiles if verify("--torch", copy.path, "--suite", "ops").code != 1] == []
 
 
 @needs_two_levels
 def test_one_wrong_instruction_fails(copy):
-    if not list(copy.original.glob("conda-meta/libtorch-2.13.0-cpu_generic_hbc98363_5.json")):
-        pytest.skip("the offsets are of another build of libtorch 2.13.0")
     runs = {}
-    with open(copy.own("lib/libtorch_cpu.so"), "r+b", buffering=0) as library:
-        for offset, byte, becomes, _, _, operator, dtype in miscompiles():
-            assert os.pread(library.fileno(), 1, int(offset, 16))[0] == int(byte, 16)
-            os.pwrite(library.fileno(), bytes([int(becomes, 16)]), int(offset, 16))
-            run = runs[operator, dtype] = verify("--torch", copy.path, "--suite", "ops")
-            if TIER == "all":
-                failed = [f"--filter={name}" for name in run.ids("fail")[:3]]
-                prebuilt = verify("--torch", copy.path, "--suite", "ops", *failed, "--bridge", "prebuilt")
-                assert prebuilt.code == run.code and findings(prebuilt).items() <= findings(run).items(), (
-                    prebuilt
-                )
-            os.pwrite(library.fileno(), bytes([int(byte, 16)]), int(offset, 16))
+    for _, operator, dtype in with_each_miscompile(copy, "miscompiles.tsv"):
+        run = runs[operator, dtype] = verify("--torch", copy.path, "--suite", "ops")
+        if TIER == "all":
+            failed = [f"--filter={name}" for name in run.ids("fail")[:3]]
+            prebuilt = verify("--torch", copy.path, "--suite", "ops", *failed, "--bridge", "prebuilt")
+            assert prebuilt.code == run.code and findings(prebuilt).items() <= findings(run).items(), prebuilt
     assert [case for case, run in runs.items() if run.code != 1] == []
     lerp = runs["lerp", "float16"]
     # lerp has no AVX-512 kernel, so that level runs the AVX2 one.

@@ -296,6 +296,14 @@ FAULTS = [
         "EXPORT void omp_set_num_threads(int) {} EXPORT int omp_get_max_threads() { return 1; }",
     ),
     code(
+        "fork-pins-to-one-core",
+        "openmp/fork",
+        "only 1 of",
+        """#include <pthread.h>
+           static void pin() { cpu_set_t one{}; CPU_SET(sched_getcpu(), &one); sched_setaffinity(0, sizeof one, &one); }
+           static int registered = pthread_atfork(nullptr, nullptr, pin);""",
+    ),
+    code(
         "threads-flush-to-zero",
         "openmp/float-state",
         "flushed",
