@@ -1,7 +1,7 @@
 #pragma once
 
-// The faults of PyTorch's own source that the checks meet. docs/known-defects.md lists them, and a test keeps the
-// two in step.
+// The faults of PyTorch's own source that the checks meet. docs/known-defects.md lists them, and a test keeps
+// the two in step.
 
 #include "harness/model/observation.h"
 

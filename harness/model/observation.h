@@ -67,7 +67,7 @@ struct Died {
   Ending ending = Ending::Exited;
   std::string function{};  // that had an illegal instruction
   std::string place{};     // equal for deaths at one spot; "" if nothing shows where
-  std::string call{};  // the operator that was running, with its shapes
+  std::string call{};      // the operator that was running, with its shapes
 };
 
 struct NotRun {

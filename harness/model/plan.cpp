@@ -126,7 +126,7 @@ class Planner {
                             .level = level,
                             .is_on_older_cpu = is_older_cpu(level, facts_.host) && facts_.host.can_trap_cpuid,
                             .uses_mkl = facts_.features.contains("mkl"),
-.worker_id = check.id,
+                            .worker_id = check.id,
                             .is_users_own = check.author == Author::User};
     for (const auto& other : check.relies_on) observation.relies_on.push_back(at_level(other, level));
     job_for(level, check.author, is_one_of(kFreshProcess, check.needs) ? id : part)

@@ -138,7 +138,8 @@ std::string remedy_beyond_bridge(const Target& target) {
 Observation explain_death(const Death& death, Observation observation, const Occasion& when,
                           const Target& target) {
   const bool is_illegal = death.site && death.exit.ending == Ending::IllegalInstruction;
-  observation.outcome = Died{death.exit.ending, is_illegal ? function_of(*death.site) : "", spot_of(death), death.site ? death.site->activity : ""};
+  observation.outcome = Died{death.exit.ending, is_illegal ? function_of(*death.site) : "", spot_of(death),
+                             death.site ? death.site->activity : ""};
   observation.obstacle = obstacle_to(death, target);
   observation.message = death.exit.ending == Ending::Hung ? fmt::format("hung for {:.4g} s", death.waited)
                                                           : death.exit.describe();

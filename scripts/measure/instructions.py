@@ -21,13 +21,19 @@ FLOAT_OPPOSITES |= {start + i: start + (i ^ 2) for start in (0x98, 0xA8, 0xB8) f
 # A kind, its mnemonics, and what becomes of the opcode. With no table, the last byte changes.
 CHANGES: list[tuple[str, str, dict[int, int] | None]] = [
     ("float", r"v?(add|sub|mul|div|min|max|fn?m(add|sub)\d+)[ps][sd]", FLOAT_OPPOSITES),
-    ("branch", r"(j|set|cmov)(n?[eps]|[abgl]e?)", {code: code ^ 1 for code in [*range(0x40, 0x50), *range(0x70, 0xA0)]}),
+    (
+        "branch",
+        r"(j|set|cmov)(n?[eps]|[abgl]e?)",
+        {code: code ^ 1 for code in [*range(0x40, 0x50), *range(0x70, 0xA0)]},
+    ),
     ("integer", r"add|sub", both_ways({0x01: 0x29, 0x03: 0x2B})),
     ("integer", r"v?p(add|sub)[bwdq]", both_ways({0xFC: 0xF8, 0xFD: 0xF9, 0xFE: 0xFA, 0xD4: 0xFB})),
     ("shuffle", r"v?p?unpck\w+", both_ways({0x60: 0x68, 0x61: 0x69, 0x62: 0x6A, 0x6C: 0x6D, 0x14: 0x15})),
     ("shuffle", r"v?(shufp[sd]|pshuf(d|[lh]w)|perm(ilp[sd]|q|pd|2[fi]128)|p?blend(p[sd]|[wd]))", None),
 ]
-CHANGEABLE = re.compile(r"\s*(\w+):\t([0-9a-f ]+)\t(" + "|".join(f"(?:{names})" for _, names, _ in CHANGES) + r") ")
+CHANGEABLE = re.compile(
+    r"\s*(\w+):\t([0-9a-f ]+)\t(" + "|".join(f"(?:{names})" for _, names, _ in CHANGES) + r") "
+)
 PREFIXES = {0x66, 0xF2, 0xF3, *range(0x40, 0x50)}
 
 
@@ -72,7 +78,9 @@ def computes(function: Function) -> bool:
     """ATen's kernels and the libraries linked into it, and not the dispatcher or autograd."""
     if re.search(r"\.(DEFAULT|AVX512)\.", function.source):
         return False
-    return ".AVX2." in function.source or bool(re.search(r"2at6native|dnnl|ideep|fbgemm|Sleef|pocketfft", function.name))
+    return ".AVX2." in function.source or bool(
+        re.search(r"2at6native|dnnl|ideep|fbgemm|Sleef|pocketfft", function.name)
+    )
 
 
 def place_of_opcode(code: bytes) -> int:

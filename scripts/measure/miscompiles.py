@@ -45,11 +45,14 @@ SETS = {
 def prepare() -> None:
     if (STORE / "tracer.so").exists():
         return
-    install = [published(PYTHON) / "bin/python", "-m", "pip", "-q", "install", "--target", STORE / "site"]
+    install: list[str | Path] = [published(PYTHON) / "bin/python", "-m", "pip", "-q", "install", "--target", STORE / "site"]
     subprocess.run([*install, "expecttest", "transformers", "pillow"], check=True)
     subprocess.run([*install, "--no-deps", "timm"], check=True)
     sources = [HERE / "tracer.cpp", ROOT / "harness/worker/loader/posix/older_cpu.cpp"]
-    subprocess.run(["g++", "-std=c++20", "-O1", "-shared", "-fPIC", "-I", ROOT, *sources, "-o", STORE / "tracer.so"], check=True)
+    subprocess.run(
+        ["g++", "-std=c++20", "-O1", "-shared", "-fPIC", "-I", ROOT, *sources, "-o", STORE / "tracer.so"],
+        check=True,
+    )
 
 
 def oracle(*arguments: object) -> subprocess.Popen[str]:
@@ -81,7 +84,9 @@ def instructions_that_run(workloads: str) -> list[Miscompile]:
         rows = [every[index]._replace(workload=name) for index, name in sorted(firsts.items())]
         table.write_text("".join("\t".join(map(str, row)) + "\n" for row in rows))
     lines = map(str.split, table.read_text().splitlines())
-    return [Miscompile(int(start), int(address), int(becomes), *rest) for start, address, becomes, *rest in lines]
+    return [
+        Miscompile(int(start), int(address), int(becomes), *rest) for start, address, becomes, *rest in lines
+    ]
 
 
 def confirmed_draws(name: str, seed: int) -> Iterator[Miscompile]:

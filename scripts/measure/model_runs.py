@@ -19,7 +19,9 @@ def text(count: int, batch: int = 1, with_decoder: bool = False) -> Inputs:
     def inputs() -> dict[str, Any]:
         ids, mask = torch.randint(1000, 9000, (batch, count)), torch.ones(batch, count, dtype=torch.int64)
         mask[1:, count // 2 :] = 0
-        return {"input_ids": ids, "attention_mask": mask} | ({"decoder_input_ids": ids[:, :5]} if with_decoder else {})
+        return {"input_ids": ids, "attention_mask": mask} | (
+            {"decoder_input_ids": ids[:, :5]} if with_decoder else {}
+        )
 
     return inputs
 
@@ -33,16 +35,27 @@ def waveform() -> dict[str, Any]:
 
 
 def spectrogram() -> dict[str, Any]:
-    power = torch.stft(torch.randn(1, 480000), 400, 160, window=torch.hann_window(400), return_complex=True).abs() ** 2
+    power = (
+        torch.stft(torch.randn(1, 480000), 400, 160, window=torch.hann_window(400), return_complex=True).abs()
+        ** 2
+    )
     features = (torch.rand(80, 201) @ power[..., :-1]).clamp(min=1e-10).log10()
-    return {"input_features": features - features.mean(), "decoder_input_ids": torch.tensor([[50258, 50259, 50359]])}
+    return {
+        "input_features": features - features.mean(),
+        "decoder_input_ids": torch.tensor([[50258, 50259, 50359]]),
+    }
 
 
 # A model, the changes to its configuration, its inputs, and the ways to run it.
 MODELS: dict[str, list[tuple[str, dict[str, Any], Inputs, str]]] = {
     "tuning": [
         ("microsoft/resnet-50", {"depths": [1, 1, 1, 1]}, images(96, 2), "plain channels-last SGD"),
-        ("distilbert/distilbert-base-uncased", {"n_layers": 1}, text(24, 2), "plain int8 float16-weights AdamW"),
+        (
+            "distilbert/distilbert-base-uncased",
+            {"n_layers": 1},
+            text(24, 2),
+            "plain int8 float16-weights AdamW",
+        ),
         ("HuggingFaceTB/SmolLM2-135M-Instruct", TWO_LAYERS, text(20), "plain bfloat16"),
         ("openai/whisper-tiny", {"encoder_layers": 1, "decoder_layers": 1}, spectrogram, "plain"),
         ("facebook/wav2vec2-base-960h", {"num_hidden_layers": 1}, waveform, "plain"),
@@ -50,7 +63,12 @@ MODELS: dict[str, list[tuple[str, dict[str, Any], Inputs, str]]] = {
     "fresh": [
         ("timm/resnet18.a1_in1k", {}, images(128, 2), "plain channels-last SGD"),
         ("facebook/dinov2-small", TWO_LAYERS, images(168), "plain bfloat16 AdamW"),
-        ("sentence-transformers/all-MiniLM-L6-v2", TWO_LAYERS, text(45, 3), "plain int8 float16-weights Adam"),
+        (
+            "sentence-transformers/all-MiniLM-L6-v2",
+            TWO_LAYERS,
+            text(45, 3),
+            "plain int8 float16-weights Adam",
+        ),
         ("distilbert/distilgpt2", {"n_layer": 1}, text(33), "plain float16"),
         ("google-t5/t5-small", {"num_layers": 1, "num_decoder_layers": 1}, text(17, 2, True), "plain int8"),
     ],
@@ -67,7 +85,11 @@ def run(model: Any, inputs: Inputs, way: str) -> list[Any]:
         dtype = torch.qint8 if way == "int8" else torch.float16
         model = torch.ao.quantization.quantize_dynamic(model, {torch.nn.Linear}, dtype, inplace=True)
     elif way in ("bfloat16", "float16", "channels-last"):
-        form = {"memory_format": torch.channels_last} if way == "channels-last" else {"dtype": getattr(torch, way)}
+        form = (
+            {"memory_format": torch.channels_last}
+            if way == "channels-last"
+            else {"dtype": getattr(torch, way)}
+        )
         model = model.to(**form)
         given = {name: each.to(**form) if each.is_floating_point() else each for name, each in given.items()}
     if not hasattr(torch.optim, way):

@@ -56,7 +56,9 @@ def test_forked_workers_share_one_core():
 
 
 def test_activation_makes_a_complex_dot_zero_after_numpy():
-    build = published("env:pytorch=2.7.0=cpu_mkl_py311_he84fd7d_100+libblas=3.9.0=37_h5875eb1_mkl+numpy=2.3.5")
+    build = published(
+        "env:pytorch=2.7.0=cpu_mkl_py311_he84fd7d_100+libblas=3.9.0=37_h5875eb1_mkl+numpy=2.3.5"
+    )
     run = verify("--python", build / "bin/python", "--filter", "build/python/*-first")
     assert run.code == 1 and "build/python/numpy-first" in run.ids("fail"), run
     assert "MKL_INTERFACE_LAYER" in run.out and "dot product" in run.out
@@ -65,7 +67,9 @@ def test_activation_makes_a_complex_dot_zero_after_numpy():
 @pytest.mark.parametrize("is_blas_first", [True, False])
 def test_a_programs_own_blas_displaces_libtorchs(healthy, tmp_path, is_blas_first):
     torch = libraries_of_2_2_1()
-    libraries = [healthy / "lib/libopenblas.so.0", torch / "lib/libtorch_cpu.so"][:: 1 if is_blas_first else -1]
+    libraries = [healthy / "lib/libopenblas.so.0", torch / "lib/libtorch_cpu.so"][
+        :: 1 if is_blas_first else -1
+    ]
     link = ["g++", "-x", "c++", "-", "-x", "none", "-Wl,--no-as-needed,--allow-shlib-undefined", *libraries]
     subprocess.run([*link, "-o", tmp_path / "app"], input=b"int main() {}", check=True)
     run = verify("--torch", torch, "--extension", tmp_path / "app", "--filter", "build/extension")
