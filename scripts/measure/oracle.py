@@ -95,7 +95,7 @@ def confirm(workloads: Workloads, differs: Callable[[Any, Any], bool]) -> None:
 def main(tracer_file: str, group: str, mode: str, *files: str) -> None:
     tracer = ctypes.CDLL(tracer_file)
     if not tracer.pass_for_avx2():
-        raise SystemExit("this machine cannot make CPUID trap")
+        raise SystemExit("this needs a CPU with AVX2, and one with AVX-512 must be able to make CPUID trap")
     warnings.simplefilter("ignore")
     source = importlib.import_module("opinfo_samples" if group == "opinfo" else "model_runs")
     if mode == "trace":

@@ -45,6 +45,7 @@ void on_breakpoint(int /*signal*/, siginfo_t* /*info*/, void* context) {
 }  // namespace
 
 extern "C" int pass_for_avx2() {
+  if (!__builtin_cpu_supports("avx512f")) return __builtin_cpu_supports("avx2");
   if (!vt::set_cpuid_trap(true) || !vt::set_cpuid_trap(false)) return 0;
   setenv(vt::channel::kOlderCpuVariable, "avx2", 1);
   setenv(vt::channel::kTrapCpuidVariable, "1", 1);

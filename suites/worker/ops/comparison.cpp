@@ -160,7 +160,7 @@ std::optional<Finding> Comparison::compare_forms(const Trial& trial) const {
     const auto& actual = trial.outputs[i].numbers;
     const auto& expected = wide.outputs[i].numbers;
     if (!actual || !expected) continue;
-    const Ints shape = trial.variant.layout == Layout::Scalar ? Ints() : expected->shape;
+    const Ints shape = shape_in(trial.variant.layout, expected->shape);
     if (actual->shape == shape && is_complex(actual->dtype) == is_complex(expected->dtype)) continue;
     if (recorder::is_on()) recorder::note_wrong_form(trial.outputs[i].tensor, actual->dtype, shape);
     return wrong_in(trial, output_name(trial, i) + " is " + name_of(actual->dtype) + to_text(actual->shape) +

@@ -137,15 +137,22 @@ Ints strides_for(const Ints& shape, Layout layout) {
   if (layout == Layout::ChannelsLast)
     std::rotate(fastest_first.begin(), fastest_first.end() - 2, fastest_first.end() - 1);
   Ints strides(shape.size());
-  std::int64_t stride = layout == Layout::Strided ? 2 : 1;
+  // A gap after each row keeps libtorch from joining the rows into one.
+  const std::int64_t gap = layout == Layout::Strided || layout == Layout::TwoRows ? 1 : 0;
+  std::int64_t stride = 1 + gap;
   for (const auto axis : fastest_first) {
     strides[axis] = stride;
-    stride *= shape[axis];
+    stride = stride * shape[axis] + gap;
   }
   return strides;
 }
 
 }  // namespace
+
+Ints shape_in(Layout layout, const Ints& shape) {
+  if (layout == Layout::Scalar) return {};
+  return layout == Layout::TwoRows && shape.size() == 1 ? Ints{2, shape[0] / 2} : shape;
+}
 
 std::vector<Family> families_of(const std::vector<std::string>& dtypes) {
   using enum DType;
@@ -205,7 +212,7 @@ Tensor make_tensor(const Ints& shape, const Reals& values, DType dtype, Layout l
   const Ints strides = strides_for(shape, layout);
   const std::int64_t offset = layout == Layout::ChannelsLast ? 0 : 1;
   const Tensor storage =
-      poisoned({offset + element_count(shape) * (layout == Layout::Strided ? 2 : 1)}, dtype);
+      poisoned({offset + strides[0] * shape[0]}, dtype);
   const Tensor view = op("as_strided", storage, shape, strides, offset);
   write_numbers(values, view);
   recorder::forget(view);

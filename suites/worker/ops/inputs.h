@@ -10,8 +10,10 @@ namespace vt::ops {
 using Family = std::vector<DType>;
 std::vector<Family> families_of(const std::vector<std::string>& dtypes);
 
-// Scalar takes only the first element of each input. Its strides of 0 enter loops that no other layout does.
-enum class Layout { Contiguous, Offset, Strided, ChannelsLast, InPlace, Scalar };
+// The last two are for element-wise cases, and take only the first elements of each input. Scalar's strides of 0
+// enter loops that no other layout does. TwoRows is strided too, and enters the loop around the inner one.
+enum class Layout { Contiguous, Offset, Strided, ChannelsLast, InPlace, Scalar, TwoRows };
+Ints shape_in(Layout layout, const Ints& shape);
 
 struct Drawn {
   Ints shape;

@@ -90,14 +90,14 @@ bool can_run_in_place(const Trial& wide, const Inputs& inputs) {
 }
 
 // Each element of a result must come from the same element of each input.
-bool can_run_as_scalar(const Trial& wide, const Inputs& inputs) {
+bool can_run_in_part(const Trial& wide, const Inputs& inputs) {
   const auto& first = wide.outputs.at(0).numbers;
   if (!first || first->shape.size() != 1) return false;
   const auto fits = [&](const Drawn& input) { return input.shape.empty() || input.shape == first->shape; };
   return std::all_of(inputs.arguments.begin(), inputs.arguments.end(), fits);
 }
 
-// The gradient of a 0-dim input is a sum over all elements, which one element cannot give.
+// The gradient of a 0-dim input is a sum over all elements, which a part of them cannot give.
 void drop_summed_gradients(Trial& trial, const Inputs& inputs) {
   for (std::size_t i = trial.result_count; i < trial.outputs.size(); ++i) {
     if (inputs.arguments[i - trial.result_count].shape.empty()) trial.outputs[i].numbers.reset();
@@ -166,7 +166,7 @@ class OperatorCheck {
       trial->outputs = std::move(results);
       for (auto& gradient : with_gradients ? run.backward() : Outputs())
         trial->outputs.push_back(std::move(gradient));
-      if (variant.layout == Layout::Scalar) drop_summed_gradients(*trial, inputs);
+      if (variant.layout == Layout::Scalar || variant.layout == Layout::TwoRows) drop_summed_gradients(*trial, inputs);
     } catch (const NoInPlaceForm&) {
       return std::nullopt;
     } catch (const std::exception& error) {
@@ -184,10 +184,12 @@ class OperatorCheck {
     // A race in what a library sets up on first use shows only if threads get there first.
     std::optional<Trial> first_call =
         options().is_first_call ? attempt(variants.back(), inputs, nullptr) : std::nullopt;
-    for (const auto& variant : variants) {
+    for (Variant variant : variants) {
       if (variant.layout == Layout::InPlace && (trials.empty() || !can_run_in_place(trials[0], inputs)))
         continue;
-      if (variant.layout == Layout::Scalar && !can_run_as_scalar(trials[0], inputs)) continue;
+      if (variant.layout == Layout::Scalar && !can_run_in_part(trials[0], inputs)) continue;
+      if (variant.layout == Layout::Strided && program_.is_elementwise() && can_run_in_part(trials[0], inputs))
+        variant.layout = Layout::TwoRows;
       if (auto trial = attempt(variant, inputs, trials.empty() && device_.empty() ? &other_side : nullptr))
         trials.push_back(std::move(*trial));
       // Without the widest result there is nothing to compare with.
