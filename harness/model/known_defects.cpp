@@ -161,7 +161,7 @@ const std::vector<KnownFault>& known_faults() {
       {{"ops/*/fft_*"}, mkl_refuses_plan, "1.0", "",
        "MKL 2024 and later refuse a Fourier transform with a stride of 0", "pytorch/pytorch#154477",
        "Use MKL 2023, or apply pytorch/pytorch#154585."},
-      {{"ops/*/conv2d"}, dies_in_padding, "2.0", "2.9",
+      {{"ops/*/conv2d"}, dies_in_padding, "1.12", "2.7",
        "oneDNN crashes where every window of a convolution lies in the padding", "pytorch/pytorch#136348",
        kNewerOneDnn},
       {{"ops/*/conv2d", "deep/*/conv2d"}, divides_by_zero_in_depthwise, "1.0", "2.4",

@@ -11,14 +11,17 @@ import re
 import subprocess
 import textwrap
 from collections import defaultdict
+from pathlib import Path
 
 from common import PROGRAM, ROOT, VERSIONS, published
 
 KNOWN = list(VERSIONS)
+# A lower level leaves out some cases and engines.
+LEVEL = "avx512" if "avx512vl" in Path("/proc/cpuinfo").read_text() else "avx2"
 # Without one of these, the narrower dtypes are not even tried.
 WIDEST = ("float64", "float32", "complex128", "int64")
 ERROR = re.compile(
-    r"ops/default/(\S+): in (?:\S+ )?((?:u?int|b?float|complex)\d+|bool)[^,]*, (going backward)?.*? threw: (.*)"
+    r"ops/\w+/(\S+): in (?:\S+ )?((?:u?int|b?float|complex)\d+|bool)[^,]*, (going backward)?.*? threw: (.*)"
 )
 USUAL = re.compile(
     r"""there is no operator |no overload of |Could not run 'aten::|".*" not implemented for '"""
@@ -42,7 +45,7 @@ const char* const kLacking = R"(
 
 def errors_in(build: str) -> set[tuple[str, str, str]]:
     """The operator, with a ' for its backward pass; the dtype; and the start of the error, if it is unusual."""
-    command = [PROGRAM, "--torch", str(published(build)), "--filter=ops/default", "--bridge=prebuilt", "-v"]
+    command = [PROGRAM, "--torch", str(published(build)), f"--filter=ops/{LEVEL}", "--bridge=prebuilt", "-v"]
     log = subprocess.run(command, capture_output=True, text=True, timeout=1800).stderr
     if "the build is loaded" not in log:
         raise SystemExit(log)
@@ -53,8 +56,8 @@ def errors_in(build: str) -> set[tuple[str, str, str]]:
             "" if USUAL.match(error) else error.split(":")[0][:50].strip(),
         )
         for name, dtype, backward, error in ERROR.findall(log)
-        # The worker asks the build itself about these.
-        if not re.search("requires compiling|not (compiled|built) with", error)
+        # The worker asks the build itself about the first two. The others are faults.
+        if not re.search("requires compiling|not (compiled|built) with|MKL FFT error|Pivots given", error)
     }
 
 

@@ -34,6 +34,9 @@ HAS_AVX2 = "avx2" in CPU_WORDS
 HAS_AVX512 = "avx512vl" in CPU_WORDS
 CAN_TRAP_CPUID = "cpuid_fault" in CPU_WORDS
 IS_ZEN_4_OR_LATER = HAS_AVX512 and "AuthenticAMD" in CPU_WORDS
+# Real faults of published builds: of each with MKL, and of oneDNN's AVX-512 kernels before PyTorch 2.7.
+BATCHED_LU = ("ops/*/linalg_solve", "ops/*/linalg_lu_factor")
+OLD_CONVOLUTIONS = "ops/avx512/conv2d"
 # What would choose another libtorch or compiler, or change what the checks see. OPENBLAS_* stays, since
 # some hosts need it: tests must pass with and without.
 NOT_INHERITED = [
@@ -118,6 +121,13 @@ class Run:
     def ids(self, status, pattern="*"):
         return [c["id"] for c in self.report["checks"] if c["status"] == status and fnmatch(c["id"], pattern)]
 
+    def new_warnings(self, pattern="*"):
+        """Where CPUID can trap, the default level meets a known defect of FBGEMM."""
+        return [name for name in self.ids("warn", pattern) if not self.check(name)["known_defect"]]
+
+    def failures_besides(self, *patterns):
+        return [name for name in self.ids("fail") if not any(fnmatch(name, each) for each in patterns)]
+
 
 def verify(*args, env=None, program=PROGRAM, prefix=(), timeout=900, **options):
     with tempfile.TemporaryDirectory() as folder:
@@ -138,11 +148,12 @@ def verify(*args, env=None, program=PROGRAM, prefix=(), timeout=900, **options):
 
 
 def findings(run):
-    """Without what differs between two runs of one fault: addresses, and the frames of verify-torch."""
+    """Without what differs between two runs of one fault: addresses, our frames, and how a race in MKL ends."""
     assert run.report["checks"], run
     return {
         check["id"]: (check["status"], re.sub(r"0x[0-9a-f]+", "", check["message"].split("\n")[0]))
         for check in run.report["checks"]
+        if run.report["torch"]["blas"] != "MKL" or not any(fnmatch(check["id"], each) for each in BATCHED_LU)
     }
 
 

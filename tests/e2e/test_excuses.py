@@ -124,7 +124,7 @@ def test_cubic_sampling_on_the_seed_that_needed_a_wide_limit(healthy):
 def test_an_old_reference_is_not_compared_where_pytorch_changed(healthy, sabotaged):
     old = ("--reference", published("debian-amd64"))
     run = verify("--torch", healthy, "--filter", "ops/default", *old)
-    assert run.code == 0 and not run.ids("warn", "ops/*"), run
+    assert run.code == 0 and not run.new_warnings("ops/*"), run
     env = {"SABOTAGE_OPERATORS": "aten::special_bessel_j0", "SABOTAGE": "scaled"}
     run = verify("--torch", sabotaged, "--filter", "ops/default/special_bessel_j0", *old, env=env)
     assert run.code == 1 and "the reference is 1.13.0 and this build is 2.13.0" in run.out, run

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from faults.copies import HERE
 
-from harness import CAN_TRAP_CPUID, HAS_AVX2, published, verify
+from harness import BATCHED_LU, CAN_TRAP_CPUID, HAS_AVX2, published, verify
 
 pytestmark = pytest.mark.skipif(not HAS_AVX2, reason="this host has one dispatch level")
 needs_trap = pytest.mark.skipif(not CAN_TRAP_CPUID, reason="this host cannot make CPUID trap")
@@ -47,10 +47,10 @@ def test_a_known_defect_of_a_cpu_that_nobody_named_takes_one_line(healthy):
     assert sum("FBGEMM" in line for line in run.out.splitlines()) == 1, run
 
 
-@pytest.mark.parametrize("name", ["conda-2.13.0-generic", "conda-2.6.0-mkl"])
+@pytest.mark.parametrize("name", ["conda-2.13.0-generic", "conda-2.14.1-mkl"])
 def test_with_variables_alone_a_healthy_build_is_not_blamed(name, without_trap):
     run = verify("--torch", published(name), "--suite", "ops", *without_trap)
-    assert [each for each in run.ids("fail") + run.ids("warn", "ops/*") if "linalg_" not in each] == [], run
+    assert run.failures_besides(*BATCHED_LU) + run.ids("warn", "ops/*") == [], run
     message = run.check("ops/default/backends")["message"]
     assert "sse41" in message and "chosen by variables" in message and "kernels of" in message
 

@@ -107,6 +107,7 @@ def test_references_no_wider_than_a_double_raise_no_false_alarm(name, tmp_path):
     for seed in range(3):
         run = verify(
             *("--torch", published(name), "--seed", seed, "--bridge", "prebuilt"),
+            *("--suite", "smoke" if name == HEALTHY else "tensor,vec,blas,openmp"),
             env={"CXX": "g++ -DVT_NARROW_REFERENCES"},
             program=tmp_path / "bin/verify-torch",
         )

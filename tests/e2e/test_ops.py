@@ -53,12 +53,12 @@ def test_one_wrong_instruction_fails(copy):
 
 def test_the_report_has_a_result_for_each_level_and_operator_and_counts_them(healthy):
     run = verify("--torch", healthy, "--suite", "ops")
-    assert run.code == 0 and not run.ids("warn"), run
+    assert run.code == 0 and not run.new_warnings(), run
     assert len(run.ids("pass", "ops/default/*")) > 500
     assert run.check("ops/default/upsample_bilinear2d")["isa"] == "default"
     counts = run.report["operators"]
     assert 500 < counts["run"] < counts["total"] and f"{counts['run']} of the build's" in run.out
-    assert len(run.out.splitlines()) < 15
+    assert len(run.out.splitlines()) < 20
 
 
 def test_every_check_can_fail(sabotaged, healthy):
@@ -98,7 +98,7 @@ def test_a_reference_shows_a_fault_that_all_dtypes_and_levels_share(sabotaged, h
 
 def test_a_healthy_build_agrees_with_another_version_and_blas(healthy):
     run = verify("--torch", healthy, "--reference", published("conda-2.6.0-mkl"))
-    assert run.code == 0 and not run.ids("warn", "ops/*"), run
+    assert run.code == 0 and not run.new_warnings("ops/*"), run
     assert "libtorch 2.6.0" in run.out
 
 

@@ -6,11 +6,11 @@ import zipfile
 import pytest
 from windows import from_linux, unpacked
 
-from harness import CACHE, HAS_AVX512, IS_ZEN_4_OR_LATER, once, published, verify
+from harness import CACHE, HAS_AVX2, HAS_AVX512, IS_ZEN_4_OR_LATER, once, published, verify
 
 pytestmark = pytest.mark.thorough
 WITH_MKL_2024 = "env:libtorch=2.5.1=cpu_mkl*+mkl=2024.2.2"
-needs_avx512 = pytest.mark.skipif(not HAS_AVX512, reason="only oneDNN's AVX-512 kernels have it")
+
 
 
 def assert_explained(run, reference):
@@ -37,10 +37,15 @@ def test_mkl_refuses_a_fourier_transform_of_an_expanded_tensor():
     assert_explained(run, "pytorch#154477")
 
 
-@needs_avx512
+@pytest.mark.skipif(not HAS_AVX2, reason="oneDNN has other kernels without it")
 def test_onednn_crashes_on_windows_that_lie_in_the_padding():
-    run = verify("--torch", published(WITH_MKL_2024), "--filter", "ops/avx512/conv2d")
+    run = verify("--torch", published(WITH_MKL_2024), "--filter", "ops/*/conv2d")
     assert_explained(run, "pytorch#136348")
+
+
+@pytest.mark.skipif(not HAS_AVX512, reason="only oneDNN's AVX-512 kernels have it")
+def test_onednn_divides_by_zero_in_a_wide_depthwise_convolution():
+    assert_explained(verify("--torch", libraries_of_2_2_1(), "--filter", "ops/avx512/conv2d"), "pytorch#120211")
 
 
 @pytest.mark.skipif(not IS_ZEN_4_OR_LATER, reason="OpenBLAS sizes its blocks by that CPU's cache")

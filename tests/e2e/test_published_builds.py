@@ -4,17 +4,28 @@ import subprocess
 
 import pytest
 
-from harness import CASES, published, verify, verify_with_both_bridges
+from harness import BATCHED_LU, CASES, OLD_CONVOLUTIONS, published, verify, verify_with_both_bridges
 
 
 @pytest.mark.parametrize(
-    "name, blas",
-    [("conda-2.14.1-mkl", "MKL"), ("conda-2.13.0-generic", "OpenBLAS"), ("conda-2.6.0-mkl", "MKL")],
+    "name, blas, faults",
+    [
+        ("conda-2.13.0-generic", "OpenBLAS", {}),
+        ("conda-2.14.1-mkl", "MKL", dict.fromkeys(BATCHED_LU, 142815)),
+        (
+            "conda-2.6.0-mkl",
+            "MKL",
+            {**dict.fromkeys(BATCHED_LU, 142815), "ops/*/fft_fft2": 154477, "ops/avx*/conv2d": 136348},
+        ),
+    ],
 )
-def test_a_healthy_build_is_verified(name, blas):
+def test_a_build_fails_for_its_real_faults_alone(name, blas, faults):
     path = published(name)
     run = verify_with_both_bridges("--torch", path, "--suite", "smoke", "--expect", f"BLAS={blas}")
-    assert (run.code, run.report["verdict"]) == (0, "verified"), run
+    assert (run.code, run.report["verdict"]) == ((1, "failed") if faults else (0, "verified")), run
+    assert run.failures_besides(*faults) == [], run
+    for pattern, issue in faults.items():
+        assert any(f"pytorch#{issue}" in run.check(each)["fix"] for each in run.ids("fail", pattern)), run
     torch = run.report["torch"]
     assert (torch["version"], torch["arch"], torch["blas"]) == (name.split("-")[1], "x86_64", blas)
     assert any(file.startswith(str(path)) and "libtorch_cpu" in file for file in torch["loaded"])
@@ -25,7 +36,7 @@ def test_a_healthy_build_is_verified(name, blas):
 
 def test_complex_dot_really_returns_zero():
     run = verify_with_both_bridges("--torch", published("conda-2.1.2-generic"))
-    assert run.code == 1 and run.ids("fail") == ["blas/dot/complex64", "blas/dot/complex128"], run
+    assert run.code == 1 and run.failures_besides(OLD_CONVOLUTIONS) == ["blas/dot/complex64", "blas/dot/complex128"], run
     assert "got 0+0i" in run.check("blas/dot/complex64")["message"]
     assert "FAIL blas/dot/complex64" in run.out and "CBLAS" in run.out
 

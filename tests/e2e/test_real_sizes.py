@@ -42,7 +42,7 @@ def test_deep_meets_sizes_that_smoke_does_not(copy):
 @pytest.mark.thorough
 def test_a_healthy_build_passes_deep(healthy):
     run = verify("--torch", healthy, "--suite", "deep")
-    assert run.code == 0 and not run.ids("warn", "deep/*"), run
+    assert run.code == 0 and not run.new_warnings("deep/*"), run
     assert run.ids("pass", "deep/*/linalg_eigh/huge") and run.ids("pass", "deep/*/tanh/first-call")
 
 

@@ -16,8 +16,8 @@ const char* const kLacking = R"(
 <2.1 all,bfloat16 max_pool3d_with_indices reflection_pad1d reflection_pad2d replication_pad1d
 <2.1 all,bfloat16 replication_pad2d replication_pad3d
 <2.1 all,float16 expm1 log1p
-<2.1 bfloat16 adaptive_avg_pool3d adaptive_max_pool3d hardtanh' prod relu6' slow_conv_transpose2d
-<2.1 bfloat16 slow_conv_transpose3d
+<2.1 bfloat16 adaptive_avg_pool3d adaptive_max_pool3d conv_transpose1d hardtanh' prod relu6'
+<2.1 bfloat16 slow_conv_transpose2d slow_conv_transpose3d
 <2.1 bfloat16 embedding_bag -- Expected tensor for argument #1 'weight' to have o
 <2.1 bfloat16 conv_transpose1d -- Given groups=1, weight of size [2, 3, 1, 3], expec
 <2.1 bfloat16 group_norm layer_norm -- expected scalar type BFloat16 but found Float
@@ -39,7 +39,7 @@ const char* const kLacking = R"(
 <2.3 float16 adaptive_avg_pool1d adaptive_avg_pool2d adaptive_max_pool1d adaptive_max_pool2d addbmm addcdiv
 <2.3 float16 addmm addmv addr' alpha_dropout atan2 avg_pool1d avg_pool2d baddbmm bernoulli bernoulli_ bmm
 <2.3 float16 conv1d conv2d conv3d conv_transpose1d cross cummax cummin cumprod cumsum dot dropout
-<2.3 float16 feature_alpha_dropout feature_dropout group_norm gru_cell histc hypot kthvalue log_softmax
+<2.3 float16 feature_alpha_dropout feature_dropout group_norm gru_cell histc hypot kthvalue linear log_softmax
 <2.3 float16 logaddexp logaddexp2 logcumsumexp logit logspace lstm_cell max_pool1d max_pool2d_with_indices
 <2.3 float16 max_pool3d_with_indices median mm mv nanmedian native_batch_norm native_layer_norm nextafter prod
 <2.3 float16 scaled_dot_product_attention slow_conv3d slow_conv_dilated2d slow_conv_dilated3d
