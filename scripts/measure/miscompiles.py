@@ -45,7 +45,15 @@ SETS = {
 def prepare() -> None:
     if (STORE / "tracer.so").exists():
         return
-    install: list[str | Path] = [published(PYTHON) / "bin/python", "-m", "pip", "-q", "install", "--target", STORE / "site"]
+    install: list[str | Path] = [
+        published(PYTHON) / "bin/python",
+        "-m",
+        "pip",
+        "-q",
+        "install",
+        "--target",
+        STORE / "site",
+    ]
     subprocess.run([*install, "expecttest", "transformers", "pillow"], check=True)
     subprocess.run([*install, "--no-deps", "timm"], check=True)
     sources = [HERE / "tracer.cpp", ROOT / "harness/worker/loader/posix/older_cpu.cpp"]

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from faults.copies import Copy
 
-from harness import BATCHED_LU, OLD_CONVOLUTIONS,  BUILD, QUICK, published, verify
+from harness import BATCHED_LU, BUILD, OLD_CONVOLUTIONS, QUICK, published, verify
 
 PREBUILT = ("--bridge", "prebuilt")
 WORKER = BUILD / "libexec/verify-torch/worker"

@@ -10,7 +10,10 @@ pytestmark = pytest.mark.quick
 
 def test_smoke_finds_the_real_fault_and_no_other(tmp_path):
     run = verify_with_both_bridges("--torch", published(DEBIAN), "--reproducer", tmp_path)
-    assert run.code == 1 and run.failures_besides(OLD_CONVOLUTIONS) == ["blas/dot/complex64", "blas/dot/complex128"], run
+    assert run.code == 1 and run.failures_besides(OLD_CONVOLUTIONS) == [
+        "blas/dot/complex64",
+        "blas/dot/complex128",
+    ], run
     assert len(run.ids("pass", "vec/default/*")) > 250 and len(run.ids("pass", "tensor/*")) > 30
     assert "got 0+0i" in run.check("blas/dot/complex64")["message"] and "CBLAS" in run.out
     assert "torch.ops.aten.dot.default(x0, x1)" in (tmp_path / "blas-dot-complex64.py").read_text()

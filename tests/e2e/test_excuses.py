@@ -6,7 +6,7 @@ import pytest
 from faults.catalogue import fault_named
 from faults.copies import compile_fault
 
-from harness import HAS_AVX2, QUICK, published, verify
+from harness import BEST_LEVEL, HAS_AVX2, QUICK, published, verify
 
 needs_two_levels = pytest.mark.skipif(not HAS_AVX2, reason="this host has one dispatch level")
 PREBUILT = ("--bridge", "prebuilt")
@@ -48,7 +48,14 @@ def test_a_healthy_build_with_a_number_of_its_own(copy):
     copy.replace("lib/libtorch_cpu.so", "\0002.13.0\0", "\0000.0.77\0")
     copy.replace("include/caffe2/core/macros.h", '"TORCH_VERSION", "2.13.0"', '"TORCH_VERSION", "0.0.77"')
     run = verify(
-        "--torch", copy.path, *PREBUILT, "--filter", "build/version", "--filter", "ops/default", "--strict"
+        "--torch",
+        copy.path,
+        *PREBUILT,
+        "--filter",
+        "build/version",
+        "--filter",
+        f"ops/{BEST_LEVEL}",
+        "--strict",
     )
     assert (run.code, run.report["torch"]["version"]) == (0, "0.0.77") and not run.ids("skip"), run
 

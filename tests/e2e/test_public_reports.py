@@ -12,7 +12,6 @@ pytestmark = pytest.mark.thorough
 WITH_MKL_2024 = "env:libtorch=2.5.1=cpu_mkl*+mkl=2024.2.2"
 
 
-
 def assert_explained(run, reference):
     assert run.code == 1 and run.ids("fail"), run
     for check in map(run.check, run.ids("fail")):
@@ -45,7 +44,9 @@ def test_onednn_crashes_on_windows_that_lie_in_the_padding():
 
 @pytest.mark.skipif(not HAS_AVX512, reason="only oneDNN's AVX-512 kernels have it")
 def test_onednn_divides_by_zero_in_a_wide_depthwise_convolution():
-    assert_explained(verify("--torch", libraries_of_2_2_1(), "--filter", "ops/avx512/conv2d"), "pytorch#120211")
+    assert_explained(
+        verify("--torch", libraries_of_2_2_1(), "--filter", "ops/avx512/conv2d"), "pytorch#120211"
+    )
 
 
 @pytest.mark.skipif(not IS_ZEN_4_OR_LATER, reason="OpenBLAS sizes its blocks by that CPU's cache")

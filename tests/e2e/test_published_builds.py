@@ -36,7 +36,10 @@ def test_a_build_fails_for_its_real_faults_alone(name, blas, faults):
 
 def test_complex_dot_really_returns_zero():
     run = verify_with_both_bridges("--torch", published("conda-2.1.2-generic"))
-    assert run.code == 1 and run.failures_besides(OLD_CONVOLUTIONS) == ["blas/dot/complex64", "blas/dot/complex128"], run
+    assert run.code == 1 and run.failures_besides(OLD_CONVOLUTIONS) == [
+        "blas/dot/complex64",
+        "blas/dot/complex128",
+    ], run
     assert "got 0+0i" in run.check("blas/dot/complex64")["message"]
     assert "FAIL blas/dot/complex64" in run.out and "CBLAS" in run.out
 

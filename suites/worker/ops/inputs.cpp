@@ -211,8 +211,7 @@ Tensor make_tensor(const Ints& shape, const Reals& values, DType dtype, Layout l
   }
   const Ints strides = strides_for(shape, layout);
   const std::int64_t offset = layout == Layout::ChannelsLast ? 0 : 1;
-  const Tensor storage =
-      poisoned({offset + strides[0] * shape[0]}, dtype);
+  const Tensor storage = poisoned({offset + strides[0] * shape[0]}, dtype);
   const Tensor view = op("as_strided", storage, shape, strides, offset);
   write_numbers(values, view);
   recorder::forget(view);

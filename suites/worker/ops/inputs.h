@@ -10,8 +10,9 @@ namespace vt::ops {
 using Family = std::vector<DType>;
 std::vector<Family> families_of(const std::vector<std::string>& dtypes);
 
-// The last two are for element-wise cases, and take only the first elements of each input. Scalar's strides of 0
-// enter loops that no other layout does. TwoRows is strided too, and enters the loop around the inner one.
+// The last two are for element-wise cases, and take only the first elements of each input. Scalar's strides
+// of 0 enter loops that no other layout does. TwoRows is strided too, and enters the loop around the inner
+// one.
 enum class Layout { Contiguous, Offset, Strided, ChannelsLast, InPlace, Scalar, TwoRows };
 Ints shape_in(Layout layout, const Ints& shape);
 

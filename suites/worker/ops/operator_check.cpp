@@ -166,7 +166,8 @@ class OperatorCheck {
       trial->outputs = std::move(results);
       for (auto& gradient : with_gradients ? run.backward() : Outputs())
         trial->outputs.push_back(std::move(gradient));
-      if (variant.layout == Layout::Scalar || variant.layout == Layout::TwoRows) drop_summed_gradients(*trial, inputs);
+      if (variant.layout == Layout::Scalar || variant.layout == Layout::TwoRows)
+        drop_summed_gradients(*trial, inputs);
     } catch (const NoInPlaceForm&) {
       return std::nullopt;
     } catch (const std::exception& error) {
@@ -188,7 +189,8 @@ class OperatorCheck {
       if (variant.layout == Layout::InPlace && (trials.empty() || !can_run_in_place(trials[0], inputs)))
         continue;
       if (variant.layout == Layout::Scalar && !can_run_in_part(trials[0], inputs)) continue;
-      if (variant.layout == Layout::Strided && program_.is_elementwise() && can_run_in_part(trials[0], inputs))
+      if (variant.layout == Layout::Strided && program_.is_elementwise() &&
+          can_run_in_part(trials[0], inputs))
         variant.layout = Layout::TwoRows;
       if (auto trial = attempt(variant, inputs, trials.empty() && device_.empty() ? &other_side : nullptr))
         trials.push_back(std::move(*trial));

@@ -9,7 +9,7 @@ namespace vt::ops {
 
 std::string Variant::name() const {
   static const std::array<const char*, 7> layouts{"",          "offset ", "strided ", "channels-last ",
-                                                  "in-place ", "0-dim ", "strided "};
+                                                  "in-place ", "0-dim ",  "strided "};
   return layouts.at(static_cast<std::size_t>(layout)) + name_of(dtype) +
          (threads > 1 ? " on " + std::to_string(threads) + " threads" : "") +
          (device.empty() ? "" : " on " + device);
@@ -21,8 +21,8 @@ Run::Run(const Program& program, Inputs& inputs, Variant variant, bool with_grad
     const InputSpec& spec = program.inputs[i];
     const DType dtype = spec.dtype.value_or(spec.is_real_part ? real_part(variant_.dtype) : variant_.dtype);
     const Drawn& drawn = inputs.arguments[i];
-    arguments_.push_back(make_tensor(shape_in(variant_.layout, drawn.shape), drawn.values,
-                                     dtype, variant_.layout, variant_.device));
+    arguments_.push_back(make_tensor(shape_in(variant_.layout, drawn.shape), drawn.values, dtype,
+                                     variant_.layout, variant_.device));
     if (with_gradients && spec.has_gradient && drawn.is_continuous) arguments_.back().require_grad();
   }
 }
