@@ -29,20 +29,18 @@ def run(*command):
     return done.stdout
 
 
+def files_with(pattern):
+    return run(
+        "git", "-C", ROOT, "grep", "-lE", "--untracked", pattern, "harness", "probes", "suites"
+    ).split()
+
+
 def sources_that_depend_on_the_architecture():
-    files = run(
-        "git",
-        "-C",
-        ROOT,
-        "grep",
-        "-lE",
-        "--untracked",
-        "__x86_64__|__aarch64__",
-        "harness",
-        "probes",
-        "suites",
-    )
-    return [ROOT / name for name in files.split() if not re.search(r"/windows/|/worker/(?!timer)", name)]
+    files = files_with("__x86_64__|__aarch64__")
+    for name in files:
+        if name.endswith(".h") and "/worker/" not in name:
+            files += files_with(f'#include "{name}"')
+    return [ROOT / name for name in files if not re.search(r"/windows/|/worker/(?!timer)|\.h$", name)]
 
 
 def test_all_of_the_supervisor_compiles_for_macos(tmp_path):
@@ -63,7 +61,7 @@ def test_all_of_the_supervisor_compiles_for_macos(tmp_path):
     flags = ["-std=c++20", "-Wall", "-Werror", "-I", ROOT, "-I", ROOT / "include", "-isystem", tmp_path]
     macros = ["-DVT_HAVE_CPUINFO", '-DVT_VERSION="0"', "-DSPDLOG_COMPILED_LIB", "-DSPDLOG_FMT_EXTERNAL"]
     differing = sources_that_depend_on_the_architecture()
-    assert {file.suffix for file in differing} == {".cpp"}, "a header would change its includers too"
+
     for arch, files in (("arm64", units), ("x86_64", differing)):
         for file in files:
             run(zig_wrapper(tmp_path, arch), *flags, *macros, "-c", file, "-o", tmp_path / "unit.o")

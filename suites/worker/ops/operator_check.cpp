@@ -5,6 +5,7 @@
 #include "harness/protocol/channel.h"
 #include "harness/protocol/evidence_keys.h"
 #include "harness/worker/recorder/recorder.h"
+#include "harness/worker/reference/array.h"
 #include "harness/worker/runner/source_version.h"
 #include "suites/worker/ops/comparison.h"
 #include "suites/worker/ops/errors.h"
