@@ -36,7 +36,7 @@ def test_smoke_has_teams_of_eight_on_any_machine(copy):
 def test_deep_meets_sizes_that_smoke_does_not(copy):
     build = with_wrong_gemm(copy, "*k == 8200")
     assert verify("--torch", build, "--filter", "ops/default/mm").code == 0
-    assert verify("--torch", build, "--filter", "deep/default/mm").ids("fail") == ["deep/default/mm"]
+    assert verify("--torch", build, "--suite", "deep", "--filter", "deep/default/mm").ids("fail") == ["deep/default/mm"]
 
 
 @pytest.mark.thorough
@@ -61,5 +61,5 @@ def test_an_emulated_run_says_that_it_left_the_large_cases_out(healthy):
 def test_the_cases_can_be_listed():
     run = verify("cases", "conv2d")
     assert run.code == 0 and "convolutions.cases:" in run.out and "signs[32,3,7,7]" in run.out, run
-    assert all("conv2d" in line for line in run.out.splitlines())
+    assert all("conv2d(" in line for line in run.out.splitlines() if not line.startswith("#"))
     assert verify("cases", "no-such-operator").code == 2

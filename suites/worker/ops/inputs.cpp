@@ -138,8 +138,8 @@ Ints strides_for(const Ints& shape, Layout layout) {
     std::rotate(fastest_first.begin(), fastest_first.end() - 2, fastest_first.end() - 1);
   Ints strides(shape.size());
   // A gap after each row keeps libtorch from joining the rows into one.
-  const std::int64_t gap = layout == Layout::Strided || layout == Layout::TwoRows ? 1 : 0;
-  std::int64_t stride = 1 + gap;
+  const std::int64_t gap = layout == Layout::Strided || takes_a_part(layout) ? 1 : 0;
+  std::int64_t stride = layout == Layout::TwoRows ? 1 : 1 + gap;
   for (const auto axis : fastest_first) {
     strides[axis] = stride;
     stride = stride * shape[axis] + gap;
@@ -151,7 +151,7 @@ Ints strides_for(const Ints& shape, Layout layout) {
 
 Ints shape_in(Layout layout, const Ints& shape) {
   if (layout == Layout::Scalar) return {};
-  return layout == Layout::TwoRows && shape.size() == 1 ? Ints{2, shape[0] / 2} : shape;
+  return takes_a_part(layout) && shape.size() == 1 ? Ints{2, shape[0] / 2} : shape;
 }
 
 std::vector<Family> families_of(const std::vector<std::string>& dtypes) {

@@ -46,12 +46,17 @@ std::vector<Variant> variants_of(const cases::Options& row, bool is_elementwise,
     if (row.is_channels_last) add(Layout::ChannelsLast);
     // On the CPU, the in-place form has the same kernel.
     if (is_elementwise && (!device.empty() || dtype == DType::Float32)) add(Layout::InPlace);
-    if (is_elementwise && device.empty()) add(Layout::Scalar);
+    if (!is_elementwise || !device.empty()) continue;
+    add(Layout::Scalar);
+    add(Layout::TwoRows);
   }
-  if (row.threads == 1 || !device.empty() || !SeveralThreads::are_possible()) return variants;
+  // The compiler copies a kernel's loop into the function that a team of threads runs. Element-wise ones share it.
+  const bool needs_team = !is_elementwise && !row.is_seeded && !row.is_large && family[0] == DType::Float64;
+  const int threads = std::max(row.threads, needs_team ? 2 : 1);
+  if (threads == 1 || !device.empty() || !SeveralThreads::are_possible()) return variants;
   const DType usual = family[family.size() > 1 ? 1 : 0];
-  variants.push_back({.dtype = usual, .threads = row.threads});
-  if (row.is_channels_last) variants.push_back({usual, Layout::ChannelsLast, row.threads});
+  variants.push_back({.dtype = usual, .threads = threads});
+  if (row.is_channels_last) variants.push_back({usual, Layout::ChannelsLast, threads});
   return variants;
 }
 
@@ -167,8 +172,7 @@ class OperatorCheck {
       trial->outputs = std::move(results);
       for (auto& gradient : with_gradients ? run.backward() : Outputs())
         trial->outputs.push_back(std::move(gradient));
-      if (variant.layout == Layout::Scalar || variant.layout == Layout::TwoRows)
-        drop_summed_gradients(*trial, inputs);
+      if (takes_a_part(variant.layout)) drop_summed_gradients(*trial, inputs);
     } catch (const NoInPlaceForm&) {
       return std::nullopt;
     } catch (const std::exception& error) {
@@ -189,10 +193,10 @@ class OperatorCheck {
     for (Variant variant : variants) {
       if (variant.layout == Layout::InPlace && (trials.empty() || !can_run_in_place(trials[0], inputs)))
         continue;
-      if (variant.layout == Layout::Scalar && !can_run_in_part(trials[0], inputs)) continue;
+      if (takes_a_part(variant.layout) && !can_run_in_part(trials[0], inputs)) continue;
       if (variant.layout == Layout::Strided && program_.is_elementwise() &&
           can_run_in_part(trials[0], inputs))
-        variant.layout = Layout::TwoRows;
+        variant.layout = Layout::TwoStridedRows;
       if (auto trial = attempt(variant, inputs, trials.empty() && device_.empty() ? &other_side : nullptr))
         trials.push_back(std::move(*trial));
       // Without the widest result there is nothing to compare with.
