@@ -100,6 +100,7 @@ def test_a_ratio_is_the_candidate_over_the_baseline(healthy, copy, tmp_path):
     assert run.code == 0 and (best["id"], best["change"]) == (KERNEL, "faster") and best["ratio"] < 0.1, run
 
 
+@pytest.mark.thorough
 def test_every_kernel_runs_in_a_pair_and_is_exported(healthy, copy, tmp_path):
     copy.inject("EXPORT void dgesdd_() { abort(); }")
     run = verify(

@@ -217,6 +217,7 @@ def signatures(library, bridge):
 
 
 @pytest.mark.parametrize("name", ["conda-2.1.2-generic", "conda-2.14.1-mkl"])
+@pytest.mark.thorough
 def test_both_bridges_read_every_schema_alike(name):
     build = published(name)
     verify("--torch", build, *QUICK)

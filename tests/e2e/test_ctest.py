@@ -113,6 +113,7 @@ def test_no_tests_is_no_answer(healthy):
 
 
 @pytest.mark.not_quick
+@pytest.mark.thorough
 def test_debians_own_tests_have_no_false_failure():
     run = verify("--torch", published("debian-amd64"), "--suite", "ctest")
     assert run.code == 0, run

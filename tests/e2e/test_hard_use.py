@@ -23,6 +23,7 @@ def start(*args, env=None, **options):
     )
 
 
+@pytest.mark.thorough
 def test_a_kill_during_the_compile_and_then_four_runs_at_once(healthy, tmp_path):
     build = Copy(healthy, tmp_path / 'a b\'c "é" [1];').path
     cache = tmp_path / 'the cache\'s "é" ${x}'

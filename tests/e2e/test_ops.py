@@ -141,7 +141,9 @@ def test_a_crash_names_the_operator_and_the_rest_still_run(sabotaged):
 
 
 def test_many_crashes_of_one_cause_are_cut_short_and_shown_once(sabotaged):
-    run = verify("--torch", sabotaged, "--filter", "ops/default", "--jobs", 1, env=sabotage("aten::*", "abort"))
+    run = verify(
+        "--torch", sabotaged, "--filter", "ops/default", "--jobs", 1, env=sabotage("aten::*", "abort")
+    )
     assert run.code == 1 and len(run.ids("fail")) <= 25 and run.out.count("\nFAIL ") == 1, run
 
 

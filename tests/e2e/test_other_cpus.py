@@ -37,6 +37,7 @@ def test_the_plan_follows_the_emulated_cpu(healthy, cpu, skipped):
 
 
 @pytest.mark.skipif(not HAS_AVX2, reason="the control run needs a real CPU with AVX2")
+@pytest.mark.thorough
 def test_qemus_wrong_gather_is_told_from_a_fault_of_the_build(copy):
     """The planted fault also passes on a real CPU, and runs no gather."""
     copy.inject(

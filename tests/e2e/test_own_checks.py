@@ -68,6 +68,7 @@ def test_a_failed_set_up_fails_its_tests_and_no_built_in_check(healthy, name, ch
     assert len(run.ids("pass", "blas/*")) > 60 and not run.ids("skip")
 
 
+@pytest.mark.thorough
 def test_failures_around_a_suite(run_source):
     run = run_source(
         """struct Soft : testing::Test { static void SetUpTestSuite() { EXPECT_EQ(1, 2); } };

@@ -91,6 +91,7 @@ def test_a_whole_package_and_a_library_that_nothing_loads(prefix):
     assert run.code == 0 and run.ids("warn") == ["build/unused-libraries"] and "Remove it" in run.out, run
 
 
+@pytest.mark.thorough
 def test_half_a_dll(tmp_path):
     original, torch = unpacked(SMALLEST) / "torch", tmp_path / "torch"
     shutil.copytree(original / "lib", torch / "lib", copy_function=os.link)

@@ -36,7 +36,9 @@ def test_smoke_has_teams_of_eight_on_any_machine(copy):
 def test_deep_meets_sizes_that_smoke_does_not(copy):
     build = with_wrong_gemm(copy, "*k == 8200")
     assert verify("--torch", build, "--filter", "ops/default/mm").code == 0
-    assert verify("--torch", build, "--suite", "deep", "--filter", "deep/default/mm").ids("fail") == ["deep/default/mm"]
+    assert verify("--torch", build, "--suite", "deep", "--filter", "deep/default/mm").ids("fail") == [
+        "deep/default/mm"
+    ]
 
 
 @pytest.mark.thorough

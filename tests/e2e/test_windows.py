@@ -22,7 +22,18 @@ from windows import (
     with_exe,
 )
 
-from harness import HAS_AVX2, QUICK, ROOT, TIER, findings, processes_mentioning, published, verify, wait_until
+from harness import (
+    BATCHED_LU,
+    HAS_AVX2,
+    QUICK,
+    ROOT,
+    TIER,
+    findings,
+    processes_mentioning,
+    published,
+    verify,
+    wait_until,
+)
 
 ILLEGAL, ENDLESS = b"\x0f\x0b", b"\xeb\xfe"
 
@@ -51,10 +62,14 @@ def test_published_wheels(version):
     run = from_linux("--torch", wheel(version) if version == SMALLEST else build)
     host = run.report["host"]
     assert (host["os"], run.report["torch"]["version"]) == ("windows", version) and host["wine"], run
+    real_faults = {"2.2.2": ["ops/avx*/conv2d"], "2.7.0": ["build/libuv", "ops/*/fft_fft*"], "2.16.0": []}[
+        version
+    ]
+    others = run.failures_besides(*BATCHED_LU, *real_faults)
     # Some of its AVX2 kernels have AVX-512 instructions (pytorch/pytorch#152385).
     is_faulty_here = version == "2.7.0" and HAS_AVX2 and "avx512f" not in host["isa"]
-    assert run.code == is_faulty_here, run
-    for name in run.ids("fail"):
+    assert run.code == 1 and bool(others) == is_faulty_here, run
+    for name in others:
         assert_is_of_avx512(run.check(name))
     for level in ("default", "avx2")[: 1 + HAS_AVX2]:
         assert len(run.ids("pass", f"ops/{level}/*")) > 490 and len(run.ids("pass", f"vec/{level}/*")) > 300
@@ -68,6 +83,7 @@ def test_published_wheels(version):
     ), native
 
 
+@pytest.mark.thorough
 def test_the_real_illegal_instruction_of_2_7_0():
     run = from_linux(
         "--torch", unpacked("2.7.0") / "torch", "--cpu", "Haswell", "--filter", "ops/*/grid_sampler_2d"

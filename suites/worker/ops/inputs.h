@@ -10,8 +10,8 @@ namespace vt::ops {
 using Family = std::vector<DType>;
 std::vector<Family> families_of(const std::vector<std::string>& dtypes);
 
-// The last three are for element-wise cases, and take only the first elements of each input. Scalar's strides of 0
-// enter loops that no other layout does, and two rows enter the loop around the inner one.
+// The last three are for element-wise cases, and take only the first elements of each input. Scalar's strides
+// of 0 enter loops that no other layout does, and two rows enter the loop around the inner one.
 enum class Layout { Contiguous, Offset, Strided, ChannelsLast, InPlace, Scalar, TwoRows, TwoStridedRows };
 inline bool takes_a_part(Layout layout) { return layout >= Layout::Scalar; }
 Ints shape_in(Layout layout, const Ints& shape);

@@ -7,6 +7,7 @@
 #include "harness/worker/recorder/recorder.h"
 #include "harness/worker/reference/array.h"
 #include "harness/worker/runner/source_version.h"
+#include "harness/worker/system/libraries.h"
 #include "suites/worker/ops/comparison.h"
 #include "suites/worker/ops/errors.h"
 #include "suites/worker/ops/saved_results.h"
@@ -19,8 +20,13 @@ constexpr std::size_t kMostFindings = 64;
 
 class SeveralThreads {
  public:
-  explicit SeveralThreads(int count) { libtorch::set_thread_count(count); }
-  ~SeveralThreads() { libtorch::set_thread_count(before_); }
+  // Before 2.6, libtorch's own call starts a pool of threads anew, which takes too long to do for every case.
+  SeveralThreads(int count, bool as_users_do) {
+    static const auto in_openmp = reinterpret_cast<Setter>(find_symbol("omp_set_num_threads"));
+    set_ = as_users_do || in_openmp == nullptr ? libtorch::set_thread_count : in_openmp;
+    set_(count);
+  }
+  ~SeveralThreads() { set_(before_); }
   SeveralThreads(const SeveralThreads&) = delete;
   SeveralThreads& operator=(const SeveralThreads&) = delete;
 
@@ -28,6 +34,8 @@ class SeveralThreads {
   static bool are_possible() { return libtorch::parallel_backend() == "openmp" && libtorch::has_openmp(); }
 
  private:
+  using Setter = void (*)(int);
+  Setter set_;
   int before_ = libtorch::thread_count();
 };
 
@@ -50,7 +58,8 @@ std::vector<Variant> variants_of(const cases::Options& row, bool is_elementwise,
     add(Layout::Scalar);
     add(Layout::TwoRows);
   }
-  // The compiler copies a kernel's loop into the function that a team of threads runs. Element-wise ones share it.
+  // The compiler copies a kernel's loop into the function that a team of threads runs. Element-wise ones
+  // share it.
   const bool needs_team = !is_elementwise && !row.is_seeded && !row.is_large && family[0] == DType::Float64;
   const int threads = std::max(row.threads, needs_team ? 2 : 1);
   if (threads == 1 || !device.empty() || !SeveralThreads::are_possible()) return variants;
@@ -160,7 +169,7 @@ class OperatorCheck {
                                 variant.layout != Layout::InPlace &&
                                 errors_.is_worth_trying(variant, Pass::Backward);
     std::optional<SeveralThreads> threads;
-    if (variant.threads > 1) threads.emplace(variant.threads);
+    if (variant.threads > 1) threads.emplace(variant.threads, options().threads > 1 || recorder::is_on());
 
     std::optional<Trial> trial;
     try {

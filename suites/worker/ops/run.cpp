@@ -9,7 +9,7 @@ namespace vt::ops {
 
 std::string Variant::name() const {
   static const std::array<const char*, 8> layouts{"",          "offset ", "strided ", "channels-last ",
-                                                  "in-place ", "0-dim ", "two-row ", "strided "};
+                                                  "in-place ", "0-dim ",  "two-row ", "strided "};
   return layouts.at(static_cast<std::size_t>(layout)) + name_of(dtype) +
          (threads > 1 ? " on " + std::to_string(threads) + " threads" : "") +
          (device.empty() ? "" : " on " + device);
