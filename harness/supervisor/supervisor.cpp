@@ -86,8 +86,11 @@ Observation Supervisor::explain(const Death& death, const Observation& observati
 std::string Supervisor::usual_fix(const Observation& observation) const {
   const Suite suite = job_.author == Author::User ? Suite::Custom : suite_of(observation.id).value();
   const std::string blas = context_.blas_file.empty() ? "" : " (" + context_.blas_file + ')';
-  return replace_all(replace_all(traits_of(suite).usual_fix, "{level}", observation.level.name()), "{blas}",
-                     blas);
+  std::string fix = traits_of(suite).usual_fix;
+  if (suite == Suite::Ops && std::any_of(observation.relies_on.begin(), observation.relies_on.end(),
+                                         [](const std::string& other) { return other.starts_with("blas/"); }))
+    fix.insert(0, "This check calls the BLAS or LAPACK in use{blas}, so try another one first. ");
+  return replace_all(replace_all(fix, "{level}", observation.level.name()), "{blas}", blas);
 }
 
 // The planned check, with what the worker saw of it.

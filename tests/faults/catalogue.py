@@ -27,6 +27,21 @@ def sleef(name, check, words, symbol, change):
     return Fault(name, check, words, lambda copy: copy.inject(source, "-mavx2"), needs_avx2=True)
 
 
+def shared_scratch(symbol, number, dtype):
+    """It yields while it holds the buffer, so that the race shows on a busy machine too."""
+    source = f"""#include <sched.h>
+    GEMM({symbol}, {number}) {{
+      static {number} scratch[1 << 16];
+      if (*m * *n < 1024 || *m * *n > 1 << 16 || *ldc != *m || *beta != 0) return CALL_GEMM({symbol});
+      {number}* result = c;
+      c = scratch;
+      CALL_GEMM({symbol});
+      sched_yield();
+      memcpy(result, scratch, *m * *n * sizeof *c);
+    }}"""
+    return code(f"{symbol}-is-not-thread-safe", f"openmp/blas/{dtype}", "several threads", source)
+
+
 def operator(name, check, words, operators, how):
     """Uses sabotage.cpp, which the test puts into the copy."""
     environment = {"SABOTAGE_OPERATORS": operators, "SABOTAGE": how}
@@ -157,6 +172,15 @@ FAULTS = [
         "not exact",
         "GEMM(sgemm_, float) { CALL_GEMM(sgemm_); if (*m > 500 && *n > 500) c[400 * *ldc + 77] += 1; }",
     ),
+    code(
+        "gemm-wrong-for-wide-layers-in-both-dtypes",
+        "blas/gemm-large/float32",
+        "not exact",
+        "#define WIDE(name, T) GEMM(name, T) { int less = *k - (*m >= 4096); k = &less; CALL_GEMM(name); }\n"
+        "WIDE(sgemm_, float) WIDE(dgemm_, double)",
+    ),
+    shared_scratch("sgemm_", "float", "float32"),
+    shared_scratch("dgemm_", "double", "float64"),
     code(
         "gemm-does-not-conjugate",
         "blas/gemm/complex128",

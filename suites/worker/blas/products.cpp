@@ -137,6 +137,12 @@ void check_large_gemm(DType dtype) {
   } else {
     expect_exact_large_product(dtype, 515, 523, 521);
   }
+  // Each side in turn is as long as a wide layer's. A BLAS has one source for all dtypes, so `ops`, which
+  // compares those, would miss a fault in it.
+  const int64_t length = is_complex(dtype) ? 4099 : 8200;
+  expect_exact_large_product(dtype, length, 13, 11);
+  expect_exact_large_product(dtype, 13, length, 11);
+  expect_exact_large_product(dtype, 13, 11, length);
 }
 
 void check_bmm(DType dtype) {

@@ -1,6 +1,8 @@
 // libtorch's threads. Nothing here is timed: threads are counted by what they touch.
 
 #include <atomic>
+#include <chrono>
+#include <cstring>
 #include <mutex>
 #include <set>
 
@@ -109,6 +111,42 @@ VT_CHECK(.id = "openmp/equal-results", .relies_on = "openmp/team blas/gemm*/floa
     expect_exact(op("sum", x), Float32, total, what);
     expect_exact_large_product(Float32, 129, 263, 257);
   }
+}
+
+// Convolutions and attention give each thread of a team its own products. A race between those needs many
+// calls to show.
+void check_concurrent_products(DType dtype) {
+  check_team();
+  constexpr std::chrono::milliseconds kLeastTime(15);
+  // OpenBLAS shares no buffer in a product of under a million steps.
+  const Tensor images =
+      op("repeat", to_tensor(random_integers({3, 112, 1, 16}, -8, 8), dtype), Ints{16, 1, 1, 3});
+  const Tensor weights =
+      op("repeat", to_tensor(random_integers({13, 112, 1, 1}, -8, 8), dtype), Ints{15, 1, 1, 1});
+  const auto convolved = [&] { return op("thnn_conv2d", images, weights, Ints{1, 1}); };
+  const Tensor alone = [&] {
+    const Threads one(1);
+    return convolved();
+  }();
+  const Threads threads(kTeamSize);
+  recorder::note_opaque("a race");
+  const auto end = std::chrono::steady_clock::now() + kLeastTime;
+  do {
+    expect_that(
+        std::memcmp(convolved().data(), alone.data(), element_count(alone.shape()) * size_of(dtype)) == 0,
+        "products of whole numbers are wrong when several threads compute them at once");
+  } while (std::chrono::steady_clock::now() < end);
+}
+
+VT_CHECK_TABLE {
+  add_for_each(
+      kWideFloatTypes,
+      {.id = "openmp/blas",
+       .needs = "openmp",
+       .relies_on = "openmp/team blas/gemm*/@",
+       .fix = "The BLAS cannot be called from several threads at once, as PyTorch does. Build OpenBLAS "
+              "with USE_OPENMP=1, or without threads but with USE_LOCKING=1."},
+      check_concurrent_products);
 }
 
 VT_CHECK(.id = "openmp/nesting", .relies_on = "openmp/team") {
