@@ -68,20 +68,20 @@ bool is_wines_fault(const Death& death, const Target& target) {
           lower(death.site->library).starts_with("c:/windows/"));
 }
 
-// PyTorch's own warnings are nearly always about some earlier check, and qemu's are about its CPU model.
-std::string without_notices(const std::string& output) {
-  Strings lines = split(output, "\n");
+// PyTorch's own warnings are seldom about the cause, and qemu's are about its CPU model.
+std::string last_words_of(const Death& death, std::size_t line_count) {
+  Strings lines = split(death.output.substr(death.earlier_bytes), "\n");
   std::erase_if(lines, [](const std::string& line) {
     return contains(line, "] Warning: ") || glob_matches("qemu-*: warning: *", line);
   });
-  return join(lines, "\n");
+  return last_lines(join(lines, "\n"), line_count);
 }
 
 // abort() and its like die in the system's libraries, so the spot is the first frame outside them.
 std::string spot_of(const Death& death) {
   const std::string how = death.exit.describe();
   if (!death.site) {
-    const std::string said = last_lines(without_notices(death.output), 1);
+    const std::string said = last_words_of(death, 1);
     return said.empty() ? "" : how + said;
   }
   // A hung process is caught at any point of its loop.
@@ -147,7 +147,7 @@ Observation explain_death(const Death& death, Observation observation, const Occ
   if (death.site) observation.message += place_of(*death.site);
   const bool in_an_operator = death.site && !death.site->activity.empty() && when.may_name_operator;
   observation.message += ", " + (in_an_operator ? "during " + death.site->activity : when.text);
-  if (const std::string said = last_lines(without_notices(death.output), 3); !said.empty())
+  if (const std::string said = last_words_of(death, 3); !said.empty())
     observation.message += "\nits last output: " + said;
   if (death.site && !death.site->backtrace.empty())
     observation.message += '\n' + describe_backtrace(death.site->backtrace);

@@ -12,6 +12,7 @@ struct Death {
   double waited = 0;  // for a hang
   std::optional<CrashSite> site;
   std::string output;
+  std::size_t earlier_bytes = 0;  // of that, which checks that have ended wrote
   bool out_of_resources = false;
   bool has_looked_at_limits = false;  // true for a worker, which tests the limits as it dies
   std::string account{};  // shown instead of `exit` when another program, such as CTest, saw the death

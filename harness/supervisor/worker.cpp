@@ -10,7 +10,24 @@ constexpr double kSecondsToAnswer = 1;
 }  // namespace
 
 bool Worker::pump() {
-  return process_.pump({}, [&](std::string_view bytes) { events_.feed(bytes); });
+  const std::size_t results = events_.results.size();
+  std::size_t written = 0;
+  const bool is_alive = process_.pump([&](std::string_view bytes) { written += bytes.size(); },
+                                      [&](std::string_view bytes) { events_.feed(bytes); });
+  // What comes together with a result may be the next check's already.
+  bytes_since_result_ = written + (events_.results.size() > results ? 0 : bytes_since_result_);
+  return is_alive;
+}
+
+Death Worker::death_by(const Exit& exit, double waited) const {
+  const std::string& output = process_.tail();
+  return {.exit = exit,
+          .waited = waited,
+          .site = events_.crash,
+          .output = output,
+          .earlier_bytes = output.size() - std::min(output.size(), bytes_since_result_),
+          .out_of_resources = events_.out_of_resources,
+          .has_looked_at_limits = events_.started};
 }
 
 std::optional<Death> Worker::wait_for(const std::function<bool()>& condition, double timeout) {
@@ -18,23 +35,14 @@ std::optional<Death> Worker::wait_for(const std::function<bool()>& condition, do
     if (!pump()) {
       if (condition()) break;
       const Exit exit = process_.finish();
-      return Death{.exit = events_.crash ? events_.crash->exit.value_or(exit) : exit,
-                   .site = events_.crash,
-                   .output = process_.tail(),
-                   .out_of_resources = events_.out_of_resources,
-                   .has_looked_at_limits = events_.started};
+      return death_by(events_.crash ? events_.crash->exit.value_or(exit) : exit, 0);
     }
     if (condition() || Clock::now() < deadline) continue;
     process_.ask_where_it_is();
     for (const auto grace = after(kSecondsToAnswer); Clock::now() < grace && pump();) {
     }
     process_.finish();
-    return Death{.exit = {Ending::Hung},
-                 .waited = timeout,
-                 .site = events_.crash,
-                 .output = process_.tail(),
-                 .out_of_resources = events_.out_of_resources,
-                 .has_looked_at_limits = events_.started};
+    return death_by({Ending::Hung}, timeout);
   }
   return std::nullopt;
 }

@@ -23,9 +23,11 @@ class Worker {
  private:
   std::optional<Death> wait_for(const std::function<bool()>& condition, double timeout);
   bool pump();
+  [[nodiscard]] Death death_by(const Exit& exit, double waited) const;
 
   Process process_;
   EventStream events_;
+  std::size_t bytes_since_result_ = 0;  // of its output
 };
 
 }  // namespace vt

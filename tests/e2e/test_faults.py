@@ -88,6 +88,20 @@ def test_one_cause_is_reported_once(copy):
     assert run.out.count("\nFAIL ") == 1
 
 
+def test_a_crash_does_not_quote_what_an_earlier_check_printed(copy):
+    copy.inject(
+        """EXPORT double ddot_(int* n, double* x, int* dx, double* y, int* dy) {
+          fputs("of an earlier check\\n", stderr);
+          usleep(20000);
+          return REAL(ddot_)(n, x, dx, y, dy);
+        }
+        EXPORT void dgeev_() { fputs("its own words", stderr); abort(); }"""
+    )
+    run = verify("--torch", copy.path, "--filter", "blas/dot/float64", "--filter", "blas/eig/float64")
+    message = run.check("blas/eig/float64")["message"]
+    assert "its own words" in message and "earlier" not in message, run
+
+
 def test_broken_threads_are_not_blamed_on_the_vector_kernels(copy):
     fault_named("thread-ids-all-0").apply(copy)
     run = verify("--torch", copy.path, "--suite", "vec,openmp")
