@@ -6,6 +6,8 @@ namespace vt {
 namespace {
 
 constexpr const char* kNoCalls = "it is not found by calling operators; the rerun command shows it";
+constexpr const char* kLikeARace =
+    "The wrong numbers differ from run to run, as in a race. So this may need many runs to fail.";
 constexpr const char* kNotAlone =
     "it does not fail when it runs alone, so it rests on an earlier check or on chance";
 
@@ -47,7 +49,9 @@ Reproducer Recorder::record_check(const Observation& failure) {
   const auto& results = worker.events().results;
   if (!results.empty() && !has_fault(results[0])) throw NoReproducer(kNotAlone);
   const bool died = results.empty() && death.has_value();
+  const bool has_changed = failure.is<Wrong>() && !died && results[0][0].message != failure.message;
   return {.recording = shrunk(read_recording(read_if_present(file)), died),
+          .description = has_changed ? Strings{kLikeARace} : Strings(),
           .ending = died ? std::optional(death->exit.ending) : std::nullopt};
 }
 

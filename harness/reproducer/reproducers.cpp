@@ -56,8 +56,9 @@ std::string compiler_flags(const Subject* subject) {
 void describe(Reproducer& reproducer, const fs::path& stem, const Result& result, const Report& report,
               const Subject* subject) {
   reproducer.name = stem.filename();
-  reproducer.description = {result.id + ": " + result.message, describe_build(report.torch),
-                            describe_host(report.host)};
+  reproducer.description.insert(
+      reproducer.description.begin(),
+      {result.id + ": " + result.message, describe_build(report.torch), describe_host(report.host)});
   if (report.torch.runtime && !result.level.is_set())
     reproducer.description.push_back("libtorch chose the dispatch level " +
                                      report.torch.runtime->dispatch.name());

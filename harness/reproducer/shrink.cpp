@@ -8,6 +8,7 @@ namespace {
 using Action = Step::Action;
 using Steps = std::vector<Step>;
 
+constexpr std::size_t kMostNumbers = 1000000;
 constexpr const char* kNotAResult =
     "the check judges something other than an operator's result, such as threads, statistics or the "
     "floating-point state";
@@ -162,7 +163,13 @@ Recording shrunk(Recording recording, bool died) {
   if (auto* values = std::get_if<WrongValues>(&recording.finding);
       values != nullptr && values->is_elementwise)
     repeat_neighbours(*values, steps);
-  for (auto& step : steps) shorten(step.input);
+  std::size_t numbers = 0;
+  for (auto& step : steps) {
+    shorten(step.input);
+    numbers += step.input.cycle.size() + step.input.exceptions.size();
+  }
+  if (numbers > kMostNumbers)
+    throw NoReproducer("its inputs are over a million numbers; the rerun command shows it");
   return recording;
 }
 

@@ -155,6 +155,20 @@ def test_a_failure_without_a_reproducer_says_why(copy, tmp_path):
     assert list((tmp_path / "out").iterdir()) == []
 
 
+def test_inputs_too_large_for_a_file_get_none(copy, tmp_path):
+    copy.inject("GEMM(sgemm_, float) { CALL_GEMM(sgemm_); if (*k == 1030) c[0] += 1; }")
+    done = verify(
+        "--torch", copy.path, "--suite", "deep", "--filter", "deep/default/mm", "--reproducer", tmp_path
+    )
+    assert "over a million numbers" in done.check("deep/default/mm")["no_reproducer"], done
+
+
+def test_one_for_a_fault_that_changes_from_run_to_run_says_so(copy, tmp_path):
+    copy.inject("GEMM(sgemm_, float) { CALL_GEMM(sgemm_); if (*m == 385) c[0] += getpid(); }")
+    script, _ = reproducers(copy.path, "ops/default/mm", tmp_path)
+    assert "as in a race" in script.read_text()
+
+
 def test_what_a_library_prints_stays_a_comment(copy, healthy, tmp_path):
     copy.inject(r'EXPORT void dgeev_() { fputs("a\rraise SystemExit(3)\n\"\"\" */ \\", stderr); abort(); }')
     script, source = reproducers(copy.path, "blas/eig/float64", tmp_path)
