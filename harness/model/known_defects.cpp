@@ -109,6 +109,10 @@ bool divides_by_zero_in_depthwise(const Observation& fault) {
 }
 
 constexpr const char* kNewerOneDnn = "Build with a newer oneDNN, or with USE_MKLDNN=0.";
+constexpr const char* kAboutBatchedLu =
+    "Build with another BLAS, or apply pytorch/pytorch#181570. Only the LU of several large matrices in one "
+    "call "
+    "is affected. To accept that: --waive '*/linalg_solve' --waive '*/linalg_lu_factor'";
 constexpr const char* kSveTanh = "SVE's tanh is (exp(2x) - 1) / (exp(2x) + 1), which loses small arguments";
 constexpr const char* kWithoutFbgemm = "For CPUs without AVX2, build with USE_FBGEMM=0.";
 
@@ -157,7 +161,7 @@ const std::vector<KnownFault>& known_faults() {
        "Build with USE_MKLDNN=0, or build PyTorch 2.6 or later.", true},
       {{"ops/*/linalg_solve", "ops/*/linalg_lu_factor", "deep/*/linalg_solve/*"}, mkl_factorises_from_threads, "2.1", "",
        "after set_num_threads, each thread of a batch calls MKL's LU, which starts threads of its own",
-       "pytorch/pytorch#142815", "Build with another BLAS, or apply pytorch/pytorch#181570."},
+       "pytorch/pytorch#142815", kAboutBatchedLu},
       {{"ops/*/fft_*"}, mkl_refuses_plan, "1.0", "",
        "MKL 2024 and later refuse a Fourier transform with a stride of 0", "pytorch/pytorch#154477",
        "Use MKL 2023, or apply pytorch/pytorch#154585."},
