@@ -144,7 +144,12 @@ class Parser {
     }
     options_.renders_saved = report_->parsed();
     refuse_extras();
-    if (cases_->parsed()) return {.listed_operators = operators_};
+    if (cases_->parsed()) {
+      for (const auto& name : names_) {
+        if (app_.count(name) > 0) throw Unverified("cases takes only names of operators, and not " + name);
+      }
+      return {.listed_operators = comma_separated(operators_)};
+    }
     if (options_.renders_saved && options_.saved.empty())
       throw Unverified("report needs a file: verify-torch report FILE...");
     validate();

@@ -22,6 +22,7 @@ def test_smoke_meets_these_sizes(copy, fault):
     condition, operator = FAULTS_OF_GEMM[fault]
     run = verify("--torch", with_wrong_gemm(copy, condition), "--filter", f"ops/default/{operator}")
     assert run.ids("fail") == [f"ops/default/{operator}"] and "float32" in run.out, run
+    assert "libfault.so" in run.check(f"ops/default/{operator}")["fix"]
 
 
 def test_smoke_has_teams_of_eight_on_any_machine(copy):
@@ -64,4 +65,13 @@ def test_the_cases_can_be_listed():
     run = verify("cases", "conv2d")
     assert run.code == 0 and "convolutions.cases:" in run.out and "signs[32,3,7,7]" in run.out, run
     assert all("conv2d(" in line for line in run.out.splitlines() if not line.startswith("#"))
-    assert verify("cases", "no-such-operator").code == 2
+    assert verify("cases", "ops/avx2/conv2d").out == verify("cases", "aten::conv2d").out == run.out
+    assert "quantized::add(" in verify("cases", "lerp,quantized::add").out
+    for wrong in [("no-such-operator",), ("lerp", "no-such-operator"), ("lerp", "--json", "-")]:
+        run = verify("cases", *wrong)
+        assert run.code == 2 and wrong[-1 if len(wrong) < 3 else 1] in run.err, run
+
+
+def test_a_filter_for_deep_alone_asks_for_the_suite(healthy):
+    run = verify("--torch", healthy, "--filter", "deep/*/mean/huge")
+    assert run.code == 2 and "Add --suite deep" in run.report["problem"], run
