@@ -65,7 +65,9 @@ def prepare() -> None:
 
 def oracle(*arguments: object) -> subprocess.Popen[str]:
     command = [published(PYTHON) / "bin/python", HERE / "oracle.py", STORE / "tracer.so", *arguments]
-    environment = {**os.environ, "PYTHONPATH": str(STORE / "site"), "OMP_NUM_THREADS": "1"}
+    # With two threads, the copy of each loop that a team runs is drawn too.
+    threads = {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
+    environment = {**os.environ, "PYTHONPATH": str(STORE / "site"), **threads}
     return subprocess.Popen(
         list(map(str, command)), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
     )
