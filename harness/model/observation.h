@@ -11,7 +11,9 @@
 
 namespace vt {
 
-struct Right {};
+struct Right {
+  Strings not_reached{};  // the libraries whose kernels for this level did not run
+};
 // It works, but the user should know: a slow BLAS, or a gap a little beyond rounding.
 struct Concern {};
 // A rule about the build's files, settings or behaviour is broken.

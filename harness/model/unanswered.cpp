@@ -35,6 +35,12 @@ Observation unanswered(const std::string& id, const std::string& message, const 
 
 }  // namespace
 
+std::string advice_on_suite_of(const std::string& filter, const Selection& selection) {
+  const OrOther<Suite> suite = suite_of(filter);
+  if (suite.value() == Suite::Other || !suite.is_set() || selection.wants(suite)) return "";
+  return "Add --suite " + suite.name() + ": a filter only chooses among the suites that run.";
+}
+
 Observations unanswered_choices(const Observations& observations, const Selection& selection) {
   Observations found;
   // Where no check ran at all there is no verdict, and that is said instead.
@@ -43,12 +49,12 @@ Observations unanswered_choices(const Observations& observations, const Selectio
   for (const auto& filter : std::set(selection.filters.begin(), selection.filters.end())) {
     const std::string why = why_unanswered(filter, observations, selection);
     if (why.empty()) continue;
-    const OrOther<Suite> suite = suite_of(filter);
-    found.push_back(
-        unanswered("build/filter/" + filter, "--filter " + filter + ' ' + why,
-                   suite.value() != Suite::Other && suite.is_set() && !selection.wants(suite)
-                       ? "Add --suite " + suite.name() + ": a filter only chooses among the suites that run."
-                       : "Remove the filter, or correct it: --list shows the ids."));
+    const std::string about_suite = advice_on_suite_of(filter, selection);
+    found.push_back(unanswered("build/filter/" + filter, "--filter " + filter + ' ' + why,
+                               !about_suite.empty() ? about_suite
+                               : why.starts_with("ran")
+                                   ? "Remove the filter, or use it where its checks can run."
+                                   : "Remove the filter, or correct it: --list shows the ids."));
   }
   for (const Suite suite : selection.named) {
     const std::string name = name_of(suite);

@@ -12,4 +12,7 @@ Observations unanswered_choices(const Observations& observations, const Selectio
 // One for each waiver under which there was nothing to waive.
 Observations idle_waivers(const Results& results, const Strings& waivers);
 
+// "" unless the filter names a suite that does not run.
+std::string advice_on_suite_of(const std::string& filter, const Selection& selection);
+
 }  // namespace vt

@@ -29,10 +29,11 @@ std::string why_no_answer(const Results& results, const Selection& selection) {
   const bool any_skipped = std::any_of(results.begin(), results.end(),
                                        [](const Result& result) { return !result.basis.incidental; });
   if (any_skipped) return selection.list_only ? "" : "no check ran: all that were chosen are skipped";
-  return selection.filters.empty()
-             ? "no check applies"
-             : "no check in " + join(selection.suite_names(), ", ") + " matches --filter " +
-                   join(selection.filters, " or ") + "; --list shows the ids";
+  if (selection.filters.empty()) return "no check applies";
+  const std::string about_suite = advice_on_suite_of(selection.filters[0], selection);
+  return "no check in " + join(selection.suite_names(), ", ") + " matches --filter " +
+         join(selection.filters, " or ") +
+         (about_suite.empty() ? "; --list shows the ids" : ". " + about_suite);
 }
 
 Strings parts_not_run(const Report& report, const Selection& selection) {
@@ -57,6 +58,12 @@ Strings parts_not_run(const Report& report, const Selection& selection) {
   for (const Level level : levels_of(report.host.arch)) {
     if (!why_host_lacks(level, report.host).empty()) parts.push_back("the " + name_of(level) + " level");
   }
+  std::set<std::string> backends;
+  for (const auto& result : report.checks) {
+    if (const auto* right = result.basis.as<Right>())
+      backends.insert(right->not_reached.begin(), right->not_reached.end());
+  }
+  for (const auto& backend : backends) parts.push_back("some " + backend + " kernels");
   const auto levels = levels_of(report.host.arch);
   const auto has_operators = [&](Level level) {
     return has("ops/" + name_of(level) + "/*", Status::Pass) && !has("vec/" + name_of(level), Status::Skip);

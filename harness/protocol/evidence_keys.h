@@ -27,6 +27,9 @@ inline constexpr const char* kOutput = "output";
 // the expected and then of the actual values.
 inline constexpr const char* kExtent = "extent";
 
+// Of `ops/backends`: the libraries whose kernels for this level did not run, separated by spaces.
+inline constexpr const char* kNotReached = "not-reached";
+
 // These are present or absent.
 inline constexpr const char* kAllNearNan = "all-near-nan";
 inline constexpr const char* kAllSmall = "all-small";

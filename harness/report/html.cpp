@@ -99,7 +99,7 @@ void add_report(Node parent, const Report& report) {
                 full_text(*result) + (others.empty() ? "" : "\nalso: " + first_few(others, 30)));
   }
   if (!report.checks.empty()) add_titled_table(parent, "Suites", suite_grid(report));
-  if (report.operators) add_element(parent, "p", describe_operators(report));
+  if (const std::string text = describe_operators(report); !text.empty()) add_element(parent, "p", text);
   if (!report.binaries.empty()) {
     add_titled_table(parent, "Binaries", binaries_table(report.binaries, Detail::Folded));
     add_table(add_details(parent, "Every binary"), binaries_table(report.binaries, Detail::Full));

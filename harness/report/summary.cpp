@@ -116,16 +116,19 @@ std::string describe_counts(const Report& report) {
 }
 
 std::string describe_operators(const Report& report) {
-  const auto [run, total] = report.operators.value();
-  std::string text = fmt::format(
-      "ops called {} of the build's {} operators by name; these call many of the others", run, total);
+  Strings lines;
+  if (const auto& operators = report.operators) {
+    lines.push_back(
+        fmt::format("ops called {} of the build's {} operators by name; these call many of the others",
+                    operators->run, operators->total));
+  }
   for (const auto& result : report.checks) {
     if (result.status != Status::Pass) continue;
-    if (result.id == "build/reference") text += '\n' + printable(result.message);
+    if (result.id == "build/reference") lines.push_back(printable(result.message));
     if (glob_matches("ops/*/backends", result.id))
-      text += "\nat " + printable(result.level.name() + ": " + result.message);
+      lines.push_back("at " + printable(result.level.name() + ": " + result.message));
   }
-  return text;
+  return join(lines, "\n");
 }
 
 std::string describe_reproducers(const Result& result) {

@@ -112,9 +112,9 @@ class Terminal {
         add_text("  " + label(group.status(), 8) + padded(one_line(group.name()), 13),
                  one_line(group.detail()));
       }
-      if (report.operators) {
+      if (const std::string operators = describe_operators(report); !operators.empty()) {
         text_ += '\n';
-        add_text("  ", describe_operators(report));
+        add_text("  ", operators);
       }
       text_ += '\n';
     }

@@ -46,7 +46,7 @@ std::optional<Outcome> outcome_from(const std::string& id, const std::string& st
   const auto exception = [&](Threw::Kind kind) {
     return Threw{kind, value_or_empty(evidence, keys::kErrorText), value_or_empty(evidence, keys::kDType)};
   };
-  if (status == "pass") return kRight;
+  if (status == "pass") return Right{split(value_or_empty(evidence, keys::kNotReached), " ")};
   if (status == "fail" && evidence.contains(keys::kChangedFloatState)) return kUnmet;
   if (status == "fail") return threw.empty() ? Outcome(wrong_from(evidence)) : exception(Threw::Kind::Error);
   if (status == "warn")

@@ -2,6 +2,7 @@
 
 #include "harness/model/encoding.h"
 #include "harness/model/error.h"
+#include "harness/model/host_levels.h"
 #include "harness/model/older_cpu.h"
 #include "harness/model/version.h"
 #include "harness/os/machine.h"
@@ -36,6 +37,8 @@ std::string version_by_files(const Subject& subject) {
 void bring_to_level(Environment& environment, Level level, const Target& target) {
   const bool is_older = is_older_cpu(level, target.host) && !target.keeps_real_cpu;
   const bool traps = is_older && target.host.can_trap_cpuid;
+  environment[channel::kBestLevelVariable] =
+      target.host.arch == Arch::X86_64 ? std::optional(name_of(best_level(target.host))) : std::nullopt;
   environment[channel::kOlderCpuVariable] = is_older ? std::optional(name_of(level)) : std::nullopt;
   environment[channel::kTrapCpuidVariable] = traps ? std::optional("1") : std::nullopt;
   for (const auto& [name, value] : variables_for(level, target.host)) {

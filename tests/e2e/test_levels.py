@@ -25,7 +25,7 @@ def without_trap(tmp_path_factory):
 def test_each_backend_follows_the_level_and_the_report_names_its_kernels(healthy):
     run = verify("--torch", healthy, *BACKENDS, env=OWN_CHOICE)
     default, avx2 = (run.check(f"ops/{level}/backends")["message"] for level in ("default", "avx2"))
-    assert "sse41" in default and any(name in default for name in BEFORE_AVX) and "FBGEMM generic" in default
+    assert "sse41" in default and any(name in default for name in BEFORE_AVX) and "FBGEMM" not in default
     assert "avx2" in avx2.split(",")[0] and "512" not in avx2 and "not reached" not in default + avx2
     assert f"at default: {default}" in run.out
 
@@ -53,6 +53,12 @@ def test_with_variables_alone_a_healthy_build_is_not_blamed(name, without_trap):
     assert run.failures_besides(*BATCHED_LU) + run.ids("warn", "ops/*") == [], run
     message = run.check("ops/default/backends")["message"]
     assert "sse41" in message and "chosen by variables" in message and "kernels of" in message
+
+
+def test_kernels_that_the_users_variable_keeps_away_are_named(healthy):
+    run = verify("--torch", healthy, *BACKENDS, env={"ONEDNN_MAX_CPU_ISA": "SSE41"})
+    assert "not reached: this level's kernels of oneDNN" in run.check("ops/avx2/backends")["message"], run
+    assert "at avx2: oneDNN jit:sse41" in run.out and "oneDNN" in str(run.report["not_covered"]), run
 
 
 def test_a_variable_that_makes_a_cpu_that_does_not_exist_is_not_put_on_the_build(healthy):

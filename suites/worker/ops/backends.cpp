@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cstdlib>
 #include "harness/protocol/channel.h"
+#include "harness/protocol/evidence_keys.h"
 #include "harness/worker/reference/compare.h"
 #include "harness/worker/runner/process_state.h"
 #include "harness/worker/system/files.h"
@@ -17,16 +19,27 @@ struct Backend {
   std::string kernels;  // "" if it does not say
 };
 
-bool names_any(const std::string& kernels, std::initializer_list<const char*> words) {
+bool names_any(std::string kernels, std::initializer_list<const char*> words) {
+  for (char& letter : kernels) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return std::any_of(words.begin(), words.end(),
                      [&](const char* word) { return kernels.find(word) != std::string::npos; });
 }
 
-bool lie_beyond(const std::string& kernels, const std::string& level) {
-  return names_any(kernels, {"512", "amx", "avx10", "SkylakeX", "Cooperlake", "SapphireRapids", "SKYLAKEX",
-                             "COOPERLAKE", "SAPPHIRERAPIDS"}) ||
-         (level == "default" && names_any(kernels, {"avx", "AVX", "Haswell", "Zen", "Sandybridge", "HASWELL",
-                                                    "ZEN", "SANDYBRIDGE"}));
+// The level that they are for, or "" if their name does not tell.
+std::string level_of(const std::string& kernels) {
+  if (names_any(kernels, {"512", "amx", "avx10", "skylakex", "cooperlake", "sapphirerapids"}))
+    return "avx512";
+  if (names_any(kernels, {"avx2", "haswell", "zen"})) return "avx2";
+  if (names_any(kernels, {"avx", "sandybridge"})) return "avx";
+  return names_any(kernels, {"sse", "generic", "nehalem", "barcelona", "core2", "prescott", "katmai"})
+             ? "default"
+             : "";
+}
+
+bool has_missed(const Backend& backend, const std::string& level) {
+  const std::string reached = level_of(backend.kernels);
+  // Without AVX2, libtorch would not offer FBGEMM at all.
+  return reached.empty() ? backend.name == "FBGEMM" && level == "default" : reached != level;
 }
 
 // oneDNN is linked in and hidden, but can be told to log each kernel that it runs.
@@ -76,16 +89,20 @@ VT_CHECK(.id = "ops/backends", .relies_on = "ops/conv2d") {
   if (const Backend onednn = onednn_in_a_convolution(); libtorch::has_onednn()) backends.push_back(onednn);
   backends.push_back(blas());
   if (const auto quantised = fbgemm()) backends.push_back(*quantised);
-  const char* level = std::getenv(channel::kOlderCpuVariable);
+  const char* older = std::getenv(channel::kOlderCpuVariable);
+  const char* level = older != nullptr ? older : std::getenv(channel::kBestLevelVariable);
   std::string ran;
-  std::string not_reached;
-  for (const auto& [name, kernels] : backends) {
-    ran += (ran.empty() ? "" : ", ") + name + ' ' + (kernels.empty() ? "(it does not say)" : kernels);
-    if (level != nullptr && lie_beyond(kernels, level))
-      not_reached += (not_reached.empty() ? "" : " and ") + name;
+  std::string missed;
+  Details details;
+  for (const auto& backend : backends) {
+    ran += (ran.empty() ? "" : ", ") + backend.name + ' ' +
+           (backend.kernels.empty() ? "(it does not say)" : backend.kernels);
+    if (level == nullptr || !has_missed(backend, level)) continue;
+    missed += (missed.empty() ? "" : ", ") + backend.name;
+    details[evidence_keys::kNotReached] += backend.name + ' ';
   }
-  if (level != nullptr && std::getenv(channel::kTrapCpuidVariable) == nullptr) ran += ", chosen by variables";
-  pass(ran + (not_reached.empty() ? "" : "; not reached: this level's kernels of " + not_reached), {});
+  if (older != nullptr && std::getenv(channel::kTrapCpuidVariable) == nullptr) ran += ", chosen by variables";
+  pass(ran + (missed.empty() ? "" : "; not reached: this level's kernels of " + missed), details);
 }
 
 }  // namespace

@@ -81,13 +81,15 @@ std::vector<std::string> engines_for(const cases::Options& options) {
   return engines;
 }
 
-bool is_left_out(const cases::Options& options) {
+// "" if the case can run here.
+std::string why_left_out(const cases::Options& options) {
   const auto is_set = [](const char* variable) { return std::getenv(variable) != nullptr; };
-  // A variable limits the library, while ATen still sees the real CPU. No CPU is in that state.
-  const bool is_limited_by_variables =
-      is_set(channel::kOlderCpuVariable) && !is_set(channel::kTrapCpuidVariable);
-  return (options.is_large && is_set(channel::kOnlySmallCasesVariable)) ||
-         (options.asks_cpu && is_limited_by_variables);
+  if (options.is_large && is_set(channel::kOnlySmallCasesVariable))
+    return "its cases are too large for an emulator";
+  // No CPU is in that state.
+  if (options.asks_cpu && is_set(channel::kOlderCpuVariable) && !is_set(channel::kTrapCpuidVariable))
+    return "only variables make this level here, and this operator would still see the real CPU";
+  return "";
 }
 
 // Equal in every worker, and held by a double.
@@ -133,8 +135,8 @@ class OperatorCheck {
     for (const auto& one : entry_.cases) {
       case_ = &one;
       if (!device_.empty() && !suits_devices(one)) continue;
-      if (is_left_out(options())) {
-        has_left_out_ = true;
+      if (const std::string why = why_left_out(options()); !why.empty()) {
+        why_left_out_ = why;
         continue;
       }
       if (!options().since.empty() && is_before(options().since)) {
@@ -293,8 +295,7 @@ class OperatorCheck {
     if (has_run_) save_results(entry_.name, saved_);
     if (place_) fail(findings_[0].message, details, *place_);
     if (has_finding) warn(findings_[0].message, details);
-    if (!has_run_ && has_left_out_)
-      skip("its cases cannot run at this level here, or are too large for an emulator");
+    if (!has_run_ && !why_left_out_.empty()) skip(why_left_out_);
     if (!has_run_)
       skip("this version, build or device does not offer it" +
            (findings_.empty() ? "" : ": " + findings_[0].details[evidence_keys::kErrorText]));
@@ -313,7 +314,7 @@ class OperatorCheck {
   std::string title_;
 
   bool has_run_ = false;
-  bool has_left_out_ = false;
+  std::string why_left_out_;
   Findings findings_;
   std::optional<Place> place_;  // of the first case that failed
   SavedResults saved_;
