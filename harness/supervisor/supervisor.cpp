@@ -11,6 +11,7 @@ namespace {
 // After this many, a single cause is breaking every check, and more tries would only cost time.
 constexpr int kMostCrashes = 25;
 constexpr int kMostHangs = 4;
+constexpr int kMostStarts = 3;
 
 }  // namespace
 
@@ -41,8 +42,15 @@ bool Supervisor::is_pending(const Observation& check) const {
 }
 
 bool Supervisor::start_worker() {
-  worker_ = std::make_unique<Worker>(context_.launcher.command(job_.forced_level, job_.author));
-  if (worker_->wait_until_ready(context_.target.timeout(kLoadTimeout))) return false;
+  for (int tries = 1;; ++tries) {
+    worker_ = std::make_unique<Worker>(context_.launcher.command(job_.forced_level, job_.author));
+    const auto death = worker_->wait_until_ready(context_.target.timeout(kLoadTimeout));
+    if (!death) break;
+    // Before the loader's main(), no code of the build has run: Wine or a launcher has failed.
+    if (!worker_->events().started && tries < kMostStarts) continue;
+    failed_start_ = explain(*death, {}, "as it started").message;
+    return false;
+  }
   context_.launcher.require_right_build(worker_->events().runtime);
   return true;
 }
@@ -142,12 +150,14 @@ Observations Supervisor::observations() const {
       continue;
     }
     const std::string last = deaths_near(check).last;
-    const std::string message = last.empty() ? "not run" : "not run: the worker kept dying, last in " + last;
+    const std::string message = !failed_start_.empty() ? "not run: a new worker " + failed_start_
+                                : last.empty()         ? "not run"
+                                                       : "not run: the worker kept dying, last in " + last;
     all.push_back({.id = check.id,
                    .outcome = kPrevented,
                    .message = message,
                    .level = check.level,
-                   .same_as = last,
+                   .same_as = failed_start_.empty() ? last : "",
                    .cause = message});
   }
   if (exit_) all.push_back(*exit_);

@@ -47,6 +47,7 @@ class Supervisor {
   std::unique_ptr<Worker> worker_;
   std::map<std::string, Observations> seen_;  // by id
   std::optional<Observation> exit_;
+  std::string failed_start_;  // how it ended
   std::map<OrOther<Level>, Deaths>
       deaths_;  // by level, so that one level's end leaves the other checks to run
 };

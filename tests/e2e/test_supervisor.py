@@ -37,6 +37,24 @@ def test_a_level_that_keeps_dying_leaves_the_other_suites_to_run(sabotaged):
     assert run.ids("pass", "blas/*") == ["blas/dot/bfloat16"]
 
 
+@pytest.mark.parametrize("failures", [1, 9])
+def test_a_launcher_that_fails_after_a_crash_is_tried_again(copy, tmp_path, failures):
+    copy.inject(f'EXPORT void dgeev_() {{ fclose(fopen("{tmp_path}/crashed", "w")); abort(); }}')
+    launcher = tmp_path / "launcher"
+    launcher.write_text(
+        f"""#!/bin/sh
+        if [ -e {tmp_path}/crashed ]; then
+          for i in $(seq {failures}); do mkdir {tmp_path}/try$i 2>/dev/null && echo "no server" && exit 1; done
+        fi
+        exec "$@" """
+    )
+    launcher.chmod(0o755)
+    run = verify("--torch", copy.path, "--filter", "blas/eig/*", "--launcher", launcher)
+    later = run.check("blas/eig/complex128")
+    assert run.ids("fail") == ["blas/eig/float64"], run
+    assert later["status"] == "pass" if failures == 1 else "no server" in later["message"], run
+
+
 def test_a_hang_at_load_is_located(copy):
     copy.inject("AT_LOAD { signal(SIGTERM, SIG_IGN); for (;;) pause(); }")
     run = verify("--torch", copy.path, "--timeout", "4")
