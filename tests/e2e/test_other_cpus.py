@@ -92,7 +92,7 @@ def test_a_published_arm64_wheel():
     """With no --sysroot, so it has only what the cross compiler brings."""
     options = ("--torch", published(ARM_WHEEL), "--cpu", "neoverse-n1")
     run = verify(*options)
-    assert run.ids("fail") == ["ops/neon/upsample_nearest3d", "ops/neon/_upsample_nearest_exact3d"], run
+    assert set(run.ids("fail")) == {"ops/neon/upsample_nearest3d", "ops/neon/_upsample_nearest_exact3d"}, run
     assert len(run.ids("pass", "vec/neon/*")) > 300
     # A real fault: this wheel has SVE instructions in a function that every level calls.
     assert "apply_grad_input" in run.check("ops/neon/upsample_nearest3d")["message"]
