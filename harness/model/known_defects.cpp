@@ -111,8 +111,7 @@ bool divides_by_zero_in_depthwise(const Observation& fault) {
 constexpr const char* kNewerOneDnn = "Build with a newer oneDNN, or with USE_MKLDNN=0.";
 constexpr const char* kAboutBatchedLu =
     "Build with another BLAS, or apply pytorch/pytorch#181570. Only the LU of several large matrices in one "
-    "call "
-    "is affected. To accept that: --waive '*/linalg_solve' --waive '*/linalg_lu_factor'";
+    "call is affected. To accept that: --waive '*/linalg_solve' --waive '*/linalg_lu_factor'";
 constexpr const char* kSveTanh = "SVE's tanh is (exp(2x) - 1) / (exp(2x) + 1), which loses small arguments";
 constexpr const char* kWithoutFbgemm = "For CPUs without AVX2, build with USE_FBGEMM=0.";
 
