@@ -89,7 +89,7 @@ verify_torch_half(verify_torch_base harness/model harness/os probes harness/tool
 target_link_libraries(verify_torch_base PUBLIC spdlog::spdlog # for the fmt that it brings
                       PRIVATE verify_torch_utfcpp verify_torch_xxhash verify_torch_hashes LibArchive::LibArchive Threads::Threads)
 verify_torch_half(verify_torch_app harness/cases harness/report harness/reproducer suites/build suites/ops suites/ctest
-                  suites/bench harness/app)
+                  suites/bench harness/locate harness/record harness/app)
 target_link_libraries(verify_torch_app PUBLIC verify_torch_base PRIVATE pugixml::pugixml verify_torch_tomlplusplus CLI11::CLI11)
 target_compile_definitions(verify_torch_app PRIVATE VT_VERSION="${PROJECT_VERSION}")
 

@@ -2,7 +2,7 @@
 # cached or saved worker of other sources from one of these.
 set(verify_torch_share "${PROJECT_BINARY_DIR}/share/verify-torch")
 file(GLOB_RECURSE worker_sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-     harness/protocol/* harness/cases/* harness/worker/* include/verify_torch/check.h suites/worker/* suites/build/*.py
+     harness/protocol/* harness/cases/* harness/worker/* include/verify_torch/check.h suites/worker/* suites/build/*.py harness/record/*.py
      cmake/worker/* cmake/consumer/* probes/host/cpu_main.cpp harness/os/cpu_report.h harness/os/x86_flags.h
      harness/os/posix/cpu_report.cpp harness/os/windows/cpu_report.cpp)
 list(TRANSFORM worker_sources PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE worker_source_paths)

@@ -6,6 +6,7 @@
 #include "harness/protocol/test_names.h"
 #include "harness/supervisor/worker_pool.h"
 #include "probes/host/host.h"
+#include "suites/ops/case_files.h"
 
 namespace vt {
 namespace {
@@ -56,7 +57,8 @@ Command worker_command_for(const std::string& id, const Subject& subject, const 
 
 Command debugger_command(Request request, const Installation& installation, const std::string& id) {
   const std::string debugger = find_debugger();
-  request.selection = {.filters = {id}};
+  const std::string cases = read_case_files(request.case_files);
+  request.selection = {.filters = {id}, .has_case_files = !cases.empty()};
   if (suite_of(id) == Suite::Deep) request.selection.suites = {Suite::Deep};
   request.worker.with_debug_info = true;
   Cache cache(request.cache_folder);
@@ -74,6 +76,8 @@ Command debugger_command(Request request, const Installation& installation, cons
         "and attach gdb-multiarch");
   if (!target.prefix.empty() || target.foreign) target.host = machine;
   target.host.can_trap_cpuid = false;  // a debugger would stop at each one
+  // The debugger takes this process's place, so the file is not in a folder that ends with it.
+  if (!cases.empty()) give_cases(target, cases, {}, cache.workspace("debugged-cases").path / "cases");
   const Subject subject{installation, cache, files.layout, files.unpacked, build, target};
   const WorkerFiles worker = obtain_worker(subject, request.worker);
   Command command = worker_command_for(id, subject, worker, request.selection);

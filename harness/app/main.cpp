@@ -8,6 +8,7 @@
 #include "harness/os/interrupt.h"
 #include "harness/os/log.h"
 #include "harness/os/machine.h"
+#include "harness/record/record.h"
 #include "harness/report/saved.h"
 #include "harness/toolchain/overrides.h"
 
@@ -70,6 +71,7 @@ int run(Options options) {
     print(Stream::Output, options.answer);
     return 0;
   }
+  if (!options.recorded_command.empty()) return record_cases(options.recorded_command, options.recorded_cases, installation);
   for (const auto& [name, value] : options.request.variables) set_environment_variable(name, value);
   options.request.variables.merge(influential_variables());
   set_verbosity(options.verbose ? Verbosity::Verbose : options.quiet ? Verbosity::Quiet : Verbosity::Normal);

@@ -69,6 +69,8 @@ class Parser {
     app_.get_formatter()->column_width(30);
     command({"report", "FILE...", "Show saved reports side by side, or a history"});
     command({"cases", "[OPERATOR...]", "List what ops and deep run; a name may be a glob"});
+    command({"record", "--output FILE -- PYTHON ARGS...", "Run a Python program, and write its operator calls as cases"});
+    app_.get_subcommand("record")->add_option("--output", options_.recorded_cases);
     command({"completion", "SHELL", "Print the completion script for bash or zsh", {"bash", "zsh"}});
     command({"man", "", "Print the manual page"});
     app_.require_subcommand(0, 1);
@@ -100,6 +102,7 @@ class Parser {
     value("--tests", "DIR", request.tests_folder, "Also run the C++ tests in this folder (suite ctest)");
     repeated("--checks", "FILE", request.worker.own_checks,
              "Also run the checks in this C++ file (suite custom)");
+    repeated("--cases", "FILE", request.case_files, "Also run these cases, recorded or written (suite custom)");
     repeated("--extension", "PATH", request.extensions,
              "Also check that this library, program, wheel or folder fits");
     value("--reference", "PATH", request.reference,
@@ -138,8 +141,9 @@ class Parser {
     flag("--clear-cache", options_.clear_cache, "Empty the cache, and do nothing else");
     group_ = "Debugging";
     value("--debug", "ID", options_.debugged_check, "Run that check under gdb or lldb, and do nothing else");
+    flag("--locate", request.locates, "Look for the source file or library behind each wrong result");
     value("--reproducer", "DIR", request.reproducer_folder,
-          "Write a Python script and a C++ program that show each failure");
+          "Write a script, a C++ program and a bug report for each failure");
     group_ = kOutputGroup;
     repeated("--json", "FILE", report_files_["json"], "Write the report as JSON");
     repeated("--junit", "FILE", report_files_["junit"], "Write the report as JUnit XML");
@@ -151,7 +155,12 @@ class Parser {
     flag("--quiet", options_.quiet, "Show only failures and the verdict", "-q");
   }
 
-  Options parse(const Strings& arguments) && {
+  Options parse(Strings arguments) && {
+    // What follows is another program's, whatever it looks like.
+    if (const auto dashes = std::find(arguments.begin(), arguments.end(), "--"); dashes != arguments.end() && arguments[0] == "record") {
+      options_.recorded_command.assign(dashes + 1, arguments.end());
+      arguments.erase(dashes, arguments.end());
+    }
     try {
       app_.parse(Strings(arguments.rbegin(), arguments.rend()));
     } catch (const CLI::CallForHelp&) {
@@ -161,6 +170,7 @@ class Parser {
     } catch (const CLI::ParseError& error) {
       throw Unverified(error.what());
     }
+    if (app_.got_subcommand("record")) require_program_to_record();
     refuse_extras();
     GivenOptions given;
     for (const auto& name : interface_.option_names()) {
@@ -168,7 +178,9 @@ class Parser {
     }
     if (const CommandInfo* chosen = chosen_command(); chosen != nullptr && chosen->name != "report") {
       if (!given.empty()) throw Unverified(chosen->name + " takes no option such as " + given.begin()->first);
-      return description_for(chosen->name);
+      if (chosen->name != "record") return description_for(chosen->name);
+      refuse_harmful_outputs(options_, arguments);
+      return std::move(options_);
     }
     options_.renders_saved = chosen_command() != nullptr;
     options_.saved = operands_;
@@ -275,6 +287,12 @@ class Parser {
     }
   }
 
+  void require_program_to_record() const {
+    const std::string example = ", as in: verify-torch record --output model.cases -- python train.py";
+    if (options_.recorded_command.empty() || !operands_.empty()) throw Unverified("record needs a command after --" + example);
+    if (is_one_of(options_.recorded_cases, {"", "-"})) throw Unverified("record needs a file to write" + example);
+  }
+
   void refuse_extras() const {
     const Strings extras = app_.remaining(/*recurse=*/true);
     if (extras.empty()) return;
@@ -296,11 +314,12 @@ class Parser {
       if (app_.count(option) > 0) suites_.emplace_back("bench");
     }
     if (suites_.empty()) suites_.emplace_back("smoke");
-    if (!request.reference.empty()) suites_.emplace_back("ops");
+    if (!request.reference.empty() && request.case_files.empty()) suites_.emplace_back("ops");
     if (!request.tests_folder.empty()) suites_.emplace_back("ctest");
     choose_suites(request.selection, suites_);
     // The user's checks may all belong to other suites.
-    if (!request.worker.own_checks.empty()) request.selection.suites.insert(Suite::Custom);
+    request.selection.has_case_files = !request.case_files.empty();
+    if (!request.worker.own_checks.empty() || request.selection.has_case_files) request.selection.suites.insert(Suite::Custom);
     request.selection.required = comma_separated(request.selection.required);
     if (lower(bridge_) != "auto") request.worker.bridge = OrOther<BridgeKind>::named(lower(bridge_)).value();
     if (request.worker.bridge == BridgeKind::Other)

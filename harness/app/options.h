@@ -17,6 +17,8 @@ struct Options {
   bool renders_saved = false;  // `verify-torch report`
   Strings saved;
   std::optional<Strings> listed_operators;  // `verify-torch cases`
+  Strings recorded_command;                 // `verify-torch record`
+  std::string recorded_cases;
   std::string answer;                       // of --help or --version: print it, and do nothing else
 };
 

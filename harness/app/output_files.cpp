@@ -14,6 +14,7 @@ FilesByOption outputs_of(const Options& options) {
   FilesByOption outputs = options.reports;
   outputs.insert({{"history", options.request.bench.history},
                   {"save-baseline", options.request.bench.save_baseline},
+                  {"output", options.recorded_cases},
                   {"save-worker", options.request.worker.save_as}});
   return outputs;
 }
@@ -29,6 +30,7 @@ void refuse_shared_files(const Options& options) {
                 {"worker", request.worker.saved}});
   for (const auto& file : request.expect.files) files.emplace("expect-from", file);
   for (const auto& file : request.worker.own_checks) files.emplace("checks", file);
+  for (const auto& file : request.case_files) files.emplace("cases", file);
   for (const auto& file : request.extensions) files.emplace("extension", file);
   for (const auto& file : options.saved) files.emplace("report", file);
   const auto real = [](const std::string& file) {
@@ -69,6 +71,7 @@ std::optional<StoredKind> stored_kind(const fs::path& file) try {
   if (is_one_of(lower(file.extension().string()),
                 {".cpp", ".cc", ".cxx", ".h", ".hpp", ".cmake", ".py", ".sh", ".bat", ".toml"}))
     return {{"a source file", ""}};
+  if (file.extension() == ".cases") return {{"a file of cases", "output"}};
   if (is_archive(file)) return {{"an archive", head.starts_with("identity") ? "save-worker" : ""}};
   if (readable_binary(file)) return {{"a binary", ""}};
   return std::nullopt;

@@ -5,6 +5,7 @@
 #include <ctime>
 
 #include "harness/app/smoke.h"
+#include "harness/locate/locate.h"
 #include "harness/model/error.h"
 #include "harness/model/plan.h"
 #include "harness/model/verdict.h"
@@ -24,6 +25,7 @@
 #include "suites/build/consumer.h"
 #include "suites/ctest/ctest.h"
 #include "suites/extension/extension_checks.h"
+#include "suites/ops/case_files.h"
 #include "suites/ops/reference.h"
 
 namespace vt {
@@ -57,7 +59,7 @@ void require_cxx_source(const fs::path& file) {
 
 // These options need the build to run, so an audit alone must not count as success.
 bool insists_on_running(const Request& request) {
-  return !request.selection.required.empty() || !request.worker.own_checks.empty() ||
+  return !request.selection.required.empty() || !request.worker.own_checks.empty() || !request.case_files.empty() ||
          request.bench.names_a_file() ||
          !(request.run.cpu + request.reference + request.tests_folder + request.worker.save_as).empty();
 }
@@ -73,6 +75,7 @@ class Verification {
 
   void run() {
     for (const auto& file : request_.worker.own_checks) require_cxx_source(file);
+    cases_ = read_case_files(request_.case_files);
     if (!request_.reproducer_folder.empty()) make_reproducer_folder(request_.reproducer_folder);
     expectations_ = gather_expectations(request_.expect, report_.observations);
     if (selection_.wants(Suite::Bench)) check_bench_files(request_.bench);
@@ -120,7 +123,8 @@ class Verification {
     if (extensions_) append(report_.observations, extensions_->observations());
   }
 
-  void write_reproducers_of_failures() {
+  void look_into_failures() {
+    if (request_.locates && subject_ && !selection_.list_only) locate_faults(*subject_, worker_, report_);
     if (request_.reproducer_folder.empty() || selection_.list_only) return;
     write_reproducers(request_.reproducer_folder, subject_ ? &*subject_ : nullptr, worker_, report_);
   }
@@ -219,9 +223,11 @@ class Verification {
     }
     if (!request_.worker.save_as.empty()) write_atomically(request_.worker.save_as, pack(worker_.lease.path));
     Target target = with_stand_in_for_zlib(with_probed_host(opened.target, worker_), opened.layout, worker_);
+    if (!cases_.empty()) give_cases(target, cases_, extensions_->libraries(cache_), cache_.scratch() / "cases");
     if (!request_.reference.empty() && !selection_.list_only) {
-      if (!selection_.may_select_below("ops") && !selection_.selects("build/reference"))
-        throw Unverified("--reference is for the suite ops, and no --filter selects any of its checks");
+      if (!selection_.may_select_below("ops") && !selection_.selects("build/reference") &&
+          (cases_.empty() || !selection_.may_select_below("custom")))
+        throw Unverified("--reference is for the suite ops and for --cases, and no --filter selects any of their checks");
       target = trusting_reference(request_.reference, opened.on(target), worker_, selection_,
                                   report_.observations);
     }
@@ -237,9 +243,11 @@ class Verification {
     const auto did_not_load = [](const Observation& observation) {
       return observation.id == "build/load" && observation.is_fault();
     };
+    BenchOptions bench = request_.bench;
+    if (!cases_.empty()) bench.cases_digest = digest_of_cases(cases_);
     if (selection_.wants(Suite::Bench) &&
         std::none_of(report_.observations.begin(), report_.observations.end(), did_not_load))
-      run_bench(subject, worker_, {selection_, request_.bench, request_.worker}, report_);
+      run_bench(subject, worker_, {selection_, bench, request_.worker}, report_);
   }
 
   const Request& request_;
@@ -247,6 +255,7 @@ class Verification {
   const Installation& installation_;
   Report& report_;
   Cache cache_;
+  std::string cases_;
   Expectations expectations_;
   std::optional<ExtensionChecks> extensions_;
   WorkerFiles worker_;
@@ -272,7 +281,7 @@ Report verify(const Request& request, const Installation& installation) {
   if (verification) noting_problems([&] { verification->answer_expectations(); });
   if (verification) verification->report_extensions();
   conclude(report, request);
-  if (verification) noting_problems([&] { verification->write_reproducers_of_failures(); });
+  if (verification) noting_problems([&] { verification->look_into_failures(); });
   report.seconds = seconds_since(start);
   return report;
 }

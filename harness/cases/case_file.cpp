@@ -13,13 +13,28 @@ struct Entry {
   std::string text;
 };
 
+std::string_view without_comment(std::string_view line) {
+  bool is_quoted = false;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    is_quoted = is_quoted != (line[at] == '\'');
+    if (line[at] == '#' && !is_quoted) return line.substr(0, at);
+  }
+  return line;
+}
+
+void require_known_format(std::string_view number) {
+  if (count_in(number, "format") > kFormat)
+    throw std::invalid_argument("it has format " + std::string(number) + ", and this verify-torch reads up to " +
+                                std::to_string(kFormat) + ". Install a newer one");
+}
+
 std::vector<Entry> entries_in(std::string_view text) {
   std::vector<Entry> entries;
   for (int number = 1; !text.empty(); ++number) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
-    const std::string_view content = trimmed(line);
-    if (content.empty() || content[0] == '#') continue;
+    const std::string_view content = trimmed(without_comment(line));
+    if (content.empty()) continue;
     if (content.data() == line.data() || entries.empty())
       entries.push_back({number, std::string(content)});
     else
@@ -61,8 +76,11 @@ class Reader {
  public:
   void read(const Entry& entry) {
     const std::string_view text = entry.text;
+    require_short(text);
     require_balanced(text);
-    if (text == "section" || text.starts_with("section "))
+    if (text.starts_with("format "))
+      require_known_format(trimmed(text.substr(std::string_view("format").size())));
+    else if (text == "section" || text.starts_with("section "))
       section_ = with_options({}, text.substr(std::string_view("section").size()));
     else if (text.starts_with("let "))
       define(text.substr(std::string_view("let").size()));
@@ -83,6 +101,7 @@ class Reader {
     Meaning meaning{with_names_replaced(trimmed(text.substr(equals + 1)), names_)};
     require_balanced(meaning.text);
     if (name != head) meaning.parameters = names_in(head.substr(name.size()));
+    count_characters(meaning.text.size());
     names_[name] = std::move(meaning);
   }
 
@@ -99,7 +118,14 @@ class Reader {
     const Texts parts = split_outside(halves[0], " for ");
     if (parts[0].empty()) throw std::invalid_argument("it has no call after its colon");
     add_programs(parts[0], std::span(parts).subspan(1), row.programs);
+    if ((case_count_ += row.programs.size()) > kMostCases)
+      throw std::invalid_argument("the file has more than " + std::to_string(kMostCases) + " cases");
     rows.push_back(std::move(row));
+  }
+
+  void count_characters(std::size_t more) {
+    if ((characters_ += more) > kMostCharacters)
+      throw std::invalid_argument("the file expands to more than " + std::to_string(kMostCharacters >> 20U) + " MiB");
   }
 
   // Choices come first, so that a parameter is the same wherever it is used.
@@ -114,9 +140,12 @@ class Reader {
     return all;
   }
 
-  void add_programs(const std::string& program, std::span<const std::string> loops, Texts& programs) const {
+  void add_programs(const std::string& program, std::span<const std::string> loops, Texts& programs) {
     if (loops.empty()) {
-      for (auto& each : expanded(program)) programs.push_back(std::move(each));
+      for (auto& each : expanded(program)) {
+        count_characters(each.size() + section_.text.size());
+        programs.push_back(std::move(each));
+      }
       return require_few(programs.size());
     }
     const Texts sides = split_outside(loops[0], " in ");
@@ -141,6 +170,8 @@ class Reader {
 
   Options section_;
   Names names_;
+  std::size_t case_count_ = 0;
+  std::size_t characters_ = 0;
 };
 
 }  // namespace
@@ -162,6 +193,7 @@ std::string subject_of(const std::string& program) {
   if (start == std::string::npos) start = program.rfind(';');
   const std::string_view rest = trimmed(std::string_view(program).substr(start + 1));
   std::string name(rest.substr(0, rest.find_first_of("(.")));
+  if (name.starts_with("aten::")) name.erase(0, name.rfind(':') + 1);
   const auto colons = name.find("::");
   return colons == std::string::npos ? name : name.replace(colons, 2, ".");
 }

@@ -6,6 +6,11 @@
 
 namespace vt::cases {
 
+inline constexpr int kFormat = 1;
+// What a file may expand to.
+inline constexpr std::size_t kMostCases = 10000;
+inline constexpr std::size_t kMostCharacters = std::size_t{8} << 20U;
+
 struct Row {
   int line = 0;
   std::string dtype_words;

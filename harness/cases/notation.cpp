@@ -112,6 +112,11 @@ void require_balanced(std::string_view text) {
   if (!open.empty()) throw std::invalid_argument(std::string("a ") + open.back() + " is not closed");
 }
 
+void require_short(std::string_view text) {
+  if (text.size() > kLongestCase)
+    throw std::invalid_argument("it is longer than " + std::to_string(kLongestCase) + " characters");
+}
+
 void require_few(std::size_t case_count) {
   if (case_count > kMostChoices)
     throw std::invalid_argument("it makes more than " + std::to_string(kMostChoices) + " cases");
@@ -167,8 +172,7 @@ std::string with_names_replaced(std::string_view text, const Names& names) {
     else
       result += found->second.parameters.empty() ? found->second.text
                                                  : called(found->first, found->second, text, names);
-    if (result.size() > kLongestCase)
-      throw std::invalid_argument("it is longer than " + std::to_string(kLongestCase) + " characters");
+    require_short(result);
   }
   return result;
 }

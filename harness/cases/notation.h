@@ -17,6 +17,7 @@ inline constexpr std::size_t kLongestCase = 20000;
 
 // These throw std::invalid_argument, with the cause.
 void require_balanced(std::string_view text);
+void require_short(std::string_view text);
 void require_few(std::size_t case_count);
 // A whole number above 0, which is part of `whole`.
 int count_in(std::string_view text, const std::string& whole);

@@ -29,7 +29,6 @@ void apply(const std::string& word, Options& options) {
                                                             {"strided", &Options::is_strided},
                                                             {"channels-last", &Options::is_channels_last},
                                                             {"seeded", &Options::is_seeded},
-
                                                             {"same-draws", &Options::has_same_draws},
                                                             {"exact", &Options::is_exact},
                                                             {"large", &Options::is_large},
@@ -41,7 +40,7 @@ void apply(const std::string& word, Options& options) {
       {"engines=", &Options::engines},  {"since=", &Options::since},
       {"changed=", &Options::changed},  {"check=", &Options::check},
       {"library=", &Options::library},  {"attention=", &Options::attention},
-      {"may-hang=", &Options::may_hang}};
+      {"may-hang=", &Options::may_hang}, {"recorded=", &Options::recorded}};
   const std::string key = word.substr(0, word.find('=') + 1);
   std::string value = word.substr(key.size());
   if (flags.contains(word)) {
@@ -55,6 +54,8 @@ void apply(const std::string& word, Options& options) {
     options.engines = kEveryEngine;
   } else if (word == "threads" || key == "threads=") {
     options.threads = key.empty() ? kSomeThreads : count_in(value, word);
+  } else if (key == "calls=") {
+    options.calls = count_in(value, word);
   } else if (key == "off-by=") {
     const auto slash = value.find('/');
     options.off_by = count_in(value.substr(0, slash), word);

@@ -32,7 +32,12 @@ struct Benchmark {
   std::uint64_t instructions = 0;  // of one call, or 0 if they were not counted
   double baseline_seconds = 0;
   std::uint64_t baseline_instructions = 0;
+  // Of an operator of the user's cases: what its change adds to the time of them all, as a fraction.
+  std::optional<double> adds_to_workload{};
 };
+
+// The sum of the user's cases, weighted by their calls.
+inline const std::string kWorkload = "custom/workload";
 
 // The slower kernels, then the doubtful ones, then the rest, and within each the highest ratio.
 std::vector<Benchmark> worst_first(std::vector<Benchmark> benchmarks);

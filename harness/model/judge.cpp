@@ -131,6 +131,7 @@ Result result_of(const Decided& check, bool strict) {
           .same_as = root.empty() ? basis.same_as : root,
           .known_defect = ruling.standing == Standing::KnownDefect ? ruling.known->reference : "",
           .waiver_reason = check.is_waived() ? check.waiver->reason : "",
+          .drift = basis.drift,
           .basis = basis};
 }
 

@@ -197,11 +197,13 @@ const std::vector<KnownFault>& known_faults() {
 }
 
 const KnownFault* find_known_fault(const Observation& fault, const std::string& source_version) {
+  // The same operator has the same defect in a user's case.
+  const std::string id = fault.is_of_case_file ? "ops" + fault.id.substr(fault.id.find('/')) : fault.id;
   for (const auto& known : known_faults()) {
     const bool is_affected =
         std::is_gteq(compare_versions(source_version, known.first_version)) &&
         (*known.fixed_in == 0 || std::is_lt(compare_versions(source_version, known.fixed_in)));
-    if (is_affected && any_glob_matches(known.checks, fault.id) && known.is_shown_by(fault)) return &known;
+    if (is_affected && any_glob_matches(known.checks, id) && known.is_shown_by(fault)) return &known;
   }
   return nullptr;
 }

@@ -1,8 +1,16 @@
 #include "harness/model/observation.h"
 
+#include "harness/model/suite.h"
+
 #include <functional>
 
 namespace vt {
+
+bool Observation::can_be_located() const {
+  return is<Wrong>() && !is_users_own && !worker_id.empty() &&
+         (is_of_case_file ? level.is_set()
+                          : suite_of(id).is_one_of({Suite::Tensor, Suite::Vec, Suite::Ops, Suite::Blas, Suite::Deep}));
+}
 
 bool Observation::is_fault() const {
   return is<Unmet>() || is<Wrong>() || is<Died>() || (is<Threw>() && as<Threw>()->kind == Threw::Kind::Error);

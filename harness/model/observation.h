@@ -122,6 +122,7 @@ struct Observation {
   std::string same_as{};    // the check whose fault kept this one from running
   std::string worker_id{};  // the worker's name for the check, which lacks the level
   bool is_users_own = false;
+  bool is_of_case_file = false;
   StringMap worker_environment{};  // what a worker needs to see the fault again
   std::string cause{};             // shared by findings that are known to have one cause
   Strings relies_on{};
@@ -135,6 +136,7 @@ struct Observation {
   Obstacle obstacle = Obstacle::None;
   Round round{};
   std::vector<Checksum> checksums{};
+  std::optional<double> drift{};  // from the reference build
 
   template <typename Kind>
   [[nodiscard]] const Kind* as() const {
@@ -147,6 +149,8 @@ struct Observation {
   [[nodiscard]] bool is(NotRun::Why why) const { return is<NotRun>() && as<NotRun>()->why == why; }
   // Something went wrong, whoever caused it.
   [[nodiscard]] bool is_fault() const;
+  // A wrong result of an operator on the CPU, whose code --locate can look for.
+  [[nodiscard]] bool can_be_located() const;
   [[nodiscard]] bool is_control() const { return !round.change.empty(); }
   [[nodiscard]] std::optional<Ending> ending() const;
 };

@@ -1,7 +1,6 @@
 #include "harness/model/plan.h"
 #include "harness/model/older_cpu.h"
 #include "harness/model/wording.h"
-#include "harness/protocol/needs.h"
 
 namespace vt {
 namespace {
@@ -12,6 +11,7 @@ const Strings kNeeds{"avx2",   "avx512", "neon",      "sve",         "mps",  "cu
 // Each takes a quarter of a second to load libtorch, so more would gain nothing.
 constexpr int kMostWorkersAtALevel = 8;
 constexpr std::size_t kLeastChecksForAWorker = 50;
+constexpr std::size_t kLeastOfCaseFileForAWorker = 3;
 constexpr double kGigabytesOfAWorker = 0.5;
 
 // An arm64 report says that it has no AVX levels, since users who cross-build look for them.
@@ -27,12 +27,17 @@ std::vector<Level> reported_levels(const Host& host, const Selection& selection)
 }
 
 // vec/exp becomes vec/avx2/exp.
-std::string at_level(const std::string& id, Level level) {
-  const OrOther<Suite> suite = suite_of(id);
-  if (level == Level::None || !runs_in_worker(suite) ||
-      traits_of(suite.value()).runs != SuiteTraits::Runs::AtEachLevel)
-    return id;
-  return suite.name() + '/' + name_of(level) + id.substr(suite.name().size());
+std::string at_level(std::string id, Level level) {
+  return level == Level::None ? id : id.insert(id.find('/'), '/' + name_of(level));
+}
+
+bool runs_at_each_level(const OrOther<Suite>& suite) {
+  return runs_in_worker(suite) && traits_of(suite.value()).runs == SuiteTraits::Runs::AtEachLevel;
+}
+
+// Of a check of the user's cases; "" for the CPU.
+std::string device_of(const CheckSpec& check) {
+  return is_one_of("cuda", check.needs) ? "cuda" : is_one_of("mps", check.needs) ? "mps" : "";
 }
 
 class Planner {
@@ -53,6 +58,9 @@ class Planner {
           for (const Level level : reported_levels(facts_.host, selection_)) add_level(traits.suite, level);
       }
     }
+    // Last, since they may load the user's libraries into the worker.
+    for (const Level level : selection_.has_case_files ? reported_levels(facts_.host, selection_) : std::vector<Level>())
+      add_level(Suite::Custom, level);
     return std::move(plan_);
   }
 
@@ -65,21 +73,29 @@ class Planner {
     return plan_.jobs[place->second];
   }
 
-  [[nodiscard]] std::size_t workers_for(std::size_t check_count) const {
+  [[nodiscard]] std::size_t workers_for(std::size_t check_count, Suite suite) const {
     const Host& host = facts_.host;
     const int fitting =
         host.free_gigabytes > 0 ? static_cast<int>(host.free_gigabytes / kGigabytesOfAWorker) : facts_.jobs;
     const auto levels = std::max<int>(static_cast<int>(facts_.dispatch_when_forced.size()), 1);
     const auto workers = static_cast<std::size_t>(
         std::clamp(std::min(facts_.jobs, fitting) / levels, 1, kMostWorkersAtALevel));
-    return std::clamp<std::size_t>(check_count / kLeastChecksForAWorker, 1, workers);
+    return std::clamp<std::size_t>(check_count / (suite == Suite::Custom ? kLeastOfCaseFileForAWorker : kLeastChecksForAWorker), 1, workers);
+  }
+
+  // The user's cases run at each level and on each device that there is, and the rest of `custom` just once.
+  [[nodiscard]] bool belongs_at(Level level, const CheckSpec& check) const {
+    if (suite_of(check.filed_id()) != Suite::Custom) return true;
+    if (!check.is_of_case_file()) return level == Level::None;
+    const std::string device = device_of(check);
+    return device.empty() ? level != Level::None : level == Level::None && facts_.features.contains(device);
   }
 
   [[nodiscard]] std::vector<const CheckSpec*> selected_in(Suite suite, Level level) const {
     std::vector<const CheckSpec*> checks;
     for (const auto& check : facts_.catalogue) {
       const std::string id = check.filed_id();
-      if (suite_of(id) == suite && selection_.selects(at_level(id, level)) &&
+      if (suite_of(id) == suite && belongs_at(level, check) && selection_.selects(at_level(id, level)) &&
           (!is_one_of(needs::kBestLevel, check.needs) || level == top_level()) &&
           (!is_one_of(needs::kSuiteNamed, check.needs) || runs_sweep(suite, selection_)))
         checks.push_back(&check);
@@ -124,8 +140,10 @@ class Planner {
                             .is_on_older_cpu = is_older_cpu(level, facts_.host) && facts_.host.can_trap_cpuid,
                             .uses_mkl = facts_.features.contains("mkl"),
                             .worker_id = check.id,
-                            .is_users_own = check.author == Author::User};
-    for (const auto& other : check.relies_on) observation.relies_on.push_back(at_level(other, level));
+                            .is_users_own = check.author == Author::User,
+ .is_of_case_file = check.is_of_case_file()};
+    for (const auto& other : check.relies_on)
+      observation.relies_on.push_back(runs_at_each_level(suite_of(other)) ? at_level(other, level) : other);
     job_for(level, check.author, is_one_of(needs::kFreshProcess, check.needs) ? id : part)
         .checks.push_back(std::move(observation));
   }
@@ -135,9 +153,11 @@ class Planner {
   void add_checks(Suite suite, Level level) {
     const auto selected = selected_in(suite, level);
     const bool is_device = traits_of(suite).runs == SuiteTraits::Runs::OnDevice;
-    const std::size_t workers = suite == Suite::Ops || is_device ? workers_for(selected.size()) : 1;
+    const bool has_cases = suite == Suite::Ops || is_device || (suite == Suite::Custom && level != Level::None);
+    const std::size_t workers = has_cases ? workers_for(selected.size(), suite) : 1;
     for (std::size_t i = 0; i < selected.size(); ++i) {
-      const std::string part = (is_device && selected[i]->author == Author::BuiltIn ? name_of(suite) : "") +
+      const bool is_for_device = selected[i]->author == Author::BuiltIn && (is_device || (suite == Suite::Custom && level == Level::None));
+      const std::string part = (is_for_device ? name_of(suite) : "") +
                                (i % workers == 0 ? "" : std::to_string(i % workers));
       add_check(*selected[i], at_level(selected[i]->filed_id(), level), level, part);
     }
@@ -197,7 +217,7 @@ class Planner {
 std::string why_missing(const std::string& need, const PlanFacts& facts) {
   if (const Level level = level_named(need); level != Level::None) return why_host_lacks(level, facts.host);
   if (facts.features.contains(need) || need == needs::kBestLevel || need == needs::kFreshProcess ||
-      need == needs::kSuiteNamed)
+      need == needs::kSuiteNamed || need == needs::kCaseFile)
     return "";
   if (need.starts_with(needs::kGigabytes)) {
     const double wanted = std::strtod(need.c_str() + needs::kGigabytes.size(), nullptr);
@@ -244,6 +264,7 @@ std::vector<Level> levels_to_force(const Host& host, const Selection& selection)
     const bool is_wanted = tells_dispatch || selection.may_select_below("vec/" + name_of(level)) ||
                            selection.may_select_below("ops/" + name_of(level)) ||
                            selection.may_select_below("deep/" + name_of(level)) ||
+  (selection.has_case_files && selection.may_select_below("custom/" + name_of(level))) ||
                            selection.insists_on(name_of(level));
     return !is_wanted || !why_host_lacks(level, host).empty();
   });

@@ -5,6 +5,7 @@
 #include "harness/model/host_levels.h"
 #include "harness/model/observation.h"
 #include "harness/model/selection.h"
+#include "harness/protocol/needs.h"
 
 namespace vt {
 
@@ -20,6 +21,7 @@ struct CheckSpec {
   bool disabled = false;
   Author author = Author::BuiltIn;
 
+  [[nodiscard]] bool is_of_case_file() const { return is_one_of(needs::kCaseFile, needs); }
   // A user's check whose id names no suite of the worker's, or one of cases, is filed under `custom`.
   [[nodiscard]] std::string filed_id() const {
     const bool is_reserved = author == Author::User && suite_of(id).is_one_of({Suite::Ops, Suite::Deep});

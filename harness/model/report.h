@@ -26,6 +26,10 @@ struct Result {
   std::string no_reproducer{};  // why it has none
   std::string known_defect{};   // its reference
   std::string waiver_reason{};
+  std::optional<double> drift{};  // of a user's cases: the largest gap to the reference build
+  Strings sources{};              // under --locate, the likeliest first
+  std::string compile_command{};  // of the first, in a checkout
+  std::string bug_report{};       // a file, under --reproducer
   // Not reported:
   Observation basis{};  // the one that decided the status
 };

@@ -48,6 +48,7 @@ struct BenchOptions {
   std::string save_baseline;
   double threshold = 5;  // percent
   std::string history;
+  std::string cases_digest{};  // the times of the user's cases hold only for the same ones
 
   [[nodiscard]] bool names_a_file() const { return !(baseline + save_baseline + history).empty(); }
 };
@@ -62,6 +63,8 @@ struct Request {
   WorkerOptions worker;
   BenchOptions bench;
   std::string reference;  // another libtorch, which is trusted
+  Strings case_files;
+  bool locates = false;
   Strings extensions;
   std::string tests_folder;
   std::string reproducer_folder;

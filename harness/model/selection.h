@@ -14,6 +14,7 @@ struct Selection {
   Strings filters;
   Strings required;  // levels and devices whose lack is a failure, and no skip
   bool list_only = false;
+  bool has_case_files = false;
   std::set<Suite> named{};  // one by one, and not as part of `smoke` or `all`
 
   [[nodiscard]] bool wants(const OrOther<Suite>& suite) const { return suites.contains(suite.value()); }

@@ -82,6 +82,9 @@ Strings parts_not_run(const Report& report, const Selection& selection) {
     parts.emplace_back("the comparison between levels");
   if (has("ops/*", Status::Pass) && !runs_large_cases(report.host, selection))
     parts.emplace_back("real sizes, which --suite all runs");
+  const auto is_of_case_file = [](const Result& result) { return result.basis.is_of_case_file; };
+  if (std::any_of(report.checks.begin(), report.checks.end(), is_of_case_file))
+    parts.emplace_back("your model from end to end (each of its calls ran alone, on made-up inputs)");
   if (lacked(needs::kGigabytes + "*")) parts.emplace_back("sizes that need more memory");
   if (report.torch.has_python_package && !has("build/python/*", Status::Pass))
     parts.emplace_back("the Python side");
@@ -112,6 +115,10 @@ void conclude(Report& report, Request request) {
     append(observations, idle_waivers(judge(observations, policy), request.verdict.waivers, selection));
   report.checks = judge(observations, policy);
   mention_waivers(report.checks, for_other_builds);
+  for (auto& result : report.checks) {
+    if (!request.locates && result.status == Status::Fail && result.basis.can_be_located() && report.host.os != Os::Windows)
+      result.fix = trim(result.fix + " --locate looks for the source file or library at fault.");
+  }
   add_rerun_commands(report.checks, request, report.torch.path);
   report.not_covered = parts_not_run(report, selection);
 

@@ -48,6 +48,11 @@ inline bool is_death_test_child(char** arguments) {
 // Set in a worker that runs the user's checks, and none of ours.
 inline constexpr const char* kOwnChecksVariable = "VERIFY_TORCH_OWN_CHECKS";
 
+// A file with two lines for each case of the user's: its FILE:LINE, and the case as a row.
+inline constexpr const char* kCasesVariable = "VERIFY_TORCH_CASES";
+// With 1, 2 and so on after it: the libraries that have the user's own operators.
+inline constexpr const char* kOperatorLibraryVariable = "VERIFY_TORCH_OPERATOR_LIBRARY_";
+
 // Folders with a file of results for each operator. An `ops` check saves its own into the first, and
 // compares its own with those in the second, whose origin the third variable describes.
 inline constexpr const char* kSaveResultsVariable = "VERIFY_TORCH_SAVE_RESULTS";
@@ -68,6 +73,12 @@ inline constexpr const char* kOlderCpuVariable = "VERIFY_TORCH_OLDER_CPU";
 // been given a variable.
 inline constexpr const char* kTrapCpuidVariable = "VERIFY_TORCH_TRAP_CPUID";
 
+// For --locate. With the first, a check that fails samples its calls for so many milliseconds. The others each
+// take away one suspect.
+inline constexpr const char* kProfileVariable = "VERIFY_TORCH_PROFILE";
+inline constexpr const char* kWithoutOneDnnVariable = "VERIFY_TORCH_WITHOUT_ONEDNN";
+inline constexpr const char* kOneThreadVariable = "VERIFY_TORCH_ONE_THREAD";
+
 // How the timer is to measure a kernel.
 inline constexpr const char* kByTheClock = "clock";
 inline constexpr const char* kInHardware = "hardware";
@@ -79,6 +90,7 @@ struct PreparedKernel {
   void (*step)() = nullptr;
   double flops = 0;
   double bytes = 0;
+  double (*timed_step)() = nullptr;  // the same step, where it gives its own time in seconds
 };
 using PrepareKernel = PreparedKernel (*)(const char* id, int threads);
 inline constexpr const char* kKernelsEntryPoint = "verify_torch_kernels";

@@ -27,6 +27,9 @@ inline constexpr const char* kOutput = "output";
 // the expected and then of the actual values.
 inline constexpr const char* kExtent = "extent";
 
+// One double: the largest gap to another build's results, in the dtypes that a user's cases name.
+inline constexpr const char* kDrift = "drift";
+
 // Of `ops/backends`: the libraries whose kernels for this level did not run, separated by spaces.
 inline constexpr const char* kNotReached = "not-reached";
 

@@ -7,6 +7,7 @@
 namespace vt::needs {
 
 inline const std::string kBestLevel = "best-level";
+inline const std::string kCaseFile = "case-file";  // it has the user's cases, and runs at each level
 inline const std::string kFreshProcess = "fresh-process";
 inline const std::string kGigabytes = "gigabytes-";  // and a number
 inline const std::string kSuiteNamed = "suite-named";

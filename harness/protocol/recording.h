@@ -17,6 +17,9 @@ namespace recording {
 // Names the file that a worker records into.
 inline constexpr const char* kFileVariable = "VERIFY_TORCH_RECORDING";
 
+// With this, the numbers of a case's inputs repeat, which makes its reproducer short.
+inline constexpr const char* kRepeatingVariable = "VERIFY_TORCH_REPEATING_INPUTS";
+
 // Steps. Each is written before it starts, so that a crash leaves it in the file.
 inline constexpr const char* kInput = "input";
 inline constexpr const char* kCall = "call";

@@ -13,4 +13,10 @@ inline std::string googletest_name(std::string id) {
   return slash == std::string::npos ? "custom." + id : id.replace(slash, 1, ".");
 }
 
+// Of the file in which a check of cases saves its results, by the worker's id for it.
+inline std::string results_file_name(std::string id) {
+  std::replace(id.begin(), id.end(), '/', '-');
+  return id;
+}
+
 }  // namespace vt::channel

@@ -108,7 +108,41 @@ Strings describe_method(const Report& report) {
                      : "") +
         " Counts miss cache and threading effects, and fewer instructions can be slower.");
   }
+  for (const auto& one : report.benchmarks) {
+    if (one.id != kWorkload) continue;
+    const std::string change = one.ratio > 0 ? fmt::format(", or {} times as long as in the baseline; {}", fixed(one.ratio, 3), describe_causes(report.benchmarks)) : "";
+    lines.push_back("Your cases, each as often as it was called, take " + time_text(one.seconds) + change + '.');
+  }
   return lines;
+}
+
+std::vector<Benchmark> largest_changes_first(std::vector<Benchmark> benchmarks) {
+  std::erase_if(benchmarks, [](const Benchmark& one) { return !one.adds_to_workload; });
+  std::stable_sort(benchmarks.begin(), benchmarks.end(), [](const Benchmark& a, const Benchmark& b) {
+    return std::fabs(a.adds_to_workload.value_or(0)) > std::fabs(b.adds_to_workload.value_or(0));
+  });
+  return benchmarks;
+}
+
+std::string operator_of(const Benchmark& one) {
+  return replace_all(one.id.substr(one.id.find('/') + 1), "/threads", "");
+}
+
+std::string describe_causes(const std::vector<Benchmark>& benchmarks) {
+  constexpr double kMostOfIt = 0.8;
+  constexpr std::size_t kMostNamed = 5;
+  const std::vector<Benchmark> operators = largest_changes_first(benchmarks);
+  double total = 0;
+  for (const auto& one : operators) total += std::fabs(one.adds_to_workload.value_or(0));
+  Strings parts;
+  double named = 0;
+  for (const auto& one : operators) {
+    if (named > kMostOfIt * total || parts.size() == kMostNamed) break;
+    const double added = one.adds_to_workload.value_or(0);
+    parts.push_back(operator_of(one) + (added < 0 ? " saves " : " adds ") + fixed(100 * std::fabs(added), 1) + '%');
+    named += std::fabs(added);
+  }
+  return join(parts, ", ");
 }
 
 bool decided_nothing(const Report& report) {

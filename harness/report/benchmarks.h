@@ -27,4 +27,10 @@ std::string describe_outcome(const Report& report);
 // The factor from which, and to whose inverse, a plot must reach to tell all ratios apart.
 double widest_ratio(const std::vector<Benchmark>& benchmarks);
 
+// The operators of the user's cases that were compared with a baseline.
+std::vector<Benchmark> largest_changes_first(std::vector<Benchmark> benchmarks);
+std::string operator_of(const Benchmark& one);
+// Those that account for most of the change in the whole: "addmm adds 7.1%, gelu saves 0.4%".
+std::string describe_causes(const std::vector<Benchmark>& benchmarks);
+
 }  // namespace vt

@@ -80,6 +80,10 @@ Table suite_grid(const Report& report) {
 void add_benchmarks(Node parent, const Report& report) {
   add_element(parent, "h2", "Benchmarks");
   for (const auto& line : describe_method(report)) add_element(parent, "p", line);
+  if (const auto operators = largest_changes_first(report.benchmarks); !operators.empty()) {
+    add_element(parent, "h3", "What each operator adds to the time of your cases");
+    add_workload_plot(parent, operators);
+  }
   const auto benchmarks = worst_first(report.benchmarks);
   const Node table = add_table(parent, benchmarks_table(benchmarks));
   set_attribute(table, "class", "kernels");

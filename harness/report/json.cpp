@@ -71,6 +71,10 @@ Json check_json(const Result& result) {
           {"waiver_reason", text(result.waiver_reason)},
           {"reproducers", texts(result.reproducers)},
           {"no_reproducer", text(result.no_reproducer)},
+          {"bug_report", text(result.bug_report)},
+          {"sources", texts(result.sources)},
+          {"compile_command", text(result.compile_command)},
+          {"drift", result.drift ? Json(*result.drift) : Json()},
           {"seconds", result.seconds}};
 }
 
@@ -98,7 +102,8 @@ Json benchmark_json(const Benchmark& benchmark) {
           {"ratio_of", text(benchmark.ratio_of)},
           {"instructions", above_zero(benchmark.instructions)},
           {"baseline_seconds", above_zero(benchmark.baseline_seconds)},
-          {"baseline_instructions", above_zero(benchmark.baseline_instructions)}};
+          {"baseline_instructions", above_zero(benchmark.baseline_instructions)},
+          {"adds_to_workload", benchmark.adds_to_workload ? Json(*benchmark.adds_to_workload) : Json()}};
 }
 
 Json baseline_json(const Report& report) {

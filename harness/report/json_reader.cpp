@@ -22,6 +22,10 @@ OrOther<Enum> any_name(const Field& field) {
 
 int count_or_one(const Field& field) { return field.known() ? static_cast<int>(field.whole(INT_MAX)) : 1; }
 
+std::optional<double> number_if_known(const Field& field) {
+  return field.known() ? std::optional(field.number()) : std::nullopt;
+}
+
 Interval interval(const Field& field, double point) {
   if (!field.known()) return {point, point};
   const auto ends = field.items();
@@ -45,7 +49,7 @@ Benchmark read_benchmark(const Field& field) {
           any_name<Measure>(field["ratio_of"]),
           read_instructions(field["instructions"]),
           field["baseline_seconds"].known() ? field["baseline_seconds"].positive() : 0,
-          read_instructions(field["baseline_instructions"])};
+          read_instructions(field["baseline_instructions"]), number_if_known(field["adds_to_workload"])};
 }
 
 BaselineUsed read_baseline_used(const Field& field) {
@@ -89,7 +93,7 @@ Result read_check(const Field& field) {
           any_name<Level>(field["isa"]), field["seconds"].number(),
           field["rerun"].text(),         field["same_as"].text(),
           field["reproducers"].texts(),  field["no_reproducer"].text(),
-          field["known_defect"].text(),  field["waiver_reason"].text()};
+          field["known_defect"].text(),  field["waiver_reason"].text(), number_if_known(field["drift"]), field["sources"].texts(), field["compile_command"].text(), field["bug_report"].text()};
 }
 
 Binary read_binary_row(const Field& field) {

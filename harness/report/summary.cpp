@@ -115,6 +115,25 @@ std::string describe_counts(const Report& report) {
          (is_partial ? "; not run: " + printable(join(report.not_covered, ", ")) : "");
 }
 
+// At the level that libtorch chooses.
+static std::string describe_drift(const Report& report) {
+  std::multimap<double, std::string, std::greater<>> drifts;
+  std::map<std::string, const Result*> by_operator;
+  for (const auto& result : report.checks) {
+    const Strings parts = split(result.id, "/");
+    if (!result.drift || parts.size() < 3) continue;
+    const Result*& shown = by_operator[join({parts.begin() + 2, parts.end()}, "/")];
+    if (shown == nullptr || (report.torch.runtime && result.level == report.torch.runtime->dispatch)) shown = &result;
+  }
+  for (const auto& [name, result] : by_operator) drifts.emplace(result->drift.value_or(0), name);
+  Strings parts;
+  for (const auto& [drift, name] : drifts) {
+    if (drift > 0) parts.push_back(fmt::format("{} {:.1e}", printable(name), drift));
+  }
+  if (const std::size_t equal = drifts.size() - parts.size(); equal > 0) parts.push_back("none in " + count_of(equal, "operator"));
+  return parts.empty() ? "" : "relative drift of your cases from the reference: " + join(parts, ", ");
+}
+
 std::string describe_operators(const Report& report) {
   Strings lines;
   if (const auto& operators = report.operators) {
@@ -128,11 +147,13 @@ std::string describe_operators(const Report& report) {
     if (glob_matches("ops/*/backends", result.id))
       lines.push_back("at " + printable(result.level.name() + ": " + result.message));
   }
+  if (const std::string drift = describe_drift(report); !drift.empty()) lines.push_back(drift);
   return join(lines, "\n");
 }
 
 std::string describe_reproducers(const Result& result) {
-  return result.no_reproducer.empty() ? join(result.reproducers, ", ") : "none: " + result.no_reproducer;
+  if (!result.no_reproducer.empty()) return "none: " + result.no_reproducer;
+  return join(result.reproducers, ", ") + (result.bug_report.empty() ? "" : "; a bug report to paste: " + result.bug_report);
 }
 
 std::string full_text(const Result& result) {
@@ -140,6 +161,7 @@ std::string full_text(const Result& result) {
   return result.message + (result.waiver_reason.empty() ? "" : "\nwaived: " + result.waiver_reason) +
          (result.fix.empty() ? "" : "\nfix: " + result.fix) +
          (result.rerun.empty() ? "" : "\nrerun: " + result.rerun) +
+         (result.compile_command.empty() ? "" : "\ncompile: " + result.compile_command) +
          (reproducers.empty() ? "" : "\nreproducer: " + reproducers);
 }
 

@@ -241,6 +241,7 @@ class Terminal {
     // Never wrapped, so that it can be pasted.
     if (result.status == Status::Fail && contains(result.rerun, " "))
       text_ += "  rerun  " + one_line(style_.program + result.rerun.substr(result.rerun.find(' '))) + '\n';
+    if (!result.compile_command.empty()) text_ += "  build  " + one_line(result.compile_command) + '\n';
     if (const std::string files = describe_reproducers(result); !files.empty())
       add_text("  repro  ", one_line(files));
     text_ += '\n';

@@ -63,6 +63,11 @@ static const bool guarded = (guard(), true);
 
 class CppWriter {
  public:
+  static std::string list(Strings items) {
+    std::transform(items.begin(), items.end(), items.begin(), number);
+    return '{' + wrapped_list(items, 6) + '}';
+  }
+
   static std::string code(const Step& step) {
     using enum Step::Action;
     const auto used = [&](std::size_t i) { return aten(step.used.at(i)); };
@@ -160,11 +165,6 @@ class CppWriter {
     return special.contains(text) ? special.at(text) : text;
   }
 
-  static std::string list(Strings items) {
-    std::transform(items.begin(), items.end(), items.begin(), number);
-    return '{' + wrapped_list(items, 6) + '}';
-  }
-
   static std::string scalar_type(const std::string& dtype) {
     static const StringMap names{{"uint8", "Byte"},
                                  {"int8", "Char"},
@@ -195,7 +195,7 @@ class CppWriter {
     for (const auto& [index, value] : input.exceptions)
       exceptions.push_back(fmt::format("{{{}, {}}}", index, number(value)));
     return fmt::format("numbers<{}>({}, {}, {}{}).{}", number_type(input.dtype), scalar_type(input.dtype),
-                       input.count, list(input.cycle), exceptions.empty() ? "" : ", " + list(exceptions),
+                       input.count, input.cycle_name.empty() ? list(input.cycle) : input.cycle_name, exceptions.empty() ? "" : ", " + list(exceptions),
                        input.is_contiguous()
                            ? "view(Ints" + list(input.shape) + ')'
                            : fmt::format("as_strided(Ints{}, Ints{}, {})", list(input.shape),
@@ -282,6 +282,8 @@ std::string cpp_program(const Reproducer& reproducer) {
             fmt::format(kForceLevel, string_literal(reproducer.variables.at(kCapabilityVariable)), settings);
   }
   if (steps.empty()) text += "  at::ones({1});\n";
+  for (const auto& [cycle_name, cycle] : reproducer.recording.shared_cycles)
+    text += fmt::format("  const std::vector<double> {}{};\n", cycle_name, CppWriter::list(cycle));
   for (const auto& step : steps) text += "  " + CppWriter::code(step) + ";\n";
   text += std::visit(CppWriter(), reproducer.recording.finding);
   return text + "  std::cout << \"ok\" << std::endl;\n" + (exits_early ? "  std::_Exit(0);\n" : "") + "}\n";

@@ -96,7 +96,7 @@ if not residual <= {2}:
     Strings exceptions;
     for (const auto& [index, value] : input.exceptions)
       exceptions.push_back(fmt::format("{}: {}", index, value));
-    return fmt::format("numbers(torch.{}, {}, {}{}).{}", input.dtype, input.count, list(input.cycle),
+    return fmt::format("numbers(torch.{}, {}, {}{}).{}", input.dtype, input.count, input.cycle_name.empty() ? list(input.cycle) : input.cycle_name,
                        exceptions.empty() ? "" : ", {" + wrapped_list(exceptions, 4) + '}',
                        input.is_contiguous() ? "view(" + list(input.shape) + ')'
                                              : fmt::format("as_strided({}, {}, {})", list(input.shape),
@@ -183,6 +183,8 @@ std::string python_script(const Reproducer& reproducer) {
   if (std::any_of(steps.begin(), steps.end(),
                   [](const Step& step) { return step.action == Step::Action::Input; }))
     text += kPythonHelpers + std::string("\n");
+  for (const auto& [name, cycle] : reproducer.recording.shared_cycles)
+    text += fmt::format("{} = [{}]\n", name, wrapped_list(cycle, 4));
   for (const auto& step : steps) text += PythonWriter::code(step) + '\n';
   text += std::visit(PythonWriter(), reproducer.recording.finding);
   return text + "print(\"ok\", flush=True)\n" + (exits_early ? "os._exit(0)\n" : "");

@@ -1,5 +1,6 @@
 #include "harness/reproducer/recorder.h"
 
+#include "harness/protocol/channel.h"
 #include "harness/reproducer/shrink.h"
 
 namespace vt {
@@ -10,6 +11,13 @@ constexpr const char* kLikeARace =
     "The wrong numbers differ from run to run, as in a race. So this may need many runs to fail.";
 constexpr const char* kNotAlone =
     "it does not fail when it runs alone, so it rests on an earlier check or on chance";
+constexpr const char* kCaseLine = "\nthe case";
+
+// What differs from what, in which case, but not the numbers.
+std::string gist_of(const std::string& message) {
+  const std::string first = first_line(message);
+  return first.substr(0, first.rfind(" in ")) + between(message, kCaseLine, "\n");
+}
 
 }  // namespace
 
@@ -25,38 +33,42 @@ Reproducer Recorder::record(const Observation& failure) {
   throw NoReproducer(kNoCalls);
 }
 
-Command Recorder::command_for(const Observation& failure) {
-  const std::lock_guard lock(mutex_);
-  if (!pool_) {
-    Observations ignored;
-    pool_.emplace(*subject_, files_).load({.suites = {}}, ignored);
-  }
-  return pool_->launcher().command(failure.level.value(), Author::BuiltIn);
+// Inputs that repeat a few numbers make a short program, if the fault shows with them too. Saved results of
+// another level or build are for the usual inputs.
+Reproducer Recorder::record_check(const Observation& failure) {
+  const bool has_saved_results = !failure.worker_environment.empty() || subject_->target.environment.contains(channel::kTrustedResultsVariable);
+  if (failure.is<Wrong>() && contains(failure.message, kCaseLine) && !has_saved_results) try {
+      return record_run(failure, /*with_repeating_inputs=*/true);
+    } catch (const NoReproducer&) {  // NOLINT(bugprone-empty-catch): the usual inputs are next
+    }
+  return record_run(failure, /*with_repeating_inputs=*/false);
 }
 
-Reproducer Recorder::record_check(const Observation& failure) {
+Reproducer Recorder::record_run(const Observation& failure, bool with_repeating_inputs) {
   const TemporaryFolder folder(subject_->cache.scratch());
   const fs::path file = folder.path() / "recording";
-  Command command = command_for(failure);
-  for (const auto& [name, value] : failure.worker_environment) command.environment[name] = value;
+  Command command = runs_.value().command_for(failure);
+  if (with_repeating_inputs) command.environment[recording::kRepeatingVariable] = "1";
   command.environment[recording::kFileVariable] = file;
   Worker worker(command);
   const Target& target = subject_->target;
   if (worker.wait_until_ready(target.timeout(kLoadTimeout)))
     throw NoReproducer("the build did not load again");
   const auto death =
-      worker.run({failure.worker_id}, [&](const std::string& id) { return timeout_for(id, target); });
+      worker.run({failure.worker_id}, [&](const std::string&) { return timeout_for(failure, target); });
   const auto& results = worker.events().results;
   if (!results.empty() && !has_fault(results[0])) throw NoReproducer(kNotAlone);
   const bool died = results.empty() && death.has_value();
-  const bool has_changed = failure.is<Wrong>() && !died && results[0][0].message != failure.message;
+  if (with_repeating_inputs && (results.empty() || gist_of(results[0][0].message) != gist_of(failure.message)))
+    throw NoReproducer(kNotAlone);
+  const bool has_changed = failure.is<Wrong>() && !died && !with_repeating_inputs && results[0][0].message != failure.message;
   return {.recording = shrunk(read_recording(read_if_present(file)), died),
           .description = has_changed ? Strings{kLikeARace} : Strings(),
           .ending = died ? std::optional(death->exit.ending) : std::nullopt};
 }
 
 Reproducer Recorder::record_start_and_end(const Observation& failure) {
-  Worker worker(command_for(failure));
+  Worker worker(runs_.value().command_for(failure));
   const double timeout = subject_->target.timeout(kLoadTimeout);
   auto death = worker.wait_until_ready(timeout);
   if (!death) death = worker.run({}, [&](const std::string&) { return timeout; });

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <mutex>
 #include "harness/reproducer/programs.h"
-#include "harness/supervisor/worker_pool.h"
+#include "harness/supervisor/second_runs.h"
 
 namespace vt {
 
@@ -10,20 +9,20 @@ namespace vt {
 class Recorder {
  public:
   // `subject` is null if the run got no further than reading files.
-  Recorder(const Subject* subject, const WorkerFiles& files) : subject_(subject), files_(files) {}
+  Recorder(const Subject* subject, const WorkerFiles& files) : subject_(subject) {
+    if (subject != nullptr) runs_.emplace(*subject, files);
+  }
 
   // Fills in the recording and the ending. Throws NoReproducer.
   Reproducer record(const Observation& failure);
 
  private:
-  Command command_for(const Observation& failure);
   Reproducer record_check(const Observation& failure);
+  Reproducer record_run(const Observation& failure, bool with_repeating_inputs);
   Reproducer record_start_and_end(const Observation& failure);
 
   const Subject* subject_;
-  const WorkerFiles& files_;
-  std::mutex mutex_;
-  std::optional<WorkerPool> pool_;  // its launcher knows what this host must work around
+  std::optional<SecondRuns> runs_;
 };
 
 }  // namespace vt

@@ -19,6 +19,7 @@ struct Input {
   std::size_t count = 0;
   Strings cycle;
   std::map<std::size_t, std::string> exceptions{};
+  std::string cycle_name{};  // where several inputs share their numbers
 
   [[nodiscard]] bool is_contiguous() const;
 };
@@ -86,6 +87,7 @@ struct WrongProduct {
 
 struct Recording {
   std::vector<Step> steps;
+  std::map<std::string, Strings> shared_cycles{};
   // What the check found wrong. With none of these, the steps themselves crash, hang or throw.
   std::variant<std::monostate, WrongValues, Disagreement, WrongForm, WrongProduct> finding;
 };

@@ -5,6 +5,7 @@
 #include "harness/os/log.h"
 #include "harness/os/run.h"
 #include "harness/report/summary.h"
+#include "harness/reproducer/bug_report.h"
 #include "harness/reproducer/recorder.h"
 #include "harness/toolchain/headers.h"
 
@@ -72,12 +73,15 @@ void describe(Reproducer& reproducer, const fs::path& stem, const Result& result
     reproducer.launcher = Command{subject->target.prefix}.as_text();
 }
 
-void save(const Reproducer& reproducer, const fs::path& stem, Result& result) {
+void save(const Reproducer& reproducer, const fs::path& stem, const Report& report, Result& result) {
+  const std::string script = python_script(reproducer);
   for (const auto& [extension, text] :
-       {std::pair{".py", python_script(reproducer)}, std::pair{".cpp", cpp_program(reproducer)}}) {
+       {std::pair{".py", script}, std::pair{".cpp", cpp_program(reproducer)}}) {
     write_atomically(stem.string() + extension, text);
     result.reproducers.push_back(stem.string() + extension);
   }
+  result.bug_report = stem.string() + ".md";
+  write_atomically(result.bug_report, bug_report(result, report, script));
 }
 
 }  // namespace
@@ -94,7 +98,7 @@ void write_reproducers(const fs::path& folder, const Subject* subject, const Wor
       try {
         Reproducer reproducer = recorder.record(result.basis);
         describe(reproducer, stem, result, report, subject);
-        save(reproducer, stem, result);
+        save(reproducer, stem, report, result);
       } catch (const NoReproducer& reason) {
         result.no_reproducer = reason.what();
       }

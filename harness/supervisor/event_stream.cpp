@@ -111,6 +111,8 @@ void EventStream::take_line(const std::string& line) try {
     call_limit.reset();
   } else if (name == "float_state" && float_states.size() < kMostFindings) {
     float_states[last_opened] = text("change");
+  } else if (name == "profile" && running && (profile_bytes_ += line.size()) < kLargestCatalogueBytes) {
+    profiles.push_back({expected_.at(results.size()), text("role"), text("library"), text("samples")});
   } else if (name == "timing") {
     timing = {event.value("fastest_us", 0.0) / 1e6, event.value("megaflops", 0.0) * 1e6,
               event.value("megabytes", 0.0) * 1e6, text("error"),

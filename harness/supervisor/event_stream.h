@@ -26,6 +26,14 @@ struct Timing {
   double instructions = 0;  // from the hardware counter
 };
 
+// Of one sampled run of a check, in one library. protocol/profiling.h has the rest.
+struct Profile {
+  std::string check;
+  std::string role;
+  std::string library;
+  std::string samples;
+};
+
 struct TimeLimit {
   double seconds = 0;
   Clock::time_point end = after(seconds);
@@ -59,6 +67,7 @@ class EventStream {
   StringMap float_states;             // under --only-load: how each file changed the floating-point state
   std::optional<CrashSite> crash;
   std::optional<Timing> timing;
+  std::vector<Profile> profiles;
   std::optional<TimeLimit> call_limit;  // the worker asks for it while it makes one call
 
  private:
@@ -69,6 +78,7 @@ class EventStream {
   Observations findings_;  // of the running check
   std::string partial_;
   std::size_t catalogue_bytes_ = 0;
+  std::size_t profile_bytes_ = 0;
 };
 
 }  // namespace vt

@@ -67,6 +67,7 @@ std::optional<Observation> observation_from(const std::string& id, const std::st
   Observation observation{id, *outcome, message};
   if (evidence.contains(keys::kInexactReference)) observation.obstacle = Obstacle::InexactReference;
   if (evidence.contains(keys::kDeviceBusy)) observation.obstacle = Obstacle::Device;
+  if (const auto drift = doubles_in(evidence, keys::kDrift); !drift.empty()) observation.drift = drift[0];
   const auto sums = doubles_in(evidence, keys::kChecksums);
   for (std::size_t i = 0; i + 2 < sums.size(); i += 3)
     observation.checksums.push_back({sums[i], sums[i + 1], sums[i + 2]});

@@ -121,7 +121,7 @@ Command Launcher::command(Level forced_level, Author author) const {
     command.environment[channel::kOwnChecksVariable] = "1";
   }
   for (const char* variable : {channel::kSaveResultsVariable, channel::kTrustedResultsVariable,
-                               channel::kOtherBuildVariable, recording::kFileVariable})
+                               channel::kOtherBuildVariable, channel::kCasesVariable, channel::kProfileVariable, channel::kWithoutOneDnnVariable, channel::kOneThreadVariable, recording::kFileVariable, recording::kRepeatingVariable})
     command.environment.try_emplace(variable, std::nullopt);
   if (files_.bridge_used.kind == BridgeKind::Prebuilt)
     command.environment[channel::kVersionVariable] = version_by_files(subject_);

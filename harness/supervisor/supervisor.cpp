@@ -15,10 +15,10 @@ constexpr int kMostStarts = 3;
 
 }  // namespace
 
-double timeout_for(const std::string& id, const Target& target) {
-  const OrOther<Suite> suite = suite_of(id);
+double timeout_for(const Observation& check, const Target& target) {
+  const OrOther<Suite> suite = suite_of(check.id);
   if (suite.is_one_of({Suite::Mps, Suite::Cuda})) return target.timeout(kDeviceCheckTimeout);
-  return target.timeout(suite == Suite::Deep ? kDeepCheckTimeout : kCheckTimeout);
+  return target.timeout(suite == Suite::Deep || check.is_of_case_file ? kDeepCheckTimeout : kCheckTimeout);
 }
 
 Supervisor::Supervisor(JobContext context, Job job, std::unique_ptr<Worker> ready_worker)
@@ -65,7 +65,7 @@ void Supervisor::run_pending() {
     pending[check.worker_id] = &check;
     ids.push_back(check.worker_id);
   }
-  auto death = worker_->run(ids, [&](const std::string& id) { return timeout_for(id, context_.target); });
+  auto death = worker_->run(ids, [&](const std::string& id) { return timeout_for(id.empty() ? Observation() : *pending.at(id), context_.target); });
   const EventStream& events = worker_->events();
   const auto check_at = [&](std::size_t place) -> const Observation& {
     return *pending.at(events.order()[place]);
@@ -99,7 +99,7 @@ Observation Supervisor::explain(const Death& death, const Observation& observati
 }
 
 std::string Supervisor::usual_fix(const Observation& observation) const {
-  const Suite suite = job_.author == Author::User ? Suite::Custom : suite_of(observation.id).value();
+  const Suite suite = job_.author == Author::User ? Suite::Custom : observation.is_of_case_file ? Suite::Ops : suite_of(observation.id).value();
   const std::string blas = context_.blas_file.empty() ? "" : " (" + context_.blas_file + ')';
   std::string fix = traits_of(suite).usual_fix;
   if (suite == Suite::Ops && std::any_of(observation.relies_on.begin(), observation.relies_on.end(),
@@ -114,10 +114,14 @@ Observation Supervisor::completed(Observation check, const Observation& seen) co
   check.message = seen.message;
   check.seconds = seen.seconds;
   check.checksums = seen.checksums;
+  check.drift = seen.drift;
   // A thread that could not be had may be free again by the time that the worker looks.
   check.obstacle = seen.is_fault() && lacked_threads(seen.message) ? Obstacle::Resources : seen.obstacle;
   if (seen.is<Threw>()) log_debug(check.id + ": " + first_line(seen.message));
-  if (seen.is(NotRun::Why::Prevented)) {
+  if (seen.is(NotRun::Why::Prevented) && check.is_of_case_file && seen.as<NotRun>()->lacking.empty()) {
+    check.cause = check.message;
+    check.fix = "Correct that line, or delete it. The manual's cases.md has the notation.";
+  } else if (seen.is(NotRun::Why::Prevented)) {
     check.cause = check.fix = seen.as<NotRun>()->lacking == kFittingBridge
                                   ? remedy_beyond_bridge(context_.target)
                                   : usual_fix(check);

@@ -56,12 +56,11 @@ class Supervisor {
 
 inline constexpr double kLoadTimeout = 60;        // a cold disk and gigabytes of CUDA libraries
 inline constexpr double kCheckTimeout = 20;       // the slowest check of smoke takes a few tenths of a second
-inline constexpr double kDeepCheckTimeout = 600;  // and of `deep`, minutes with a slow BLAS
+inline constexpr double kDeepCheckTimeout = 600;  // and of `deep` or a user's model, minutes with a slow BLAS
 
 // A GPU with no machine code in the build compiles it from PTX at first use, cuBLAS's and cuDNN's too.
 inline constexpr double kDeviceCheckTimeout = 900;
 
-// For one check.
-double timeout_for(const std::string& id, const Target& target);
+double timeout_for(const Observation& check, const Target& target);
 
 }  // namespace vt

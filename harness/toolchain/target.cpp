@@ -3,6 +3,7 @@
 #include "harness/model/error.h"
 #include "harness/model/wording.h"
 #include "harness/os/machine.h"
+#include "harness/protocol/channel.h"
 #include "harness/toolchain/emulator.h"
 #include "probes/script/shell_words.h"
 
@@ -158,6 +159,12 @@ Command Target::command_in_own_arch(Strings argv) const {
   if (!folders.empty()) argv.insert(argv.begin(), {"-e", name + '=' + folders});
   argv.insert(argv.begin(), {"/usr/bin/arch", '-' + host.arch.name()});
   return command(argv);
+}
+
+bool Target::has_cases() const { return environment.contains(channel::kCasesVariable); }
+
+void Target::take_cases_of(const Target& other) {
+  if (other.has_cases()) environment[channel::kCasesVariable] = other.environment.at(channel::kCasesVariable);
 }
 
 void Target::set_library_path(Strings folders) {

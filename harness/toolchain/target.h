@@ -31,6 +31,9 @@ struct Target {
     if (host.os == Os::Windows) return "";  // nothing comes before a DLL's own folder
     return host.os == Os::MacOS ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH";
   }
+  [[nodiscard]] bool has_cases() const;
+  // Of the build under test, by one that it is compared with. The user's libraries were made for the first.
+  void take_cases_of(const Target& other);
   void set_library_path(Strings folders);
   // They come after Windows's own folder, and before all others.
   void add_dll_folders(const Strings& folders);

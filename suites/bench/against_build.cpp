@@ -9,12 +9,9 @@ Compared compare_with_build(Session& session, const Strings& kernels, const Subj
   Build build{.path = absolute_path(request.options.baseline)};
   const BuildFiles found = find_build(build.path, subject.cache);
   read_build(build, found.layout, host);
-  const Subject other{subject.installation,
-                      subject.cache,
-                      found.layout,
-                      found.unpacked,
-                      build,
-                      choose_target(subject.target.options, build, found.layout, host, subject.cache)};
+  Target target = choose_target(subject.target.options, build, found.layout, host, subject.cache);
+  target.take_cases_of(subject.target);
+  const Subject other{subject.installation, subject.cache, found.layout, found.unpacked, build, target};
   if (other.target.foreign) throw CannotRunHere("it is for " + build.arch.name());
   // Unpacking and compiling are no part of the time that the gate may spend.
   const WorkerFiles files = obtain_worker(other, request.worker);

@@ -32,7 +32,10 @@ class SavedComparison {
           {"bench/baseline", kConcern, advice + ", so its times are advice and fail nothing",
            "Save a baseline on this kind of machine, or compare with another libtorch."});
     }
-    for (const auto& [id, samples] : saved().times) compared_.its_kernels.push_back(id);
+    const std::string its_cases = value_or_empty(saved().build, kCasesTrait);
+    for (const auto& [id, samples] : saved().times) {
+      if (its_cases.empty() || its_cases == options.cases_digest || !id.starts_with("custom/")) compared_.its_kernels.push_back(id);
+    }
     compared_.differences = differences(saved().build, describe_for_speed(session.candidate.build()));
   }
 

@@ -4,11 +4,13 @@
 #include "harness/model/error.h"
 #include "harness/model/judge.h"
 #include "harness/model/wording.h"
+#include "harness/report/benchmarks.h"
 #include "harness/report/saved.h"
 #include "probes/package/archive.h"
 #include "suites/bench/assess.h"
 #include "suites/bench/drift.h"
 #include "suites/bench/plausibility.h"
+#include "suites/bench/workload.h"
 
 namespace vt {
 namespace {
@@ -75,6 +77,7 @@ class BenchRun {
         report_.benchmarks.push_back(benchmark_of(id));
       }
     }
+    add_workload();
     report_.benchmarks = worst_first(report_.benchmarks);
     if (compared_) {
       report_.baseline = compared_->baseline;
@@ -84,10 +87,28 @@ class BenchRun {
       append(report_.observations, notes);
     }
     report_counting();
-    for (const auto& benchmark : report_.benchmarks)
-      report_.observations.push_back(compared_ ? assess_kernel(benchmark, *compared_)
-                                               : Observation{"bench/" + benchmark.id});
+    for (const auto& benchmark : report_.benchmarks) report_.observations.push_back(assess(benchmark));
     if (compared_) report_removed_kernels(compared_->its_kernels);
+  }
+
+  void add_workload() {
+    std::vector<Benchmark*> operators;
+    for (auto& one : report_.benchmarks) {
+      if (session_.candidate.is_in_workload(one.id)) operators.push_back(&one);
+    }
+    if (!operators.empty()) report_.benchmarks.push_back(workload_ = sum_of_workload(operators, options_.threshold / 100));
+  }
+
+  [[nodiscard]] Observation assess(const Benchmark& benchmark) const {
+    Observation observation = compared_ ? assess_kernel(benchmark, *compared_) : Observation{"bench/" + benchmark.id};
+    if (benchmark.id == kWorkload) {
+      if (const std::string causes = describe_causes(report_.benchmarks); !causes.empty())
+        observation.message.insert(first_line(observation.message).size(), "; " + causes);
+      observation.comes_with = "bench/custom";
+    } else if (benchmark.adds_to_workload && !observation.is<Right>() && !may_move_workload(benchmark, workload_, options_.threshold / 100)) {
+      return {observation.id, kRight, first_line(observation.message) + ", which is too little of the whole to matter"};
+    }
+    return observation;
   }
 
   [[nodiscard]] Benchmark benchmark_of(const std::string& id) const {
@@ -169,8 +190,10 @@ class BenchRun {
     if (options_.save_baseline.empty()) return;
     if (has_failed) return log_warning("a check failed, so " + options_.save_baseline + " is left as it was");
     warn_of_kernels_dropped();
+    StringMap traits = describe_for_speed(session_.candidate.build());
+    if (!options_.cases_digest.empty()) traits[kCasesTrait] = options_.cases_digest;
     write_baseline(options_.save_baseline, {report_.started, host_.cpu, host_.arch, host_.cores,
-                                            describe_for_speed(session_.candidate.build()), session_.times,
+                                            traits, session_.times,
                                             session_.counts.value_or(CountsTaken{})});
   }
 
@@ -195,6 +218,7 @@ class BenchRun {
   Session session_;
   Strings kernels_;
   std::optional<Compared> compared_;
+  Benchmark workload_;
 };
 
 }  // namespace

@@ -8,6 +8,9 @@
 
 namespace vt {
 
+// Among a saved baseline's traits: the digest of the cases that it timed.
+inline const std::string kCasesTrait = "cases";
+
 struct Compared {
   BaselineUsed baseline;
   Strings its_kernels{};

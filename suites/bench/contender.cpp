@@ -87,12 +87,15 @@ std::optional<Timing> Contender::measure(const std::string& kernel, const char* 
   const auto death =
       worker_->time(fmt::format("{} {} {} {} {}", how, threads_for(kernel, subject_.target.host), turn,
                                 microseconds, kernel),
-                    timeout(kCheckTimeout));
+                    timeout(is_in_workload(kernel) ? kDeepCheckTimeout : kCheckTimeout));
   if (death) launcher_.require_fitting_bridge(worker_->events(), *death);
   const Timing timing = worker_->events().timing.value_or(Timing{});
   if (!death && timing.error.empty() && (counts || timing.fastest > 0)) return timing;
   Observation failure{"bench/" + kernel, kUnmet, (counts ? "" : "it threw: ") + timing.error,
                       "Run --suite smoke for details."};
+  // Whether the case or the build is at fault is for the suite `custom` to say.
+  if (!death && is_in_workload(kernel))
+    failure = {failure.id, kConcern, "not timed, as it threw: " + first_line(timing.error), "Run --suite custom for details."};
   if (death)
     failure = explain_death(*death, failure, counts ? "while it was counted" : "while it was timed",
                             subject_.target);
@@ -101,6 +104,11 @@ std::optional<Timing> Contender::measure(const std::string& kernel, const char* 
   failures[kernel] = failure;
   if (death) counts ? stop() : start(level_);
   return std::nullopt;
+}
+
+bool Contender::is_in_workload(const std::string& kernel) const {
+  return std::any_of(catalogue_.begin(), catalogue_.end(),
+                     [&](const CheckSpec& entry) { return entry.id == kernel && entry.is_of_case_file(); });
 }
 
 Strings Contender::kernels(const Selection& selection, Observations& skipped) const {
@@ -112,6 +120,8 @@ Strings Contender::kernels(const Selection& selection, Observations& skipped) co
     if (!selection.selects("bench/" + kernel.id) ||
         (kernel.id.ends_with("/threads") && facts.host.cores == 1))
       continue;
+    // A model runs on all cores.
+    if (facts.host.cores > 1 && is_in_workload(kernel.id + "/threads")) continue;
     std::string reason;
     for (const auto& need : kernel.needs) reason += why_missing(need, facts);
     if (reason.empty()) {

@@ -33,6 +33,8 @@ class Contender {
 
   // The kernels that this host and build can run, once started. `skipped` gets the others.
   Strings kernels(const Selection& selection, Observations& skipped) const;
+  // Whether it stands for one operator of the user's cases.
+  [[nodiscard]] bool is_in_workload(const std::string& kernel) const;
   // As it was first loaded.
   [[nodiscard]] const Build& build() const { return build_; }
   std::map<std::string, Observation> failures;

@@ -71,6 +71,19 @@ void ExtensionChecks::load(const Subject& subject, const WorkerFiles& worker) {
   }
 }
 
+Strings ExtensionChecks::libraries(Cache& cache) {
+  Strings files;
+  for (auto& checked : extensions_) {
+    if (checked.extension.is_unasked || cannot_link(checked.fit)) continue;
+    checked.unpacked = unpack_if_need_be(checked.extension, cache);
+    for (const auto& library : checked.fit.libraries) {
+      for (const auto& file : files_to_load(checked.extension, library, checked.unpacked))
+        files.push_back(absolute_path(file));
+    }
+  }
+  return files;
+}
+
 Observation ExtensionChecks::load_result(const Checked& checked) const {
   const char* why = cannot_link(checked.fit)     ? "not tried, since it does not fit"
                     : !request_.runs_the_build() ? "not tried: an audit runs nothing"

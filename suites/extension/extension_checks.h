@@ -16,6 +16,8 @@ class ExtensionChecks {
   void assess(const Package& libtorch, const Build& build);
   [[nodiscard]] bool has_something_to_load() const;
   void load(const Subject& subject, const WorkerFiles& worker);
+  // Of those that were named and fit, in the order to load them. They last as long as this object.
+  Strings libraries(Cache& cache);
   [[nodiscard]] Observations observations() const;
 
  private:
@@ -23,6 +25,7 @@ class ExtensionChecks {
     Extension extension;
     Fit fit{};
     std::optional<Observation> load{};
+    Lease unpacked{};
   };
   [[nodiscard]] bool is_selected(const std::string& id) const;
   [[nodiscard]] bool wants_load(const Checked& checked) const;

@@ -126,18 +126,26 @@ Observation assess_trial(const LoadTrial& trial, const std::string& library, con
 
 }  // namespace
 
+Lease unpack_if_need_be(const Extension& extension, Cache& cache) {
+  return extension.package.kind == Package::Kind::Archive ? unpacked_copy(extension.path, cache) : Lease();
+}
+
+Strings files_to_load(const Extension& extension, const LibraryToLoad& library, const Lease& unpacked) {
+  const Package& package = extension.package;
+  Strings files;
+  for (const auto& path : library.paths)
+    files.push_back(package.kind == Package::Kind::SingleFile ? extension.path
+                    : (package.kind == Package::Kind::Archive ? unpacked.path : package.root) / path);
+  return files;
+}
+
 Observation try_loading(const Extension& extension, const std::vector<LibraryToLoad>& libraries,
                         const Subject& subject, const WorkerFiles& worker, const std::string& python) {
-  const bool is_packed = extension.package.kind == Package::Kind::Archive;
-  const Lease unpacked = is_packed ? unpacked_copy(extension.path, subject.cache) : Lease();
+  const Lease unpacked = unpack_if_need_be(extension, subject.cache);
   Observations trials(libraries.size());
   std::vector<std::function<void()>> tasks;
   for (std::size_t i = 0; i < libraries.size(); ++i) {
-    Strings files;
-    for (const auto& path : libraries[i].paths)
-      files.push_back(extension.package.kind == Package::Kind::SingleFile
-                          ? extension.path
-                          : (is_packed ? unpacked.path : extension.package.root) / path);
+    const Strings files = files_to_load(extension, libraries[i], unpacked);
     const std::string& name = libraries[i].paths.back();
     const bool needs_python = libraries[i].needs_python;
     if (!is_file(files.back()) || (needs_python && python.empty())) {

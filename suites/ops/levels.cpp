@@ -18,6 +18,16 @@ struct Dispute {
   const Observation* witness;  // a third level that agrees with the trusted one, or null
 };
 
+bool is_compared_between_levels(const Observation& one) {
+  return suite_of(one.id) == Suite::Ops || (one.is_of_case_file && one.level.is_set());
+}
+
+std::string at_any_level(const std::string& id) {
+  Strings parts = split(id, "/");
+  parts.at(1) = "*";
+  return join(parts, "/");
+}
+
 // On the cases that both have run: an older CPU has fewer quantised engines.
 bool agree(const Observation& first, const Observation& second) {
   std::map<double, Checksum> others;
@@ -119,7 +129,7 @@ Observations settle(Level trusted_level, const std::vector<Dispute>& disputes, c
   std::copy_if(again.begin(), again.end(), std::back_inserter(added),
                [](const Observation& one) { return one.is_fault() || one.is<Concern>(); });
   for (auto& one : added) {
-    if (suite_of(one.id) == Suite::Ops) one.comes_with = "ops/*/" + file_name(one.id);
+    if (is_compared_between_levels(one)) one.comes_with = at_any_level(one.id);
   }
   return added;
 }
@@ -130,7 +140,7 @@ Observations compare_levels(const Subject& subject, const WorkerFiles& files,
                             const Observations& observations) {
   std::map<std::string, Siblings> by_operator;
   for (const auto& one : observations) {
-    if (suite_of(one.id) == Suite::Ops && !one.checksums.empty()) by_operator[one.worker_id].push_back(&one);
+    if (is_compared_between_levels(one) && !one.checksums.empty()) by_operator[one.worker_id].push_back(&one);
   }
   Observations added;
   std::map<Level, std::vector<Dispute>> by_trusted_level;

@@ -6,7 +6,7 @@
 
 namespace vt {
 
-// Runs the `ops` checks that these filters choose, in workers of their own with these variables set.
+// Runs the checks of cases that these filters choose, in workers of their own with these variables set.
 // If the build does not load, that failure is among the results.
 Observations run_operators(const Subject& subject, const WorkerFiles& files, const Strings& filters,
                            const StringMap& variables);

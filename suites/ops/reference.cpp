@@ -4,36 +4,52 @@
 #include "harness/model/wording.h"
 #include "harness/os/machine.h"
 #include "harness/protocol/channel.h"
+#include "harness/protocol/test_names.h"
 #include "probes/host/host.h"
 #include "suites/ops/operators.h"
 
 namespace vt {
 namespace {
 
+bool is_chosen_at_any_level(const std::string& worker_id, const Selection& selection) {
+  if (selection.selects("build/reference") && !selection.may_select_below("ops") && !selection.may_select_below("custom"))
+    return true;
+  const Strings& levels = names_of(Level::None);
+  return std::any_of(levels.begin(), levels.end(), [&](const std::string& level) {
+    return selection.selects(std::string(worker_id).insert(worker_id.find('/'), '/' + level));
+  });
+}
+
+// Our own cases take its plainest kernels. The user wants to know the drift from those that it would choose.
+Strings checks_of_reference(const Target& target, const Selection& selection) {
+  const Host& host = target.host;
+  const bool wants_cases = target.has_cases() && selection.may_select_below("custom");
+  Strings filters;
+  if (!wants_cases || selection.may_select_below("ops")) filters.push_back("ops/" + name_of(lowest_level(host)));
+  if (wants_cases)
+    filters.push_back("custom/" + name_of(host.arch == Arch::X86_64 ? best_level(host) : lowest_level(host)));
+  return filters;
+}
+
 // Takes away the results of each operator that fails in the reference itself.
 Observation sort_out(const Observations& ran, const fs::path& folder, const Build& build,
                      const Selection& selection) {
-  const auto is_chosen = [&](const std::string& name) {
-    if (selection.selects("build/reference") && !selection.may_select_below("ops")) return true;
-    const Strings& levels = names_of(Level::None);
-    return std::any_of(levels.begin(), levels.end(), [&](const std::string& level) {
-      return selection.selects(join({"ops", level, name}, "/"));
-    });
-  };
   Strings unusable;
+  std::set<fs::path> saved;
   for (const auto& observation : ran) {
     if (observation.id.ends_with("/load") && observation.is_fault())
       throw Unverified(first_line(observation.message));
-    const std::string name = file_name(observation.id);
-    if ((!observation.is_fault() && !observation.is(NotRun::Why::Prevented)) ||
-        suite_of(observation.id) != Suite::Ops || is_one_of(name, unusable) || !is_chosen(name))
-      continue;
-    unusable.push_back(name);
-    fs::remove(folder / name);
+    const std::string& id = observation.worker_id;
+    if (id.empty() || !is_chosen_at_any_level(id, selection)) continue;
+    const fs::path file = *saved.insert(folder / channel::results_file_name(id)).first;
+    const std::string name = id.substr(id.find('/') + 1);
+    // Beside a case that cannot run, the user's others still have their results.
+    const bool is_prevented = observation.is(NotRun::Why::Prevented) && !(observation.is_of_case_file && is_file(file));
+    if (!observation.is_fault() && !is_prevented) continue;
+    if (!is_one_of(name, unusable)) unusable.push_back(name);
+    fs::remove(file);
   }
-  const auto saved = entries_of(folder);
-  const auto saved_count = std::count_if(saved.begin(), saved.end(),
-                                         [&](const fs::path& file) { return is_chosen(file.filename()); });
+  const auto saved_count = std::count_if(saved.begin(), saved.end(), is_file);
   if (saved_count == 0)
     throw Unverified("it gave no result for any chosen operator" +
                      (unusable.empty() ? "" : ": it fails in " + first_few(unusable)));
@@ -79,6 +95,7 @@ Target trusting_reference(const std::string& path, const Subject& subject, const
     options = {.timeout = options.timeout, .seed = options.seed, .jobs = options.jobs};
   Target target = choose_target(options, build, found.layout, machine, subject.cache);
   target.keeps_real_cpu = true;
+  target.take_cases_of(subject.target);
   target.runs_large_cases = subject.target.runs_large_cases && !target.host.emulated;
   const Subject reference{subject.installation, subject.cache, found.layout, found.unpacked, build, target};
   const bool is_prebuilt = files.bridge_used.kind == BridgeKind::Prebuilt;
@@ -89,7 +106,7 @@ Target trusting_reference(const std::string& path, const Subject& subject, const
 
   const fs::path folder = create_unique_folder(subject.cache.scratch());
   const Observations ran =
-      run_operators(reference, reference_files, {"ops/" + name_of(lowest_level(target.host))},
+      run_operators(reference, reference_files, checks_of_reference(target, selection),
                     {{channel::kSaveResultsVariable, folder}});
   observations.push_back(sort_out(ran, folder, build, selection));
   Target trusting = subject.target;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #ifdef __linux__
@@ -175,6 +176,30 @@ void replace_this_process(const Command& command) {
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_DFL);
   execve(find_program(arguments.at(0)).c_str(), pointers_to(arguments).data(), pointers_to(variables).data());
   throw_system_error("run", arguments[0]);
+}
+
+int run_in_foreground(const Command& command) {
+  const fs::path program = find_program(command.argv.at(0));
+  if (program.empty()) throw Unverified("cannot run " + command.argv[0] + ": no such program, or not executable");
+  Strings arguments = command.argv;
+  Strings variables = merged_environment(command.environment);
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_DFL);
+  static pid_t child = 0;
+  errno = posix_spawn(&child, program.c_str(), nullptr, nullptr, pointers_to(arguments).data(), pointers_to(variables).data());
+  if (errno != 0) throw_system_error("run", program);
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+  struct sigaction action {};
+  action.sa_flags = SA_SIGINFO;
+  // One from the terminal has no sender, and has reached the child already.
+  action.sa_sigaction = [](int signal, siginfo_t* info, void* /*context*/) {
+    if (info->si_pid != 0 && child > 0) kill(child, signal);
+  };
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}) sigaction(signal, &action, nullptr);
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  child = 0;
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 Process::~Process() { finish(); }

@@ -4,6 +4,7 @@
 
 #include "harness/protocol/channel.h"
 #include "harness/worker/bridge/connection.h"
+#include "harness/worker/recorder/profiler.h"
 #include "harness/worker/recorder/recorder.h"
 #include "harness/worker/reference/dtype.h"
 
@@ -149,7 +150,7 @@ Tensors call(const std::string& name, const Args& args) {
   const auto bound = bound_call(callee, ordered);
   note_call(name, ordered);
   recorder::begin_call(name, args);
-  ask(bound.get(), &Call::run);
+  profiler::run_call([&] { ask(bound.get(), &Call::run); });
   Tensors results;
   for (bridge::Value* value : ask(bound.get(), &Call::results)) results.push_back(bridge::adopt(value));
   recorder::end(results);

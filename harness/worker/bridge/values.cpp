@@ -1,4 +1,5 @@
 #include "harness/worker/bridge/connection.h"
+#include "harness/worker/recorder/profiler.h"
 #include "harness/worker/recorder/recorder.h"
 
 namespace vt {
@@ -44,7 +45,7 @@ Tensor Tensor::grad() const {
 void Tensor::backward(const Tensor& seed) const {
   libtorch::note_activity("backward after " + libtorch::last_call());
   recorder::begin(recording::kBackward, {*this, seed});
-  ask_about(*this, &Values::backward, bridge::value_of(seed));
+  profiler::run_call([&] { ask_about(*this, &Values::backward, bridge::value_of(seed)); });
   recorder::end();
 }
 

@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 #include <utility>
 #include "harness/protocol/evidence_keys.h"
+#include "harness/protocol/needs.h"
+#include "harness/worker/recorder/profiler.h"
 #include "harness/worker/recorder/recorder.h"
 #include "harness/worker/reference/array.h"
 #include "harness/worker/runner/imitated_cpu.h"
@@ -35,9 +37,11 @@ class CheckTest : public testing::Test {
       settings_.threads.prepare_for(entry_.check);
       if (recorder::is_on())
         recorder::note_setting(recording::kThreads, std::to_string(libtorch::thread_count()));
+      if (!profiler::leave_out_onednn()) skip("oneDNN cannot be turned off");
       entry_.body();
     } catch (const EarlyEnd& end) {
       report(end);
+      if (end.kind == EarlyEnd::Kind::Fail && profiler::is_on() && !profiler::has_just_profiled()) profile_body();
     } catch (const BeyondBridge& lack) {
       RecordProperty(kStatusProperty, "blocked");
       RecordProperty(kEvidencePrefix + evidence_keys::kBeyondBridge, "");
@@ -51,6 +55,15 @@ class CheckTest : public testing::Test {
       RecordProperty(kEvidencePrefix + evidence_keys::kErrorText, text.substr(0, text.find('\n')));
       ADD_FAILURE_AT(entry_.place.file, entry_.place.line) << libtorch::last_call() << " threw: " << text;
     }
+  }
+
+  // A check of cases has sampled just its wrong run. Any other is sampled up to its failure.
+  void profile_body() const {
+    profiler::profile(profiling::kWrong, [&] {
+      seed_inputs(settings_.seed, entry_.check.id);
+      entry_.body();
+    });
+    profiler::has_just_profiled();
   }
 
   void report(const EarlyEnd& end) {
@@ -84,7 +97,7 @@ class CheckTest : public testing::Test {
 void ThreadPolicy::prepare_for(const Check& check) {
   const std::string suite = check.id.substr(0, check.id.find('/'));
   const bool compares_kernels =
-      suite == "vec" || suite == "ops" || suite == "deep" || suite == "mps" || suite == "cuda";
+      suite == "vec" || suite == "ops" || suite == "deep" || suite == "mps" || suite == "cuda" || check.needs.find(needs::kCaseFile) != std::string::npos;
   const bool alone = (is_team_broken_ || compares_kernels) && libtorch::parallel_backend() == "openmp";
   if (alone && withheld_ == 0) {
     withheld_ = libtorch::thread_count();

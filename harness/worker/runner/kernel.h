@@ -21,6 +21,10 @@ using Step = std::function<void()>;
 // `prepare` makes the inputs and returns the step to time. It is called once per process.
 bool add_kernel(Kernel kernel, std::function<Step()> prepare);
 
+// Its step gives its own time, in seconds.
+using TimedStep = std::function<double()>;
+void add_self_timed_kernel(Kernel kernel, std::function<TimedStep()> prepare);
+
 // On all threads, a kernel has /threads after its id.
 std::vector<Check> kernel_catalogue();
 channel::PreparedKernel prepare_kernel(const char* id, int threads);

@@ -95,7 +95,14 @@ class Timer {
     const auto loop = [step = kernel_.step](benchmark::State& state) {
       for ([[maybe_unused]] auto iteration : state) step();
     };
-    benchmark::RegisterBenchmark("slice", loop)->Iterations(iterations)->UseRealTime();
+    const auto timed_loop = [step = kernel_.timed_step](benchmark::State& state) {
+      for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(step());
+    };
+    if (kernel_.timed_step != nullptr) {
+      benchmark::RegisterBenchmark("slice", timed_loop)->Iterations(iterations)->UseManualTime();
+    } else {
+      benchmark::RegisterBenchmark("slice", loop)->Iterations(iterations)->UseRealTime();
+    }
     RunTime reporter;
     benchmark::RunSpecifiedBenchmarks(&reporter);
     return reporter.seconds;

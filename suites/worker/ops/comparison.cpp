@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include "harness/protocol/evidence_keys.h"
 #include "harness/worker/recorder/findings.h"
 #include "harness/worker/reference/compare.h"
@@ -94,6 +95,10 @@ Finding Comparison::wrong_in(const Trial& trial, const std::string& what) const 
                    {evidence_keys::kComparedWith, name_of(trials_[0].variant.dtype)},
                    {evidence_keys::kVariant, trial.variant.name()}}};
   if (!options_.engines.empty()) finding.details[evidence_keys::kQuantised];
+  finding.suspect = static_cast<std::size_t>(&trial - trials_.data());
+  for (std::size_t place = 0; place < finding.suspect; ++place) {
+    if (place == 0 || (trials_[place].variant.dtype == trial.variant.dtype && finding.agreeing == 0U)) finding.agreeing = place;
+  }
   return finding;
 }
 
@@ -116,6 +121,7 @@ Finding Comparison::describe(const Trial& trial, const Mismatch& mismatch, const
           "\n[" + place + " is " + to_text(actual.values[index], digits) + ", against " +
           to_text(mismatch.expected, digits));
   if (!mismatch.is_failure) finding.kind = Finding::Kind::Marginal;
+  finding.is_in_gradient = mismatch.output >= trial.result_count;
   finding.details[evidence_keys::kOutput] = std::to_string(mismatch.output);
   finding.details[evidence_keys::kExtent] =
       as_evidence({gap.size, static_cast<double>(gap.count) / static_cast<double>(actual.values.size()),
@@ -135,6 +141,7 @@ void Comparison::add_third_opinion(const Trial& trial, const Mismatch& mismatch,
   const auto conclude = [&](const Trial& third, const Trial& right, const Trial& wrong) {
     finding.message += '\n' + third.variant.name() + " agrees with " + right.variant.name() + ", so " +
                        wrong.variant.name() + " is probably wrong";
+    if (&wrong == &wide) finding.agreeing = std::exchange(finding.suspect, 0);
   };
   // The 16-bit types compute in float32, so only a wide or a sibling's vote is independent of it.
   for (const auto& third : trials_) {

@@ -64,10 +64,14 @@ void add_state_of_device(Finding& finding, const std::string& device, const std:
 
 }  // namespace
 
+void Errors::note_lack(const Variant& variant, Pass pass) {
+  ++skipped_;
+  lacking_.insert(part_name(variant, pass));
+}
+
 bool Errors::is_worth_trying(const Variant& variant, Pass pass) {
   if (!variant.device.empty() && is_in_sweep_ && !is_promised(name_, variant, pass)) {
-    ++skipped_;
-    lacking_.insert(part_name(variant, pass));
+    note_lack(variant, pass);
     return false;
   }
   // An error costs as much as hundreds of calls.

@@ -21,6 +21,7 @@ class Errors {
   // Nothing if the same was thrown before.
   std::optional<Finding> classify(const std::exception& error, const Variant& variant, Pass pass);
   void note_too_old() { ++skipped_; }
+  void note_lack(const Variant& variant, Pass pass);
 
   // "3 skipped, since ...", or "".
   [[nodiscard]] std::string summary() const;

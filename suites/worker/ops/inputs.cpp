@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <numeric>
+#include <tuple>
 #include "harness/worker/recorder/recorder.h"
 #include "harness/worker/reference/array.h"
 #include "suites/worker/ops/numbers.h"
@@ -106,7 +108,26 @@ void make_dominant(Reals& values, const Ints& shape) {
   });
 }
 
-Drawn draw(const InputSpec& spec, const Family& family) {
+// The ends of a real range are outliers, and evenly spread numbers would saturate a softmax or an activation.
+// Errors in tiny numbers would pass for cancellation. All of a dtype's bits are used, so that it has to round.
+Reals draw_as_real(std::size_t count, double low, double high, DType dtype) {
+  constexpr std::size_t kPerOutlier = 16;
+  constexpr double kBulk = 2;
+  const auto bits = static_cast<unsigned>(1 - std::ilogb(format_of(dtype).epsilon));
+  // Equal numbers would hide a wrong index.
+  if (low == high) std::tie(low, high) = low == 0 ? std::pair(0.0, 1.0) : std::pair(std::min(low, low / 2), std::max(low, low / 2));
+  if (const double most = std::max(-low, high); most > 0 && most < 0.5) {
+    low = std::ldexp(low, -1 - std::ilogb(most));
+    high = std::ldexp(high, -1 - std::ilogb(most));
+  }
+  if (low >= kBulk || high <= -kBulk || std::max(-low, high) <= 2 * kBulk) return draw_short(count, low, high, bits);
+  Reals values = draw_short(count, std::max(low, -kBulk), std::min(high, kBulk), bits);
+  for (const double outlier : draw_short((count + kPerOutlier - 1) / kPerOutlier, low, high, bits))
+    values[random_bits() % count] = outlier;
+  return values;
+}
+
+Drawn draw(const InputSpec& spec, const Family& family, Ranges ranges) {
   const DType narrowest = spec.dtype.value_or(spec.is_real_part ? real_part(family.back()) : family.back());
   Drawn drawn{spec.shape, spec.domain};
   std::replace(drawn.shape.begin(), drawn.shape.end(), kLanes, lanes_for(family));
@@ -120,16 +141,20 @@ Drawn draw(const InputSpec& spec, const Family& family) {
     drawn.values = shuffled_rows(count, drawn.shape.back(), static_cast<std::size_t>(high + 1));
   else if (spec.kind == Kind::Distinct && narrowest != DType::Bool)
     drawn.values = distinct(count, narrowest);
+  else if (is_whole)
+    drawn.values = draw_whole(count, std::ceil(low), std::floor(high));
   else
-    drawn.values =
-        is_whole ? draw_whole(count, std::ceil(low), std::floor(high)) : draw_short(count, low, high);
+    drawn.values = ranges == Ranges::Real ? draw_as_real(count, low, high, narrowest) : draw_short(count, low, high);
   if (spec.kind == Kind::Grid) drawn.values = odd_fractions(count, spec.domain.empty() ? 16 : spec.domain[0]);
+  if (spec.kind != Kind::UniqueIndices && spec.kind != Kind::Distinct) repeat_if_asked(drawn.values);
   drawn.is_continuous = !is_whole && !spec.dtype;
   drawn.is_hermitian = spec.kind == Kind::Hermitian;
   if (spec.kind == Kind::Matrix || spec.kind == Kind::Hermitian) make_dominant(drawn.values, drawn.shape);
   if (drawn.is_hermitian) make_hermitian(drawn.values, drawn.shape);
   return drawn;
 }
+
+bool are_inputs_to_repeat() { return recorder::is_on() && std::getenv(recording::kRepeatingVariable) != nullptr; }
 
 Ints strides_for(const Ints& shape, Layout layout) {
   std::vector<std::size_t> fastest_first(shape.size());
@@ -148,6 +173,13 @@ Ints strides_for(const Ints& shape, Layout layout) {
 }
 
 }  // namespace
+
+void repeat_if_asked(Reals& values) {
+  // A prime, so that rows and lanes still differ.
+  constexpr std::size_t kPeriod = 11;
+  if (!are_inputs_to_repeat()) return;
+  for (std::size_t i = kPeriod; i < values.size(); ++i) values[i] = values[i - kPeriod];
+}
 
 Ints shape_in(Layout layout, const Ints& shape) {
   if (layout == Layout::Scalar) return {};
@@ -174,9 +206,9 @@ std::vector<Family> families_of(const std::vector<std::string>& dtypes) {
   return families;
 }
 
-Inputs draw_inputs(const std::vector<InputSpec>& specs, const Family& family) {
+Inputs draw_inputs(const std::vector<InputSpec>& specs, const Family& family, Ranges ranges) {
   Inputs inputs;
-  for (const auto& spec : specs) inputs.arguments.push_back(draw(spec, family));
+  for (const auto& spec : specs) inputs.arguments.push_back(draw(spec, family, ranges));
   return inputs;
 }
 
@@ -213,9 +245,13 @@ Tensor make_tensor(const Ints& shape, const Reals& values, DType dtype, Layout l
   const std::int64_t offset = layout == Layout::ChannelsLast ? 0 : 1;
   const Tensor storage = poisoned({offset + strides[0] * shape[0]}, dtype);
   const Tensor view = op("as_strided", storage, shape, strides, offset);
-  write_numbers(values, view);
-  recorder::forget(view);
-  recorder::forget(storage);
+  if (are_inputs_to_repeat()) {
+    op("copy_", view, make_tensor(shape, values, dtype, Layout::Contiguous, ""));
+  } else {
+    write_numbers(values, view);
+    recorder::forget(view);
+    recorder::forget(storage);
+  }
   return device.empty() ? view : op("as_strided", placed(storage), shape, strides, offset);
 }
 

@@ -31,7 +31,11 @@ struct Inputs {
   bool is_exact = false;  // then those are whole numbers too
 };
 
-Inputs draw_inputs(const std::vector<InputSpec>& specs, const Family& family);
+// Our own cases choose ranges that suit a check. A user's has those of a real program.
+enum class Ranges { Chosen, Real };
+Inputs draw_inputs(const std::vector<InputSpec>& specs, const Family& family, Ranges ranges);
+// For a short reproducer.
+void repeat_if_asked(Reals& values);
 // For each argument, a number from -1 to 1 times each of its numbers; zeros if it is not continuous.
 std::vector<Reals> draw_direction(const Inputs& inputs);
 Inputs moved(Inputs inputs, const std::vector<Reals>& direction, double step);

@@ -19,11 +19,15 @@ Limits looser(const Limits& first, const Limits& second);
 
 // What a comparison found, or what libtorch threw.
 struct Finding {
-  // A later one is worse. Marginal is a gap between the two limits.
-  enum class Kind { NotOffered, ChangedInterface, Marginal, Threw, Wrong };
+  // A later one is worse. Marginal is a gap between the two limits, and Mistake a user's case that cannot run.
+  enum class Kind { NotOffered, ChangedInterface, Marginal, Mistake, Threw, Wrong };
   Kind kind = Kind::Wrong;
   std::string message;
   Details details{};
+  // Places among the trials, for --locate: the one that is wrong, and the nearest one that is not.
+  std::size_t suspect = 0;
+  std::optional<std::size_t> agreeing{};
+  bool is_in_gradient = false;
   bool ends_check = false;      // the device can do no more
   bool spends_process = false;  // nor for the checks that follow
 

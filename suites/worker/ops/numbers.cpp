@@ -41,6 +41,14 @@ void walk_numbers(const Tensor& tensor, const Visit& visit) {
   });
 }
 
+// Models mask with the lowest number of a dtype, which would dwarf all others.
+bool is_ordinary(double value) { return std::fabs(value) < 1e30; }
+
+bool has_overflowed(double have, double want, DType dtype) {
+  constexpr double kNearly = 0.99;
+  return std::isinf(have) && have * want > 0 && std::fabs(want) > kNearly * format_of(dtype).largest;
+}
+
 }  // namespace
 
 Numbers numbers_of(const Tensor& tensor) {
@@ -83,22 +91,22 @@ Reals draw_signs(std::size_t count) {
   return values;
 }
 
-Reals draw_short(std::size_t count, double low, double high) {
+Reals draw_short(std::size_t count, double low, double high, unsigned bits) {
   constexpr double kLeast = 0x1p-5;
-  constexpr std::uint64_t kLowBits = (std::uint64_t{1} << 45U) - 1;
+  const std::uint64_t low_bits = (std::uint64_t{1} << (53U - bits)) - 1;
   Reals values(count);
   for (auto& value : values) {
     value =
         low + (high - low) * static_cast<double>(static_cast<std::int64_t>(random_bits() >> 11U)) * 0x1p-53;
     if (std::fabs(value) < kLeast) value += std::copysign(kLeast, value);
-    value = bits_as<double>(bits_as<std::uint64_t>(value) & ~kLowBits);
+    value = bits_as<double>(bits_as<std::uint64_t>(value) & ~low_bits);
   }
   return values;
 }
 
 double scale_of(const Reals& values) {
   double sum = 0;
-  for (const double value : values) sum += std::isfinite(value) ? std::fabs(value) : 0;
+  for (const double value : values) sum += is_ordinary(value) ? std::fabs(value) : 0;
   // Inputs are near 1, so a result below this is what is left of a cancellation.
   constexpr double kLeastScale = 1e-3;
   return std::max(sum / static_cast<double>(std::max<std::size_t>(values.size(), 1)), kLeastScale);
@@ -130,7 +138,7 @@ Gap gap_between(const Numbers& actual, const Reals& expected, double limit, doub
     const double have = actual.values[i];
     if (have == expected[i]) continue;
     const double want = integer ? as_stored(expected[i], actual.dtype) : expected[i];
-    if (have == want || (std::isnan(have) && std::isnan(want))) continue;
+    if (have == want || (std::isnan(have) && std::isnan(want)) || has_overflowed(have, want, actual.dtype)) continue;
     double size =
         (std::fabs(have - want) - off_by - (slack.empty() ? 0 : slack[i])) / (std::fabs(want) + scale);
     if (std::isnan(size)) size = !slack.empty() && std::isinf(slack[i]) ? 0 : INFINITY;
@@ -151,7 +159,7 @@ double checksum_of(const Reals& values) {
   std::uint32_t state = 1;
   for (const double value : values) {
     state = state * 1664525U + 1013904223U;
-    sum += (1 + state * 0x1p-32) * (std::isfinite(value) ? value : scale);
+    sum += (1 + state * 0x1p-32) * (is_ordinary(value) ? value : scale);
   }
   return sum / scale + std::log(scale);
 }

@@ -22,8 +22,8 @@ void write_numbers(const Reals& values, const Tensor& tensor);
 Reals draw_whole(std::size_t count, double low, double high);
 // -1, 0 or 1.
 Reals draw_signs(std::size_t count);
-// They have 8 significant bits, which every floating dtype holds, and none is nearer to zero than 1/32.
-Reals draw_short(std::size_t count, double low, double high);
+// Every floating dtype holds 8 significant bits. None is nearer to zero than 1/32.
+Reals draw_short(std::size_t count, double low, double high, unsigned bits = 8);
 
 // The mean magnitude, to which errors in a tensor's small elements are related.
 double scale_of(const Reals& values);

@@ -5,16 +5,18 @@
 #include <cmath>
 #include "harness/protocol/channel.h"
 #include "harness/protocol/evidence_keys.h"
+#include "harness/worker/recorder/profiler.h"
 #include "harness/worker/recorder/recorder.h"
 #include "harness/worker/reference/array.h"
 #include "harness/worker/runner/features.h"
 #include "harness/worker/runner/imitated_cpu.h"
 #include "harness/worker/runner/source_version.h"
 #include "suites/worker/device/attention.h"
-#include "suites/worker/ops/comparison.h"
 #include "suites/worker/ops/errors.h"
-#include "suites/worker/ops/saved_results.h"
+#include "suites/worker/ops/exchange.h"
 #include "suites/worker/ops/slope.h"
+#include "suites/worker/ops/users_cases.h"
+#include "suites/worker/ops/users_errors.h"
 #include "suites/worker/ops/variants.h"
 
 namespace vt::ops {
@@ -38,7 +40,7 @@ std::vector<std::string> engines_for(const cases::Options& options) {
 
 // "" if the case can run here.
 std::string why_left_out(const cases::Options& options) {
-  if (options.is_large && std::getenv(channel::kOnlySmallCasesVariable) != nullptr)
+  if (options.is_large && !options.is_users() && std::getenv(channel::kOnlySmallCasesVariable) != nullptr)
     return "its cases are too large for an emulator";
   return options.asks_cpu && is_level_made_by_variables() ? kSeesRealCpu : "";
 }
@@ -52,13 +54,6 @@ std::optional<ShortTimeout> timeout_for(const cases::Options& options, const Var
   const std::vector<std::string> present = features();
   if (std::find(present.begin(), present.end(), options.may_hang) == present.end()) return std::nullopt;
   return std::optional<ShortTimeout>(std::in_place, std::ceil(kSlack * seconds_alone + 0.5));
-}
-
-// Equal in every worker, and held by a double.
-double number_for(const std::string& key) {
-  std::uint64_t hash = 0;
-  for (const unsigned char letter : key) hash = (hash + letter) * 0x9e3779b97f4a7c15U;
-  return static_cast<double>(hash >> 11U);
 }
 
 // The result must be able to take the first input's place.
@@ -83,19 +78,35 @@ void drop_summed_gradients(Trial& trial, const Inputs& inputs) {
   }
 }
 
+// Else a user's case would pass with nothing compared.
+void require_numbers(const Trial& wide, const Outputs& other_side) {
+  const auto has_numbers = [](const Output& output) { return output.numbers.has_value(); };
+  if (std::none_of(wide.outputs.begin(), wide.outputs.end(), has_numbers))
+    throw std::invalid_argument("it gives no plain tensor to compare");
+  for (std::size_t i = 0; i < other_side.size(); ++i) {
+    if (i >= wide.result_count || !other_side[i].numbers || !wide.outputs[i].numbers)
+      throw std::invalid_argument("the two sides of its == do not give the same plain tensors");
+  }
+}
+
+const char* status_of(const Finding& finding) {
+  if (finding.is_failure()) return "fail";
+  return finding.kind == Finding::Kind::NotOffered ? "skip" : finding.kind == Finding::Kind::Mistake ? "blocked" : "warn";
+}
+
 class OperatorCheck {
  public:
   OperatorCheck(const Operator& entry, const std::string& device)
       : entry_(entry),
         device_(device),
         errors_(entry.name, entry.cases[0].row.options),
-        trusted_(device.empty() ? trusted_results(entry.name) : SavedResults()) {}
+        exchange_(entry.id, device.empty()) {}
 
   [[noreturn]] void run() {
     const std::uint64_t seed = random_bits();
-
     for (const auto& one : entry_.cases) {
       case_ = &one;
+      title_ = one.program;
       if (!options().runs_on(device_)) continue;
       if (const std::string why = why_left_out(options()); !why.empty()) {
         why_left_out_ = why;
@@ -105,21 +116,11 @@ class OperatorCheck {
         errors_.note_too_old();
         continue;
       }
-      program_ = parse_program(one.program);
-      if (options().check.empty() || program_.same_as.empty()) {
-        formula_for_cpu_.reset();
-      } else {
-        formula_for_cpu_ = program_;
-        formula_for_cpu_->results = program_.same_as;
-      }
-      for (const auto& engine : engines_for(options())) {
-        if (!engine.empty()) libtorch::use_quantised_engine(engine);
-        title_ = one.program + (engine.empty() ? "" : ", under " + engine);
-        for (const auto& family : families_of(one.row.dtypes)) {
-          // So that no case's inputs depend on what an earlier one did in this build.
-          seed_inputs(seed, one.program + name_of(family.back()));
-          run_family(family);
-        }
+      try {
+        run_case(seed);
+      } catch (const std::logic_error& error) {
+        if (!options().is_users()) throw;
+        note(Finding{Finding::Kind::Mistake, error.what()});
       }
     }
     finish();
@@ -127,6 +128,33 @@ class OperatorCheck {
 
  private:
   [[nodiscard]] const cases::Options& options() const { return case_->row.options; }
+
+  void run_case(std::uint64_t seed) {
+    if (options().is_users()) load_users_libraries();
+    program_ = parse_program(case_->program);
+    if (options().check.empty() || program_.same_as.empty()) {
+      formula_for_cpu_.reset();
+    } else {
+      formula_for_cpu_ = program_;
+      formula_for_cpu_->results = program_.same_as;
+    }
+    for (const auto& engine : engines_for(options())) {
+      if (!engine.empty()) libtorch::use_quantised_engine(engine);
+      title_ = case_->program + (engine.empty() ? "" : ", under " + engine);
+      for (const auto& family : families_with_references(case_->row)) {
+        // So that no case's inputs depend on what an earlier one did in this build.
+        seed_inputs(seed, case_->program + name_of(family.back()));
+        Inputs inputs = draw_inputs(program_.inputs, family, options().is_users() ? Ranges::Real : Ranges::Chosen);
+        inputs.is_exact = options().is_exact;
+        run_family(family, inputs);
+      }
+    }
+  }
+
+  [[nodiscard]] bool is_added(DType dtype) const {
+    const cases::Texts& named = case_->row.dtypes;
+    return std::find(named.begin(), named.end(), name_of(dtype)) == named.end();
+  }
 
   [[nodiscard]] const Program& program_for(const Variant& variant) const {
     return formula_for_cpu_ && variant.device.empty() ? *formula_for_cpu_ : program_;
@@ -160,15 +188,26 @@ class OperatorCheck {
     } catch (const NoInPlaceForm&) {
       return std::nullopt;
     } catch (const std::exception& error) {
-      note(errors_.classify(error, variant, trial ? Pass::Backward : Pass::Forward));
+      note_error(error, variant, trial ? Pass::Backward : Pass::Forward);
     }
     return trial;
   }
 
-  void run_family(const Family& family) {
-    Inputs inputs = draw_inputs(program_.inputs, family);
-    inputs.is_exact = options().is_exact;
-    std::vector<Trial> trials;
+  void note_error(const std::exception& error, const Variant& variant, Pass pass) {
+    if (!options().is_users() || !variant.device.empty()) return note(errors_.classify(error, variant, pass));
+    if (variant.is_added) return errors_.note_lack(variant, pass);
+    WorkedIn worked_in{.anything = pass == Pass::Forward && exchange_.has_trusted_results_of(title_)};
+    for (const auto& trial : trials_) {
+      if (pass == Pass::Backward && trial.outputs.size() == trial.result_count) continue;
+      worked_in = {.named_dtype = worked_in.named_dtype || !trial.variant.is_added, .anything = true};
+    }
+    Finding finding = classify_users_error(error, options(), variant, pass, worked_in);
+    if (finding.kind == Finding::Kind::NotOffered) errors_.note_lack(variant, pass);
+    note(std::move(finding));
+  }
+
+  void run_family(const Family& family, Inputs& inputs) {
+    trials_.clear();
     Outputs other_side;
     const std::vector<Variant> variants = device_.empty()
                                               ? variants_on_cpu(options(), program_, family)
@@ -178,77 +217,83 @@ class OperatorCheck {
         options().is_first_call ? attempt(variants.back(), inputs, nullptr) : std::nullopt;
     Seconds slowest{};
     for (Variant variant : variants) {
-      if (variant.layout == Layout::InPlace && (trials.empty() || !can_run_in_place(trials[0], inputs)))
+      variant.is_added = is_added(variant.dtype);
+      if (variant.is_added && !trials_.empty()) continue;
+      if (variant.layout == Layout::InPlace && (trials_.empty() || !can_run_in_place(trials_[0], inputs)))
         continue;
-      if (takes_a_part(variant.layout) && !can_run_in_part(trials[0], inputs)) continue;
+      if (takes_a_part(variant.layout) && !can_run_in_part(trials_[0], inputs)) continue;
       if (variant.layout == Layout::Strided && program_.is_elementwise() &&
-          can_run_in_part(trials[0], inputs))
+          can_run_in_part(trials_[0], inputs))
         variant.layout = Layout::TwoStridedRows;
       const auto timeout = timeout_for(options(), variant, slowest.count());
       const auto start = std::chrono::steady_clock::now();
-      if (auto trial = attempt(variant, inputs, trials.empty() && device_.empty() ? &other_side : nullptr))
-        trials.push_back(std::move(*trial));
+      if (auto trial = attempt(variant, inputs, trials_.empty() && device_.empty() ? &other_side : nullptr))
+        trials_.push_back(std::move(*trial));
       slowest = std::max<Seconds>(slowest, std::chrono::steady_clock::now() - start);
       // Without the widest result there is nothing to compare with.
-      if (trials.empty()) return;
+      if (trials_.empty()) return variant.is_added ? run_family({family.begin() + 1, family.end()}, inputs) : void();
     }
-    if (first_call) trials.push_back(std::move(*first_call));
-    has_run_ = has_run_ || trials.back().variant.device == device_;
+    if (first_call) trials_.push_back(std::move(*first_call));
+    if (options().is_users()) require_numbers(trials_[0], other_side);
+    has_run_ = has_run_ || (trials_.back().variant.device == device_ && !trials_.back().variant.is_added);
     try {
-      compare(trials, inputs, other_side, family);
+      compare(inputs, other_side, family);
     } catch (const std::exception& error) {
-      note(errors_.classify(error, trials[0].variant, Pass::Forward));
+      note(errors_.classify(error, trials_[0].variant, Pass::Forward));
     }
   }
 
-  void compare(const std::vector<Trial>& trials, const Inputs& inputs, const Outputs& other_side,
-               const Family& family) {
-    const Trial& wide = trials[0];
+  void compare(Inputs& inputs, const Outputs& other_side, const Family& family) {
+    const Trial& wide = trials_[0];
     const bool has_gradients = wide.outputs.size() > wide.result_count;
-    Comparison comparison(trials, inputs, options(), [&](Inputs& nearby) {
+    Comparison comparison(trials_, inputs, options(), [&](Inputs& nearby) {
       prepare();
       Run run(program_for(wide.variant), nearby, wide.variant, has_gradients);
       Outputs outputs = run.forward();
       for (auto& gradient : run.backward()) outputs.push_back(std::move(gradient));
       return outputs;
     });
-    note(comparison.among_variants());
+    note(comparison.among_variants(), inputs);
     if (!device_.empty()) return;
-    note(comparison.with_other_side(other_side));
+    note(comparison.with_other_side(other_side), inputs);
     // The small cases show that the formula of a gradient is right.
-    if (has_gradients && !options().is_large && real_part(wide.variant.dtype) == DType::Float64)
-      note(check_slope(program_, inputs, wide, [this] { prepare(); }));
-    // MKL has random streams of its own, and those differ between CPUs.
-    if (options().is_seeded && !options().has_same_draws) return;
-    const bool is_before_change = !options().changed.empty() && is_before(options().changed);
-    const std::string key = title_ + (options().is_without_gradients ? " forward " : " ") +
-                            name_of(family.back()) + (is_before_change ? " as it was" : "");
-    // PyTorch does not promise the same draws of two builds, and has changed them (pytorch/pytorch#175988).
-    const bool may_differ = options().is_seeded && !about_other_build().empty();
-    if (const auto saved = trusted_.find(key); saved != trusted_.end() && !may_differ)
-      note(comparison.with_saved(saved->second));
-    double checksum = 0;
-    double rounding = 0;
-    for (std::size_t i = 0; i < wide.outputs.size(); ++i) {
-      const auto& numbers = wide.outputs[i].numbers;
-      if (is_saving_) saved_[key].push_back(numbers ? numbers->values : Reals());
-      if (!numbers) continue;
-      checksum += checksum_of(numbers->values);
-      const double by_design = options().off_by > 0 ? options().off_by / scale_of(numbers->values) : 0;
-      rounding += (comparison.limits_for(wide, i).warn + by_design) *
-                  std::sqrt(static_cast<double>(numbers->values.size()));
+    if (has_gradients && !options().is_large && real_part(wide.variant.dtype) == DType::Float64) {
+      if (auto finding = check_slope(program_, inputs, wide, [this] { prepare(); })) note({*finding}, inputs);
     }
-    checksums_.insert(checksums_.end(), {number_for(key), checksum, rounding});
+    note(exchange_.add(title_, options(), family, trials_, comparison), inputs);
   }
 
-  void note(Findings findings) {
-    for (auto& finding : findings) note(std::optional(std::move(finding)));
+  void profile(const char* role, const Variant& variant, Inputs& inputs, bool is_in_gradient) {
+    std::optional<SeveralThreads> threads;
+    if (variant.threads > 1) threads.emplace(variant.threads, /*as_users_do=*/true);
+    prepare();
+    Run run(program_, inputs, variant, is_in_gradient);
+    if (is_in_gradient) run.forward();
+    profiler::profile(role, [&] { is_in_gradient ? run.backward() : run.forward(); });
+  }
+
+  void note(Findings findings, Inputs& inputs) {
+    for (auto& finding : findings) {
+      if (finding.is_failure() && profiler::is_on()) {
+        profile(profiling::kWrong, trials_[finding.suspect].variant, inputs, finding.is_in_gradient);
+        if (finding.agreeing)
+          profile(finding.details.contains(evidence_keys::kUndecided) ? profiling::kRival : profiling::kAgreeing,
+                  trials_[*finding.agreeing].variant, inputs, finding.is_in_gradient);
+        finding.ends_check = true;
+      }
+      note(std::move(finding));
+    }
   }
 
   // After a failure the other cases still run: it may be a known defect, and the levels are compared anyway.
   void note(std::optional<Finding> finding) {
     if (!finding) return;
-    finding->message += "\nthe case: " + title_;
+    const std::string place = std::string(case_->place.file) + ':' + std::to_string(case_->place.line);
+    if (finding->kind == Finding::Kind::Mistake) {
+      finding->message.insert(0, place + ": ");
+    } else {
+      finding->message += "\nthe case" + (options().is_users() ? " at " + place : "") + ": " + title_;
+    }
     if (finding->is_failure() && !place_) place_ = case_->place;
     const bool ends_check = finding->ends_check || (finding->is_failure() && recorder::is_on());
     is_process_spent_ = finding->spends_process;
@@ -268,16 +313,14 @@ class OperatorCheck {
     const bool has_finding = !findings_.empty() && findings_[0].kind != Finding::Kind::NotOffered;
     for (std::size_t i = has_finding ? 1 : 0; i < findings_.size(); ++i) {
       const Finding& other = findings_[i];
-      also_found(other.is_failure()                        ? "fail"
-                 : other.kind == Finding::Kind::NotOffered ? "skip"
-                                                           : "warn",
-                 other.message, other.details);
+      also_found(status_of(other), other.message, other.details);
     }
     Details details = has_finding ? findings_[0].details : Details();
-    details[evidence_keys::kChecksums] = as_evidence(checksums_);
+    exchange_.add_evidence(details);
     if (is_process_spent_) details[evidence_keys::kSpentProcess];
-    if (has_run_) save_results(entry_.name, saved_);
+    if (has_run_) exchange_.save();
     if (place_) fail(findings_[0].message, details, *place_);
+    if (has_finding && findings_[0].kind == Finding::Kind::Mistake) give_up(findings_[0].message);
     if (has_finding) warn(findings_[0].message, details);
     if (!findings_.empty() && findings_.back().details.contains(evidence_keys::kDeviceUnusable))
       skip(findings_.back().message, findings_.back().details);
@@ -291,22 +334,20 @@ class OperatorCheck {
   const Operator& entry_;
   const std::string& device_;
   Errors errors_;
-  const SavedResults trusted_;
-  const bool is_saving_ = is_saving_results();
+  Exchange exchange_;
 
   // The case that is running
   const Case* case_ = nullptr;
   Program program_;
   std::optional<Program> formula_for_cpu_;  // so that a library of the GPU is checked where the CPU has none
   std::string title_;
+  std::vector<Trial> trials_;  // of one family
 
   bool has_run_ = false;
   bool is_process_spent_ = false;
   std::string why_left_out_;
   Findings findings_;
   std::optional<Place> place_;  // of the first case that failed
-  SavedResults saved_;
-  Reals checksums_;
 };
 
 }  // namespace

@@ -6,13 +6,14 @@
 namespace vt::ops {
 namespace {
 
+std::unordered_map<std::string, std::vector<Overload>> overloads_by_name;
+
 const std::vector<Overload>& overloads_of(const std::string& name) {
-  static std::unordered_map<std::string, std::vector<Overload>> all = [] {
-    std::unordered_map<std::string, std::vector<Overload>> by_name;
-    for (const auto& full : operator_names()) by_name[full.substr(0, full.find('.'))].push_back({full, {}});
-    return by_name;
-  }();
-  auto& overloads = all[name];
+  if (overloads_by_name.empty()) {
+    for (const auto& full : operator_names())
+      overloads_by_name[full.substr(0, full.find('.'))].push_back({full, {}});
+  }
+  auto& overloads = overloads_by_name[name];
   if (overloads.empty() || !overloads[0].signature.parameters.empty()) return overloads;
   std::erase_if(overloads, [](const Overload& overload) { return !has_operator(overload.name); });
   for (auto& overload : overloads) overload.signature = signature_of(overload.name);
@@ -81,6 +82,8 @@ void convert(Arg& arg, std::string_view type) {
 }
 
 }  // namespace
+
+void forget_overloads() { overloads_by_name.clear(); }
 
 const Overload& choose_overload(const std::string& name, Args& args) {
   const std::string plain_name = name.substr(0, name.find('.'));

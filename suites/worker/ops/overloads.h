@@ -19,4 +19,7 @@ struct Overload {
 // The overload with the fewest parameters that takes the arguments, which are converted to its types.
 const Overload& choose_overload(const std::string& name, Args& args);
 
+// After a library has registered more operators.
+void forget_overloads();
+
 }  // namespace vt::ops

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cmath>
 #include <map>
 #include <set>
+#include <sstream>
 #include <utility>
 
 namespace vt::ops {
@@ -20,6 +22,27 @@ std::optional<InputSpec::Kind> input_kind_named(const std::string& name) {
       {"mask", Mask},         {"values", Values}};
   const auto found = kinds.find(name);
   return found == kinds.end() ? std::nullopt : std::optional(found->second);
+}
+
+// Why such an input cannot be drawn, or "".
+std::string flaw_of(const InputSpec& spec) {
+  using enum InputSpec::Kind;
+  const Ints& shape = spec.shape;
+  const Reals& range = spec.domain;
+  if (spec.dtype >= DType::QInt8 && spec.dtype != DType::BFloat16) return "cannot be drawn in that dtype: convert it";
+  if (spec.kind == Values) return "";
+  const auto is_finite = [](double end) { return std::isfinite(end); };
+  if (range.size() > 2 || !std::all_of(range.begin(), range.end(), is_finite) ||
+      (range.size() == 2 && range[0] > range[1]) || (range.size() == 1 && range[0] < 1))
+    return "takes a range such as (0,4), or a count such as (7)";
+  if ((spec.kind == Matrix || spec.kind == Hermitian) &&
+      (shape.size() < 2 || *std::min_element(shape.begin(), shape.end()) < 1))
+    return "needs at least two sizes, all above 0";
+  if (spec.kind == Hermitian && shape.back() != shape[shape.size() - 2]) return "must be square";
+  if (spec.kind == UniqueIndices && (shape.empty() || shape.back() == kLanes || range.size() != 1 ||
+                                     range[0] < static_cast<double>(shape.back())))
+    return "needs a count that is at least its last size, as in unique_indices[5](7)";
+  return "";
 }
 
 class Parser {
@@ -93,14 +116,17 @@ class Parser {
     if (accept("inf")) return sign * INFINITY;
     if (accept("nan")) return NAN;
     if (std::isdigit(peek()) == 0) refuse("a number is missing");
-    double digits = 0;
-    double divisor = 1;
-    for (bool is_fraction = false; std::isdigit(byte()) != 0 || text_[at_] == '.'; ++at_) {
-      if (is_fraction) divisor *= 10;
-      if (text_[at_] != '.') digits = digits * 10 + (text_[at_] - '0');
-      is_fraction = is_fraction || text_[at_] == '.';
-    }
-    return sign * digits / divisor;
+    const auto start = at_;
+    while (std::isdigit(byte()) != 0 || byte() == '.' || byte() == 'e' ||
+           (text_[at_ - 1] == 'e' && (byte() == '-' || byte() == '+')))
+      ++at_;
+    static std::istringstream digits;  // making one takes longer than reading a case
+    digits.imbue(std::locale::classic());
+    digits.clear();
+    digits.str(text_.substr(start, at_ - start));
+    double value = 0;
+    if (!(digits >> value) || !digits.eof()) refuse(digits.str() + " is no number");
+    return sign * value;
   }
 
   Arg number() {
@@ -111,7 +137,10 @@ class Parser {
       expect("i");
       return {value, imaginary};
     }
-    return text_.find_first_of(".n", start) < at_ ? Arg(value) : Arg(static_cast<std::int64_t>(value));
+    if (text_.find_first_of(".en", start) < at_) return value;
+    std::int64_t whole = 0;
+    if (std::from_chars(&text_[start], &text_[at_], whole).ec != std::errc()) refuse("int64 cannot hold that");
+    return whole;
   }
 
   std::int64_t count() {
@@ -146,6 +175,7 @@ class Parser {
     is_constant = is_constant || spec.dtype;
     if (accept(":")) read_dtype(spec);
     spec.has_gradient = !is_constant && !spec.dtype;
+    if (const std::string flaw = flaw_of(spec); !flaw.empty()) refuse(name + ' ' + flaw);
     program_.inputs.push_back(std::move(spec));
     return {.kind = Node::Kind::Input, .input = program_.inputs.size() - 1};
   }
@@ -177,13 +207,16 @@ class Parser {
     const std::string name = word();
     if (accept("[")) return input(name, is_constant);
     if (is_constant) refuse("only an input can be const");
-    if (accept("(")) return call(name);
+    if (accept("(")) return call(name.starts_with("aten::") ? name.substr(name.rfind(':') + 1) : name);
     if (name == "T") return {.kind = Node::Kind::CaseDType};
     if (name == "None") return {};
     if (name == "True" || name == "False") return {.constant = name == "True"};
     if (name == "inf") return {.constant = static_cast<double>(INFINITY)};
     if (name == "nan") return {.constant = static_cast<double>(NAN)};
     if (const auto dtype = dtype_named(name)) return {.constant = *dtype};
+    static const std::map<std::string, std::int64_t> memory_formats{
+        {"contiguous_format", 0}, {"preserve_format", 1}, {"channels_last", 2}, {"channels_last_3d", 3}};
+    if (memory_formats.contains(name)) return {.constant = memory_formats.at(name)};
     if (!variables_.contains(name)) refuse(name + " has no value");
     return {.kind = Node::Kind::Variable, .name = name};
   }

@@ -19,7 +19,8 @@ Run::Run(const Program& program, Inputs& inputs, Variant variant, bool with_grad
     : program_(program), inputs_(inputs), variant_(std::move(variant)) {
   for (std::size_t i = 0; i < program.inputs.size(); ++i) {
     const InputSpec& spec = program.inputs[i];
-    const DType dtype = spec.dtype.value_or(spec.is_real_part ? real_part(variant_.dtype) : variant_.dtype);
+    DType dtype = spec.dtype.value_or(spec.is_real_part ? real_part(variant_.dtype) : variant_.dtype);
+    if (variant_.is_added && !is_integer(dtype)) dtype = is_complex(dtype) ? DType::Complex128 : DType::Float64;
     const Drawn& drawn = inputs.arguments[i];
     arguments_.push_back(make_tensor(shape_in(variant_.layout, drawn.shape), drawn.values, dtype,
                                      variant_.layout, variant_.device));
@@ -47,12 +48,23 @@ Outputs Run::backward() {
     Reals& flowing_in = inputs_.result_gradients[i];
     if (flowing_in.size() < count)
       flowing_in = inputs_.is_exact ? draw_signs(count) : draw_short(count, count == 1 ? 0.5 : -2, 2);
+    repeat_if_asked(flowing_in);
     result.backward(make_tensor(shape, flowing_in, result.dtype(), variant_.layout, variant_.device));
     has_gradient = true;
   }
   Tensors gradients;
   for (const auto& argument : has_gradient ? arguments_ : Tensors()) gradients.push_back(argument.grad());
   return read(gradients);
+}
+
+BoundCall Run::subject() {
+  BoundCall bound;
+  subject_ = &bound;
+  for (const auto& [variable, value] : program_.statements) variables_.insert_or_assign(variable, evaluate(value));
+  evaluate_all(program_.results);
+  subject_ = nullptr;
+  if (!bound.run) throw std::invalid_argument("it calls no operator");
+  return bound;
 }
 
 Tensors Run::evaluate_all(const std::vector<Node>& nodes) {
@@ -82,6 +94,8 @@ Arg Run::evaluate_list(const Node& node) {
     list.tensors.insert(list.tensors.end(), item.tensors.begin(), item.tensors.end());
     list.ints.insert(list.ints.end(), item.ints.begin(), item.ints.end());
     list.reals.insert(list.reals.end(), item.reals.begin(), item.reals.end());
+    // In a list of indices, an undefined tensor stands for None.
+    if (item.kind == ArgumentKind::None) list.tensors.push_back(libtorch::allocate({}, DType::Float32).grad());
     if (item.kind == ArgumentKind::Bool) list.kind = ArgumentKind::Bools;
   }
   if (!list.tensors.empty()) list.kind = ArgumentKind::Tensors;
@@ -101,7 +115,7 @@ Arg Run::evaluate_call(const Node& node) {
   return results.size() == 1 ? Arg(results[0]) : Arg(results);
 }
 
-Tensors Run::call_operator(const Node& node, Args& args) const {
+Tensors Run::call_operator(const Node& node, Args& args) {
   if (node.is_subject && variant_.layout == Layout::InPlace) try {
       return call(choose_overload(node.name + '_', args).name, args);
     } catch (const NoSuchOperator&) {
@@ -112,6 +126,13 @@ Tensors Run::call_operator(const Node& node, Args& args) const {
   const auto is_device = [](const Parameter& parameter) { return parameter.name == "device"; };
   if (!variant_.device.empty() && std::any_of(parameters.begin(), parameters.end(), is_device))
     args.push_back(named("device", variant_.device.c_str()));
+  if (node.is_subject && subject_ != nullptr) {
+    subject_->run = prepare_call(overload.name, args);
+    for (std::size_t i = 0; i < args.size() && args[i].keyword.empty(); ++i) {
+      if (parameters[i].is_written)
+        subject_->written.insert(subject_->written.end(), args[i].tensors.begin(), args[i].tensors.end());
+    }
+  }
   return call(overload.name, args);
 }
 

@@ -13,6 +13,8 @@ struct Variant {
   int threads = 1;
   std::string device{};  // "" for the CPU
   bool may_round_to_tf32 = false;
+  // The case does not name this dtype. It is only the reference, so every floating input has it.
+  bool is_added = false;
 
   [[nodiscard]] std::string name() const;
 };
@@ -23,6 +25,11 @@ struct Output {
   std::optional<Numbers> numbers;
 };
 using Outputs = std::vector<Output>;
+
+struct BoundCall {
+  std::function<void()> run;
+  Tensors written;  // by it
+};
 
 // A case's operator calls in one variant. Each function throws what libtorch throws.
 class Run {
@@ -35,13 +42,15 @@ class Run {
   Outputs other_side();
   // An output for each input. Empty if no result has a gradient.
   Outputs backward();
+  // Runs the case, and gives the call that it is named after, for timing.
+  BoundCall subject();
 
  private:
   Tensors evaluate_all(const std::vector<Node>& nodes);
   Arg evaluate(const Node& node);
   Arg evaluate_list(const Node& node);
   Arg evaluate_call(const Node& node);
-  Tensors call_operator(const Node& node, Args& args) const;
+  Tensors call_operator(const Node& node, Args& args);
   [[nodiscard]] Outputs read(const Tensors& tensors) const;
 
   const Program& program_;
@@ -50,6 +59,7 @@ class Run {
   Tensors arguments_;
   Tensors results_;
   std::map<std::string, Arg> variables_;
+  BoundCall* subject_ = nullptr;  // to be filled in
 };
 
 struct NoInPlaceForm {};

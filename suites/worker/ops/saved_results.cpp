@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <fstream>
 #include "harness/protocol/channel.h"
+#include "harness/protocol/test_names.h"
 #include "harness/worker/runner/check.h"
 #include "harness/worker/system/files.h"
 
@@ -26,10 +27,10 @@ std::string trusted_name() { return text_of(channel::kTrustedNameVariable); }
 
 std::string about_other_build() { return text_of(channel::kOtherBuildVariable); }
 
-void save_results(const std::string& name, const SavedResults& results) {
+void save_results(const std::string& check_id, const SavedResults& results) {
   const auto folder = path_in_variable(channel::kSaveResultsVariable);
   if (folder.empty()) return;
-  std::ofstream file(folder / name, std::ios::binary);
+  std::ofstream file(folder / channel::results_file_name(check_id), std::ios::binary);
   for (const auto& [key, outputs] : results) {
     for (const auto& values : outputs) {
       file << key << '\n' << values.size() << '\n';
@@ -39,11 +40,11 @@ void save_results(const std::string& name, const SavedResults& results) {
   if (!file.flush()) give_up("its results cannot be saved in " + folder.string());
 }
 
-SavedResults trusted_results(const std::string& name) {
+SavedResults trusted_results(const std::string& check_id) {
   const auto folder = path_in_variable(channel::kTrustedResultsVariable);
   if (folder.empty()) return {};
   SavedResults results;
-  std::ifstream file(folder / name, std::ios::binary);
+  std::ifstream file(folder / channel::results_file_name(check_id), std::ios::binary);
   for (std::string key, count; std::getline(file, key) && std::getline(file, count);) {
     Reals values(std::stoul(count));
     if (!file.read(reinterpret_cast<char*>(values.data()), bytes_in(values))) return {};

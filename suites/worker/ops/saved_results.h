@@ -10,9 +10,9 @@ namespace vt::ops {
 using SavedResults = std::map<std::string, std::vector<Reals>>;
 
 bool is_saving_results();
-void save_results(const std::string& name, const SavedResults& results);
+void save_results(const std::string& check_id, const SavedResults& results);
 // Empty if there are none to compare with.
-SavedResults trusted_results(const std::string& name);
+SavedResults trusted_results(const std::string& check_id);
 // Such as "the reference build".
 std::string trusted_name();
 // A sentence about the build that they come from; "" if that is this one.

@@ -105,10 +105,11 @@ std::optional<Finding> check_slope(const Program& program, const Inputs& inputs,
     if (attempt < kTries) continue;
     if (recorder::is_on()) record(slopes, allowed);
     return Finding{
-        Finding::Kind::Wrong,
-        "in " + name_of(dtype) + ", the gradient gives a slope of " + to_text(slopes.by_gradient, 6) +
+        .kind = Finding::Kind::Wrong,
+        .message = "in " + name_of(dtype) + ", the gradient gives a slope of " + to_text(slopes.by_gradient, 6) +
             " along a random direction, and a finite difference gives " + to_text(slopes.by_difference, 6),
-        {{evidence_keys::kDType, name_of(dtype)}}};
+        .details = {{evidence_keys::kDType, name_of(dtype)}},
+        .is_in_gradient = true};
   }
 }
 

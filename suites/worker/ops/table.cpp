@@ -23,7 +23,7 @@ Check check_on_device(const Operator& entry, const cases::Options& options, cons
 }
 
 Check check_on_cpu(const Operator& entry, const cases::Options& options) {
-  return {.id = options.group + '/' + entry.name + (options.part.empty() ? "" : '/' + options.part),
+  return {.id = entry.id,
           .needs = options.needs + (options.is_first_call ? ' ' + needs::kFreshProcess : ""),
           .relies_on = options.relies_on};
 }
@@ -37,8 +37,8 @@ void add_case(const Case& one) {
   static std::map<std::string, Entry> entries;
   const cases::Options& options = one.row.options;
   const std::string name = options.check.empty() ? cases::subject_of(one.program) : options.check;
-  const std::string key = options.check.empty() ? options.group + '/' + name + '/' + options.part : name;
-  Entry& entry = entries.try_emplace(key, Entry{{name}}).first->second;
+  const std::string id = options.group + '/' + name + (options.part.empty() ? "" : '/' + options.part);
+  Entry& entry = entries.try_emplace(options.check.empty() ? id : name, Entry{{name, id}}).first->second;
   entry.cases.cases.push_back(one);
   if (entry.devices.size() == 3) return;
   for (const auto& device : options.devices) {

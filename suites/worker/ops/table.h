@@ -24,6 +24,7 @@ struct Case {
 // The cases of one operator, from any files, are one check on each device. So are those with one `check=`.
 struct Operator {
   std::string name;
+  std::string id;  // of its check on the CPU
   std::vector<Case> cases{};
 };
 

@@ -1,13 +1,15 @@
 #include "suites/worker/ops/variants.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include "harness/protocol/channel.h"
 #include "harness/worker/system/libraries.h"
 
 namespace vt::ops {
 namespace {
 
 // The native pool cannot be resized.
-bool can_change_threads() { return libtorch::parallel_backend() == "openmp" && libtorch::has_openmp(); }
+bool can_change_threads() { return libtorch::parallel_backend() == "openmp" && libtorch::has_openmp() && std::getenv(channel::kOneThreadVariable) == nullptr; }
 
 // By default PyTorch lets cuDNN multiply in TF32, and not cuBLAS.
 bool may_call_cudnn(const Node& node) {
@@ -18,6 +20,15 @@ bool may_call_cudnn(const Node& node) {
 }
 
 }  // namespace
+
+std::vector<Family> families_with_references(const cases::Row& row) {
+  std::vector<Family> families = families_of(row.dtypes);
+  for (auto& family : families) {
+    const DType widest = is_complex(family[0]) ? DType::Complex128 : DType::Float64;
+    if (row.options.is_users() && !is_integer(family[0]) && family[0] != widest) family.insert(family.begin(), widest);
+  }
+  return families;
+}
 
 std::vector<Variant> variants_on_cpu(const cases::Options& options, const Program& program,
                                      const Family& family) {

@@ -2,10 +2,13 @@
 
 // The ways in which a case runs.
 
-#include "harness/cases/options.h"
+#include "harness/cases/case_file.h"
 #include "suites/worker/ops/run.h"
 
 namespace vt::ops {
+
+// A user's case names the dtypes of a program. The widest of their kind is added, to compare them with.
+std::vector<Family> families_with_references(const cases::Row& row);
 
 // The first is the reference for the others: the widest dtype, on the CPU.
 std::vector<Variant> variants_on_cpu(const cases::Options& options, const Program& program,

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/resource.h>
-#include <sys/ucontext.h>
 #include <unistd.h>
 #include <unwind.h>
 #ifdef __GLIBC__
@@ -20,25 +19,12 @@
 #include "harness/protocol/resource_exhaustion.h"
 #include "harness/worker/loader/loader.h"
 #include "harness/worker/loader/posix/older_cpu.h"
+#include "harness/worker/system/posix/program_counter.h"
 
 namespace vt {
 namespace {
 
 pid_t supervised_process = 0;
-
-void* program_counter(void* raw_context) {
-  const auto* context = static_cast<ucontext_t*>(raw_context);
-#if defined(__APPLE__) && defined(__aarch64__)
-  const auto address = context->uc_mcontext->__ss.__pc;
-#elif defined(__APPLE__)
-  const auto address = context->uc_mcontext->__ss.__rip;
-#elif defined(__aarch64__)
-  const auto address = context->uc_mcontext.pc;
-#else
-  const auto address = context->uc_mcontext.gregs[REG_RIP];
-#endif
-  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
-}
 
 bool is_runtime(const Dl_info& place) {
   for (const char* name : {"/libc.so", "/libpthread", "/libstdc++", "/libgcc_s", "/libc++", "/libsystem_",

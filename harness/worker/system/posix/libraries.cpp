@@ -27,6 +27,10 @@ std::vector<std::string> loaded_libraries() {
   return paths;
 }
 
+std::string load_library(const std::filesystem::path& file) {
+  return dlopen(file.c_str(), RTLD_LAZY | RTLD_GLOBAL) != nullptr ? "" : dlerror();
+}
+
 void* find_symbol(const char* name) { return dlsym(RTLD_DEFAULT, name); }
 
 void* find_symbol_in(const std::string& library, const char* name) {

@@ -35,6 +35,12 @@ std::vector<std::string> loaded_libraries() {
   return paths;
 }
 
+std::string load_library(const std::filesystem::path& file) {
+  if (LoadLibraryExW(file.c_str(), nullptr, LOAD_WITH_ALTERED_SEARCH_PATH) != nullptr) return "";
+  const DWORD error = GetLastError();
+  return supervisors_path(file.native()) + ": Windows error " + std::to_string(error);
+}
+
 // Each DLL has names of its own, so each is asked.
 void* find_symbol(const char* name) {
   for (HMODULE module : loaded_modules()) {
