@@ -71,10 +71,10 @@ int run(Options options) {
     print(Stream::Output, options.answer);
     return 0;
   }
+  set_verbosity(options.verbose ? Verbosity::Verbose : options.quiet ? Verbosity::Quiet : Verbosity::Normal);
   if (!options.recorded_command.empty()) return record_cases(options.recorded_command, options.recorded_cases, installation);
   for (const auto& [name, value] : options.request.variables) set_environment_variable(name, value);
   options.request.variables.merge(influential_variables());
-  set_verbosity(options.verbose ? Verbosity::Verbose : options.quiet ? Verbosity::Quiet : Verbosity::Normal);
   // These modes write no report, so the warnings go to standard error.
   if (options.clear_cache || options.renders_saved || !options.debugged_check.empty()) {
     for (const auto& sentence : options.request.idle_options) complain(sentence);

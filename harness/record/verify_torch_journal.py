@@ -12,7 +12,7 @@ from collections.abc import Hashable
 from pathlib import Path
 
 from verify_torch_calls import Call, form_of, torch
-from verify_torch_notation import Case, InexpressibleError
+from verify_torch_notation import Case, InexpressibleError, can_be_compared
 
 MOST_CASES, MOST_CHARACTERS, LONGEST_CASE = 5000, 3_000_000, 10_000
 MOST_FORMS_OF_AN_OPERATOR = 256
@@ -99,9 +99,11 @@ class Journal:
         self.characters += len(case.text)
         return Tally(name, case)
 
-    def count(self, tallies: list[Tally], seconds: float) -> None:
+    def count(self, tallies: list[Tally], seconds: float, result: object) -> None:
         with self.lock:
             for tally in tallies:
+                if tally.calls == 0 and tally.case and not can_be_compared(result):
+                    tally.case, tally.reason = None, "it gives a sparse, quantised or other special tensor"
                 tally.calls += 1
                 tally.seconds += seconds / len(tallies)
             if time.monotonic() > self.next_save:

@@ -25,6 +25,11 @@ def dtype_name(dtype: Any) -> str:
     return name
 
 
+def can_be_compared(result: Any) -> bool:
+    first = result[0] if isinstance(result, (list, tuple)) and result else result
+    return not is_tensor(first) or (is_plain(first) and str(first.dtype).replace("torch.", "") in DTYPES)
+
+
 def sizes(numbers: Any) -> str:
     return "[" + ",".join(map(str, numbers)) + "]"
 
@@ -51,6 +56,8 @@ def refuse_what_cannot_run(call: Call, tensors: list[Any]) -> None:
         raise InexpressibleError("it gives no tensor")
     if operator.name.rstrip("_") in rules.NEEDING_DATA:
         raise InexpressibleError("it needs the program's own data")
+    if operator.name in rules.SAMPLING and tensors[0].element_size() == 2:
+        raise InexpressibleError("it rounds too much in 16 bits to be compared")
     is_idle = call.value_of("dropout_p") == 0 if "dropout_p" in operator.parameters else False
     has_distribution = operator.name in rules.DISTRIBUTIONS and len(tensors) <= 1
     if "nondeterministic_seeded" in operator.tags and not (is_idle or has_distribution):
@@ -164,11 +171,15 @@ class Case:
     def special_input(self, call: Call, name: str, tensor: Any, suffix: str) -> str:
         if (self.name, name) in rules.KINDS and tensor.numel() > 0:
             return rules.KINDS[self.name, name] + sizes(tensor.shape) + suffix
-        if name == "offsets" and self.name.startswith("_embedding_bag"):
+        if name == "offsets" and self.name in ("_embedding_bag", "_embedding_bag_forward_only"):
             step = max(call.arguments["indices"].numel() // max(tensor.numel() - bool(call.value_of("include_last_offset")), 1), 0)
             return f"mul(arange({tensor.numel()}, dtype={dtype_name(tensor.dtype)}), {step})"
-        if self.name.startswith("_ctc_loss") and name.endswith("_lengths"):
+        if tensor.is_floating_point() or tensor.is_complex():
+            return ""
+        if rules.STRUCTURED.search(name):
             raise InexpressibleError("it needs the program's own data")
+        if self.stem in rules.DIVIDING and name == "other":
+            return "positive" + sizes(tensor.shape) + suffix
         if self.stem in rules.OVERWRITING and name in ("index", "indices"):
             return self.places_to_write(call, tensor)
         return ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -35,12 +36,15 @@ RESULTS: dict[str, str] = {
     "mkldnn_rnn_layer": "[:3]",
 }
 
+# In 16 bits they round their coordinates, and so sample other places.
+SAMPLING = {f"grid_sampler_{rank}d{end}" for rank in (2, 3) for end in ("", "_backward")}
+
 # The word for an input, by operator and parameter.
 KINDS: dict[tuple[str, str], str] = {
-    ("linalg_cholesky_ex", "self"): "hermitian",
-    ("_linalg_eigh", "A"): "hermitian",
+    **dict.fromkeys((("linalg_cholesky_ex", "self"), ("cholesky", "self"), ("_linalg_eigh", "A")), "hermitian"),
     **dict.fromkeys((("linalg_solve_triangular", "self"), ("cholesky_solve", "input2")), "matrix"),
     ("cholesky_inverse", "self"): "matrix",
+    **{(name, "grid"): "grid" for name in SAMPLING},
     **{(name, "A"): "matrix" for name in ("linalg_inv_ex", "_linalg_solve_ex", "linalg_lu_factor_ex", "linalg_qr")},
     **{(name, "A"): "matrix" for name in ("_linalg_det", "_linalg_slogdet", "_linalg_svd", "triangular_solve")},
 }
@@ -54,10 +58,11 @@ IGNORING_SELF = {"copy", "fill", "zero", "bernoulli", "uniform", "normal"}
 
 # Their sizes, or their safety, depend on the very numbers in an input.
 NEEDING_DATA = {
-    *("masked_scatter", "masked_scatter_backward", "_pack_padded_sequence", "linalg_lu_solve", "lu_unpack"),
-    *("_embedding_bag_backward", "_embedding_bag_dense_backward", "_embedding_bag_per_sample_weights_backward"),
-    *("max_unpool2d", "max_unpool3d", "segment_reduce", "linalg_eig", "_nested_tensor_from_mask"),
+    *("masked_scatter", "masked_scatter_backward", "max_unpool2d", "max_unpool3d", "linalg_eig"),
 }
+# So do whole numbers under such a name, in any library's operators.
+STRUCTURED = re.compile("length|offset|pivot|batch_sizes|ptr|crow|seq")
+DIVIDING = {"div", "remainder", "fmod", "floor_divide"}
 
 # The mean and the standard deviation of a random operator's numbers, from its arguments.
 DISTRIBUTIONS: dict[str, Callable[[Callable[[str], Any]], tuple[float, float]]] = {

@@ -42,7 +42,7 @@ class Watch(TorchDispatchMode):  # type: ignore[misc]
         tallies = tallies_for(operator, types, args, kwargs)
         began = time.perf_counter()
         result = func(*args, **kwargs)
-        journal.count(tallies, time.perf_counter() - began)
+        journal.count(tallies, time.perf_counter() - began, result)
         return result
 
 

@@ -1,9 +1,13 @@
-"""Runs of published models, cut to a few layers, as workloads for oracle.py. They need the Hugging Face hub."""
+"""Runs of published models, most cut to a few layers, as workloads for oracle.py. They need the Hugging Face hub.
+
+As a program, it runs the model of the group "recorded" that has its argument in its name.
+"""
 
 from __future__ import annotations
 
 import copy
 import importlib
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -87,6 +91,13 @@ MODELS: dict[str, list[tuple[str, dict[str, Any], Inputs, str]]] = {
             "plain int8 bfloat16",
         ),
     ],
+    "recorded": [
+        ("microsoft/resnet-50", {}, images(224), "plain"),
+        ("sentence-transformers/all-MiniLM-L6-v2", {}, text(64, 2), "AdamW"),
+        ("facebook/dinov2-small", {}, images(224), "plain"),
+        ("facebook/wav2vec2-base-960h", {}, waveform, "plain"),
+        ("google-t5/t5-small", {}, text(32, 2, True), "bfloat16"),
+    ],
 }
 
 
@@ -125,10 +136,17 @@ def differs(changed: Any, healthy: Any) -> bool:
     return not bool((changed.double() - healthy.double()).norm() <= LEAST_CHANGE * healthy.double().norm())
 
 
-def workloads(group: str) -> dict[str, Callable[[], list[Any]]]:
+def workloads(group: str, only: str = "") -> dict[str, Callable[[], list[Any]]]:
     transformers.logging.set_verbosity_error()
     runs: dict[str, Callable[[], list[Any]]] = {}
     for name, changes, inputs, ways in MODELS[group]:
+        if only not in name:
+            continue
         model = transformers.AutoModel.from_pretrained(name, dtype=torch.float32, **changes).eval()
         runs |= {f"{name.split('/')[1]}/{way}": partial(run, model, inputs, way) for way in ways.split()}
     return runs
+
+
+if __name__ == "__main__":
+    for workload in workloads("recorded", sys.argv[1]).values():
+        workload()
