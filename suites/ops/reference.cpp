@@ -85,7 +85,7 @@ Target trusting_reference(const std::string& path, const Subject& subject, const
   if (same_file(found.layout.cpu_library, subject.layout.cpu_library) &&
       same_file(found.layout.library_folder, subject.layout.library_folder))
     throw Unverified("it is the build under test");
-  Host machine = this_machine();
+  Host machine = subject.target.foreign || !subject.target.prefix.empty() ? this_machine() : subject.target.host;
   if (machine.os == Os::Windows) machine.wine = subject.target.host.wine;
   read_build(build, found.layout, machine);
   // It runs as it would by itself: natively if it can, whatever CPU the build under test is given.

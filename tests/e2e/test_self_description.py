@@ -21,7 +21,7 @@ def output(*command, **options):
     "words, offered",
     [
         (["--sa"], ["--save-baseline", "--save-worker"]),
-        (["re"], ["report"]),
+        (["re"], ["report", "record"]),
         (["--suite", "smoke,a"], ["smoke,audit", "smoke,all"]),
         (["--bridge", "=", "p"], ["prebuilt"]),
         (["completion", ""], ["bash", "zsh"]),

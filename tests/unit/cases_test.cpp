@@ -56,6 +56,11 @@ TEST(Cases, RowsKeepTheirLinesAndTheirSectionsOptions) {
   EXPECT_TRUE(rows[1].line == 7 && !rows[1].options.is_without_gradients);
 }
 
+TEST(Cases, ACommentMayEndALineAndAFormatMayStartAFile) {
+  EXPECT_THAT(programs_in("format 1\nfloats: f('#') # g(1"), ElementsAre("f('#')"));
+  EXPECT_THAT(complaint_about("format 2"), HasSubstr("f:1: it has format 2"));
+}
+
 TEST(Cases, TheSubjectIsMarkedOrOutermost) {
   EXPECT_EQ(subject_of("a = f(1); g.out(h(a))"), "g");
   EXPECT_EQ(subject_of("f(@quantized::add(a)); g(a)"), "quantized.add");

@@ -1,0 +1,162 @@
+"""`verify-torch record`, on real Pythons."""
+
+import re
+import subprocess
+
+import pytest
+
+from harness import CASES, PROGRAM, environment, published, verify, verify_with_both_bridges
+
+LAYERS = CASES / "programs/layers.py"
+
+
+@pytest.fixture(scope="module")
+def python():
+    return published("python-2.13.0-generic") / "bin/python"
+
+
+def run(*command, env=None, **options):
+    words = list(map(str, command))
+    return subprocess.run(words, env=environment(env), capture_output=True, text=True, timeout=300, **options)
+
+
+@pytest.fixture
+def record(python, tmp_path):
+    """Gives the finished process, and the rows that it wrote."""
+
+    def record_program(source, *arguments, **options):
+        (tmp_path / "program.py").write_text("import os, sys, torch\n" + source)
+        output = tmp_path / "my.cases"
+        done = run(PROGRAM, "record", "--output", output, "--", python, tmp_path / "program.py", *arguments, **options)
+        lines = output.read_text().splitlines() if output.exists() else []
+        return done, [line for line in lines if " -- " in line]
+
+    return record_program
+
+
+def test_a_row_has_shapes_strides_dtypes_options_ranges_and_calls(record):
+    _, rows = record(
+        "x = torch.tensor([[-1.26, 0.5, 3.09], [0.0, 1.0, 2.0]])\n"
+        "for _ in range(7): torch.add(x.t(), x.t().half(), alpha=2)"
+    )
+    strided = "as_strided(rand[6](-1.2,3){}, [3,2], [1,3])"
+    assert f"float32: add({strided.format('')}, {strided.format(':float16')}, alpha=2) -- calls=7" in rows
+
+
+def test_no_number_of_the_data_is_stored(record, tmp_path):
+    record("torch.tensor([31337, 27182, 16180]).neg(); torch.tensor([0.73519, 0.61803]).exp()", "--token=s3cret")
+    assert not re.search("31337|27182|16180|7351|6180|s3cret|program.py", (tmp_path / "my.cases").read_text())
+
+
+def test_input_output_arguments_and_exit_code_pass_through(record):
+    source = "torch.ones(2).exp(); print(input(), sys.argv[1:]); print('oh', file=sys.stderr); sys.exit(7)"
+    done, rows = record(source, "--help", "--", "a b", input="hello\n")
+    assert (done.returncode, done.stdout) == (7, "hello ['--help', '--', 'a b']\n")
+    assert done.stderr.startswith("oh\nverify-torch: 2 cases for 2 of 2 calls") and len(rows) == 2
+
+
+@pytest.mark.parametrize(
+    "name", ["python-2.13.0-generic", pytest.param("python-2.1.2-generic", marks=pytest.mark.thorough)]
+)
+def test_training_gives_the_same_numbers_and_cases_that_pass(name, tmp_path):
+    python, output = published(name) / "bin/python", tmp_path / "layers.cases"
+    done = run(PROGRAM, "record", "--output", output, "--", python, LAYERS)
+    assert (done.returncode, done.stdout) == (0, run(python, LAYERS).stdout), done.stderr
+    assert set(re.findall(r"left out .* of (\w+),", done.stderr)) <= {"randint"}
+    checked = verify_with_both_bridges("--python", python, "--cases", output, "--suite", "custom")
+    assert checked.code == 0 and not checked.new_warnings(), checked
+    for operator in ("convolution_backward", "_foreach_addcdiv_", "mkldnn_rnn_layer", "bernoulli_", "index_put_"):
+        assert checked.ids("pass", f"custom/*/{operator}"), operator
+
+
+def test_threads_children_and_forks_are_recorded_together(record):
+    _, rows = record(
+        "import subprocess, threading\n"
+        "x = torch.ones(3); x.exp()\n"
+        "thread = threading.Thread(target=x.sin); thread.start(); thread.join()\n"
+        "if os.fork() == 0: x.exp(); x.exp(); os._exit(0)\n"
+        "os.wait(); subprocess.run([sys.executable, '-c', 'import torch; torch.ones(3).exp()'])"
+    )
+    assert [row for row in rows if "rand" in row] == [
+        "float32: exp(rand[3](1,1)) -- calls=4",
+        "float32: sin(rand[3](1,1)) -- calls=1",
+    ]
+
+
+def test_a_killed_program_keeps_its_cases(record):
+    done, rows = record("torch.ones(3).cos(); os.kill(os.getpid(), 9)")
+    assert done.returncode == 137 and "float32: cos(rand[3](1,1)) -- calls=1" in rows
+
+
+def test_a_call_that_the_program_expects_to_fail_is_no_case(record):
+    _, rows = record("try: torch.ones(2, 3) @ torch.ones(2, 3)\nexcept RuntimeError: pass")
+    assert rows == ["float32: ones([2,3]) -- calls=2"]
+
+
+def test_inference_mode_gives_the_same_cases(record):
+    source = "x = torch.ones(4, 4)\nwith torch.{}(): torch.nn.functional.linear(x.t().contiguous(), x).softmax(1)"
+    assert record(source.format("inference_mode"))[1] == record(source.format("no_grad"))[1] != []
+
+
+def test_what_is_left_out_is_counted_aloud(record, tmp_path):
+    done, rows = record(
+        "@torch.library.custom_op('mine::twice', mutates_args=())\n"
+        "def twice(x: torch.Tensor) -> torch.Tensor: return x * 2\n"
+        "x = torch.ones(2, 2); twice(x); x.to_sparse().neg(); torch.randperm(3); torch.randperm(4)\n"
+        "for size in range(1, 301): torch.zeros(size)\n"
+        "for step in range(100): x.mul(step / 7)"
+    )
+    for line in (
+        r"1 call .* of mine::twice, as it is written in Python",
+        r"1 call .* of _to_sparse, as it gives a sparse",
+        r"1 call .* of neg, as it has a sparse",
+        r"2 calls .* of randperm, as it draws random numbers",
+        r"44 calls .* of zeros, as it has over 256 sets of shapes",
+    ):
+        assert re.search(line, done.stderr) and re.search(line, (tmp_path / "my.cases").read_text()), done.stderr
+    assert [row.split("calls=")[1] for row in rows if "mul(" in row] == ["1", "1", "98"]
+
+
+def test_the_pythons_own_path_and_sitecustomize_still_apply(record, tmp_path):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/sitecustomize.py").write_text("print('customised')")
+    done, rows = record("torch.ones(1)", env={"PYTHONPATH": tmp_path / "site"})
+    assert done.stdout == "customised\n" and rows
+
+
+@pytest.mark.quick
+@pytest.mark.supervisor
+def test_with_nothing_recorded_the_old_file_stays(tmp_path):
+    output = tmp_path / "old.cases"
+    output.write_text("float32: exp(rand[9])\n")
+    for command, code in (("true", 2), ("false", 1)):
+        done = run(PROGRAM, "record", "--output", output, "--", command)
+        assert done.returncode == code and "no operator call" in done.stderr
+    assert output.read_text() == "float32: exp(rand[9])\n"
+
+
+@pytest.mark.quick
+@pytest.mark.supervisor
+@pytest.mark.parametrize(
+    "arguments, cause",
+    [
+        ("--output a.cases", "needs a command after --"),
+        ("-- touch ran", "needs a file to write"),
+        ("--output no/such/a.cases -- touch ran", "cannot write no/such/a.cases"),
+        ("--output . -- touch ran", "folder"),
+        ("--output train.py -- touch ran", "source file"),
+        ("--output a.cases -- no-such-program", "cannot run no-such-program"),
+    ],
+)
+def test_bad_usage_is_refused_before_the_program_runs(arguments, cause, tmp_path):
+    (tmp_path / "train.py").write_text("import torch\n")
+    done = run(PROGRAM, "record", *arguments.split(), cwd=tmp_path)
+    assert done.returncode == 2 and cause in done.stderr, done.stderr
+    assert [file.name for file in tmp_path.iterdir()] == ["train.py"]
+
+
+def test_a_fault_at_the_programs_own_size_is_caught(record, copy, tmp_path):
+    record("torch.randn(37, 1201) @ torch.randn(1201, 53)")
+    copy.inject("GEMM(sgemm_, float) { CALL_GEMM(sgemm_); if (*k == 1201) c[5] += 9; }")
+    checked = verify("--torch", copy.path, "--cases", tmp_path / "my.cases", "--suite", "custom")
+    assert checked.code == 1 and checked.ids("fail") == checked.ids("fail", "custom/*/mm"), checked
