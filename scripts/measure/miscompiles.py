@@ -9,6 +9,8 @@ a source file, then an instruction in it. One counts only if oracle.py finds tha
   logic        branches, integer arithmetic and shuffles; the same
   tuning       all of these; the result of a published model moves by over 10% of its norm
   fresh        the same with other models, which the cases must not be tuned on
+  recorded     the same with the models that own_models.py records
+  any          arithmetic and logic together
 
 The first run of a set takes some minutes to find the instructions.
 """
@@ -23,6 +25,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from common import HEALTHY, PYTHON, ROOT, published, verify, work_folder
@@ -42,6 +45,8 @@ SETS = {
     "logic": ("opinfo", LOGIC),
     "tuning": ("tuning", {"float", *LOGIC}),
     "fresh": ("fresh", {"float", *LOGIC}),
+    "recorded": ("recorded", {"float", *LOGIC}),
+    "any": ("opinfo", {"float", *LOGIC}),
 }
 
 
@@ -91,6 +96,7 @@ def instructions_that_run(workloads: str) -> list[Miscompile]:
 
 
 def confirmed_draws(name: str, seed: int) -> Iterator[Miscompile]:
+    prepare()
     workloads, kinds = SETS[name]
     by_file: dict[str, dict[str, list[Miscompile]]] = defaultdict(lambda: defaultdict(list))
     for each in instructions_that_run(workloads):
@@ -108,29 +114,42 @@ def confirmed_draws(name: str, seed: int) -> Iterator[Miscompile]:
                 yield each
 
 
-def is_caught(miscompile: Miscompile, copy: Path) -> bool:
+@contextmanager
+def planted(miscompile: Miscompile, copy: Path) -> Iterator[None]:
     with open(copy / LIBRARY, "r+b", buffering=0) as library:
         healthy = os.pread(library.fileno(), 1, miscompile.address)
         os.pwrite(library.fileno(), bytes([miscompile.becomes]), miscompile.address)
-        verdict: str = verify("--torch", copy)["verdict"]
-        os.pwrite(library.fileno(), healthy, miscompile.address)
-    return verdict == "failed"
+        try:
+            yield
+        finally:
+            os.pwrite(library.fileno(), healthy, miscompile.address)
 
 
-def main(name: str, seed: int, count: int = 200) -> None:
-    prepare()
+def fails(copy: Path, *options: object) -> bool:
+    return bool(verify("--torch", copy, *options)["verdict"] == "failed")
+
+
+@contextmanager
+def own_copy() -> Iterator[Path]:
     with work_folder() as folder:
         copy = Path(folder, "copy")
         subprocess.run(["cp", "-al", published(HEALTHY), copy], check=True)
         (copy / LIBRARY).unlink()
         shutil.copy(published(HEALTHY) / LIBRARY, copy / LIBRARY)
-        if verify("--torch", copy)["verdict"] != "verified":
+        if fails(copy):
             raise SystemExit("the healthy build fails already")
+        yield copy
+
+
+def main(name: str, seed: int, count: int = 200) -> None:
+    with own_copy() as copy:
         caught = 0
         for _, each in zip(range(count), confirmed_draws(name, seed)):
-            if is_caught(each, copy):
-                caught += 1
-            else:
+            with planted(each, copy):
+                # A third of the run finds most of them.
+                is_caught = fails(copy, "--filter", "ops/avx2") or fails(copy)
+            caught += is_caught
+            if not is_caught:
                 print(f"missed {each.address:#x} {each.becomes:#x}", *each[3:], flush=True)
         print(f"caught {caught} of {count}: {100 * caught / count:.1f}%")
 

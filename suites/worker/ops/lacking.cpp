@@ -16,7 +16,7 @@ const char* const kLacking = R"(
 <2.1 all,bfloat16 max_pool3d_with_indices reflection_pad1d reflection_pad2d replication_pad1d
 <2.1 all,bfloat16 replication_pad2d replication_pad3d
 <2.1 all,float16 expm1 log1p
-<2.1 bfloat16 adaptive_avg_pool3d adaptive_max_pool3d conv_transpose1d hardtanh' prod relu6'
+<2.1 bfloat16 _adaptive_avg_pool3d adaptive_avg_pool3d adaptive_max_pool3d hardtanh' prod relu6' conv_transpose1d
 <2.1 bfloat16 slow_conv_transpose2d slow_conv_transpose3d
 <2.1 bfloat16 embedding_bag -- Expected tensor for argument #1 'weight' to have o
 <2.1 bfloat16 conv_transpose1d -- Given groups=1, weight of size [2, 3, 1, 3], expec
@@ -36,17 +36,16 @@ const char* const kLacking = R"(
 <2.3 bfloat16 eye
 <2.3 bfloat16,float16 _upsample_nearest_exact1d _upsample_nearest_exact2d _upsample_nearest_exact3d aminmax
 <2.3 bfloat16,float16 fractional_max_pool2d fractional_max_pool3d
-<2.3 float16 adaptive_avg_pool1d adaptive_avg_pool2d adaptive_max_pool1d adaptive_max_pool2d addbmm addcdiv
-<2.3 float16 addmm addmv addr' alpha_dropout atan2 avg_pool1d avg_pool2d baddbmm bernoulli bernoulli_ bmm
-<2.3 float16 conv1d conv2d conv3d conv_transpose1d cross cummax cummin cumprod cumsum dot dropout
-<2.3 float16 feature_alpha_dropout feature_dropout group_norm gru_cell histc hypot kthvalue linear log_softmax
-<2.3 float16 logaddexp logaddexp2 logcumsumexp logit logspace lstm_cell max_pool1d max_pool2d_with_indices
-<2.3 float16 max_pool3d_with_indices median mm mv nanmedian native_batch_norm native_layer_norm nextafter prod
-<2.3 float16 scaled_dot_product_attention slow_conv3d slow_conv_dilated2d slow_conv_dilated3d
-<2.3 float16 slow_conv_transpose2d slow_conv_transpose3d softmax thnn_conv2d topk upsample_bicubic2d
-<2.3 float16 linalg_cross
-<2.3 float16 upsample_bilinear2d upsample_linear1d upsample_nearest1d upsample_nearest2d upsample_nearest3d
-<2.3 float16 upsample_trilinear3d vdot
+<2.3 float16 _softmax adaptive_avg_pool1d adaptive_avg_pool2d adaptive_max_pool1d adaptive_max_pool2d addbmm
+<2.3 float16 addcdiv addmm addmv addr' alpha_dropout atan2 avg_pool1d avg_pool2d baddbmm bernoulli bernoulli_
+<2.3 float16 bilinear bmm conv1d conv2d conv3d conv_transpose1d cross cummax cummin cumprod cumsum dot dropout
+<2.3 float16 feature_alpha_dropout feature_dropout group_norm gru_cell histc hypot kthvalue linalg_cross
+<2.3 float16 linear log_softmax logaddexp logaddexp2 logcumsumexp logit logspace lstm_cell max_pool1d
+<2.3 float16 max_pool2d_with_indices max_pool3d_with_indices median mm mv nanmedian native_batch_norm
+<2.3 float16 native_layer_norm nextafter prod scaled_dot_product_attention slow_conv3d slow_conv_dilated2d
+<2.3 float16 slow_conv_dilated3d slow_conv_transpose2d slow_conv_transpose3d softmax thnn_conv2d topk
+<2.3 float16 upsample_bicubic2d upsample_bilinear2d upsample_linear1d upsample_nearest1d upsample_nearest2d
+<2.3 float16 upsample_nearest3d upsample_trilinear3d vdot
 <2.3 float16 layer_norm -- mixed dtype (CPU)
 <2.3 float16 multinomial -- multinomial is not implemented for half on CPU
 <2.4 all _fused_adagrad_ _fused_adam_ _fused_adamw_ _fused_sgd_ rms_norm
@@ -70,6 +69,7 @@ const char* const kLacking = R"(
 <2.9 all hash_tensor
 <2.9 float16 logcumsumexp'
 >1.0 float16 rrelu
+>2.13 all cholesky
 )";
 
 }  // namespace vt::ops

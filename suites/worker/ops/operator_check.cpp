@@ -165,14 +165,18 @@ class OperatorCheck {
     if (options().is_seeded) libtorch::seed(1);
   }
 
+  // Variants on threads follow each other, and share a team, since starting one can be slow.
+  void use_threads(int count) {
+    if (count == 1) team_.reset();
+    if (count > 1 && !team_) team_.emplace(count, options().threads > 1 || recorder::is_on());
+  }
+
   std::optional<Trial> attempt(const Variant& variant, Inputs& inputs, Outputs* other_side) {
     if (!errors_.is_worth_trying(variant, Pass::Forward)) return std::nullopt;
     const bool with_gradients = !options().is_without_gradients && !is_integer(variant.dtype) &&
                                 variant.layout != Layout::InPlace &&
                                 errors_.is_worth_trying(variant, Pass::Backward);
-    std::optional<SeveralThreads> threads;
-    if (variant.threads > 1) threads.emplace(variant.threads, options().threads > 1 || recorder::is_on());
-
+    use_threads(variant.threads);
     std::optional<Trial> trial;
     try {
       prepare();
@@ -233,6 +237,7 @@ class OperatorCheck {
       // Without the widest result there is nothing to compare with.
       if (trials_.empty()) return variant.is_added ? run_family({family.begin() + 1, family.end()}, inputs) : void();
     }
+    use_threads(1);
     if (first_call) trials_.push_back(std::move(*first_call));
     if (options().is_users()) require_numbers(trials_[0], other_side);
     has_run_ = has_run_ || (trials_.back().variant.device == device_ && !trials_.back().variant.is_added);
@@ -342,6 +347,7 @@ class OperatorCheck {
   std::optional<Program> formula_for_cpu_;  // so that a library of the GPU is checked where the CPU has none
   std::string title_;
   std::vector<Trial> trials_;  // of one family
+  std::optional<SeveralThreads> team_;
 
   bool has_run_ = false;
   bool is_process_spent_ = false;
