@@ -16,9 +16,9 @@ const Strings kOutputs{"--json",        "--junit",          "--markdown", "--htm
                        "--annotations", "--benchmark-json", "--verbose",  "--quiet"};
 const Strings kForDebugging{"--debug", "--torch",   "--python",   "--checks",    "--worker",
                             "--seed",  "--sysroot", "--launcher", "--cache-dir", "--verbose",
-                            "--quiet", "--bridge",  "--env",      "--config", "--cases"};
+                            "--quiet", "--bridge",  "--env",      "--config",    "--cases"};
 const Strings kAboutRunning{"--bridge", "--cpu",     "--sysroot", "--launcher",
-                            "--worker", "--timeout", "--seed", "--locate"};
+                            "--worker", "--timeout", "--seed",    "--locate"};
 
 Strings overridden_values(const GivenOptions& given) {
   Strings findings;
@@ -48,8 +48,8 @@ std::string why_idle(const std::string& option, const Options& options) {
   if (option == "--threshold" && request.bench.baseline.empty()) return "without --baseline";
   if (option == "--cases" && request.selection.wants(Suite::Bench) && !request.worker.own_checks.empty())
     return "on the benchmarks beside --checks: time them in a run of their own";
-  if (request.selection.list_only &&
-      is_one_of(option, {"--save-baseline", "--history", "--waive", "--reproducer", "--reference", "--locate"}))
+  if (request.selection.list_only && is_one_of(option, {"--save-baseline", "--history", "--waive",
+                                                        "--reproducer", "--reference", "--locate"}))
     return "beside --list";
   if (!request.runs_the_build() && is_one_of(option, kAboutRunning)) return "on an audit, which runs nothing";
   return "";

@@ -72,7 +72,8 @@ int run(Options options) {
     return 0;
   }
   set_verbosity(options.verbose ? Verbosity::Verbose : options.quiet ? Verbosity::Quiet : Verbosity::Normal);
-  if (!options.recorded_command.empty()) return record_cases(options.recorded_command, options.recorded_cases, installation);
+  if (!options.recorded_command.empty())
+    return record_cases(options.recorded_command, options.recorded_cases, installation);
   for (const auto& [name, value] : options.request.variables) set_environment_variable(name, value);
   options.request.variables.merge(influential_variables());
   // These modes write no report, so the warnings go to standard error.

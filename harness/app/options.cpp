@@ -69,7 +69,8 @@ class Parser {
     app_.get_formatter()->column_width(30);
     command({"report", "FILE...", "Show saved reports side by side, or a history"});
     command({"cases", "[OPERATOR...]", "List what ops and deep run; a name may be a glob"});
-    command({"record", "--output FILE -- PYTHON ARGS...", "Run a Python program, and write its operator calls as cases"});
+    command({"record", "--output FILE -- PYTHON ARGS...",
+             "Run a Python program, and write its operator calls as cases"});
     app_.get_subcommand("record")->add_option("--output", options_.recorded_cases);
     command({"completion", "SHELL", "Print the completion script for bash or zsh", {"bash", "zsh"}});
     command({"man", "", "Print the manual page"});
@@ -102,7 +103,8 @@ class Parser {
     value("--tests", "DIR", request.tests_folder, "Also run the C++ tests in this folder (suite ctest)");
     repeated("--checks", "FILE", request.worker.own_checks,
              "Also run the checks in this C++ file (suite custom)");
-    repeated("--cases", "FILE", request.case_files, "Also run these cases, recorded or written (suite custom)");
+    repeated("--cases", "FILE", request.case_files,
+             "Also run these cases, recorded or written (suite custom)");
     repeated("--extension", "PATH", request.extensions,
              "Also check that this library, program, wheel or folder fits");
     value("--reference", "PATH", request.reference,
@@ -157,7 +159,8 @@ class Parser {
 
   Options parse(Strings arguments) && {
     // What follows is another program's, whatever it looks like.
-    if (const auto dashes = std::find(arguments.begin(), arguments.end(), "--"); dashes != arguments.end() && arguments[0] == "record") {
+    if (const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
+        dashes != arguments.end() && arguments[0] == "record") {
       options_.recorded_command.assign(dashes + 1, arguments.end());
       arguments.erase(dashes, arguments.end());
     }
@@ -289,8 +292,10 @@ class Parser {
 
   void require_program_to_record() const {
     const std::string example = ", as in: verify-torch record --output model.cases -- python train.py";
-    if (options_.recorded_command.empty() || !operands_.empty()) throw Unverified("record needs a command after --" + example);
-    if (is_one_of(options_.recorded_cases, {"", "-"})) throw Unverified("record needs a file to write" + example);
+    if (options_.recorded_command.empty() || !operands_.empty())
+      throw Unverified("record needs a command after --" + example);
+    if (is_one_of(options_.recorded_cases, {"", "-"}))
+      throw Unverified("record needs a file to write" + example);
   }
 
   void refuse_extras() const {
@@ -319,7 +324,8 @@ class Parser {
     choose_suites(request.selection, suites_);
     // The user's checks may all belong to other suites.
     request.selection.has_case_files = !request.case_files.empty();
-    if (!request.worker.own_checks.empty() || request.selection.has_case_files) request.selection.suites.insert(Suite::Custom);
+    if (!request.worker.own_checks.empty() || request.selection.has_case_files)
+      request.selection.suites.insert(Suite::Custom);
     request.selection.required = comma_separated(request.selection.required);
     if (lower(bridge_) != "auto") request.worker.bridge = OrOther<BridgeKind>::named(lower(bridge_)).value();
     if (request.worker.bridge == BridgeKind::Other)

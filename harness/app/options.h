@@ -19,7 +19,7 @@ struct Options {
   std::optional<Strings> listed_operators;  // `verify-torch cases`
   Strings recorded_command;                 // `verify-torch record`
   std::string recorded_cases;
-  std::string answer;                       // of --help or --version: print it, and do nothing else
+  std::string answer;  // of --help or --version: print it, and do nothing else
 };
 
 // The arguments after the program's name. Throws Unverified on bad usage.

@@ -59,8 +59,8 @@ void require_cxx_source(const fs::path& file) {
 
 // These options need the build to run, so an audit alone must not count as success.
 bool insists_on_running(const Request& request) {
-  return !request.selection.required.empty() || !request.worker.own_checks.empty() || !request.case_files.empty() ||
-         request.bench.names_a_file() ||
+  return !request.selection.required.empty() || !request.worker.own_checks.empty() ||
+         !request.case_files.empty() || request.bench.names_a_file() ||
          !(request.run.cpu + request.reference + request.tests_folder + request.worker.save_as).empty();
 }
 
@@ -223,11 +223,13 @@ class Verification {
     }
     if (!request_.worker.save_as.empty()) write_atomically(request_.worker.save_as, pack(worker_.lease.path));
     Target target = with_stand_in_for_zlib(with_probed_host(opened.target, worker_), opened.layout, worker_);
-    if (!cases_.empty()) give_cases(target, cases_, extensions_->libraries(cache_), cache_.scratch() / "cases");
+    if (!cases_.empty())
+      give_cases(target, cases_, extensions_->libraries(cache_), cache_.scratch() / "cases");
     if (!request_.reference.empty() && !selection_.list_only) {
       if (!selection_.may_select_below("ops") && !selection_.selects("build/reference") &&
           (cases_.empty() || !selection_.may_select_below("custom")))
-        throw Unverified("--reference is for the suite ops and for --cases, and no --filter selects any of their checks");
+        throw Unverified(
+            "--reference is for the suite ops and for --cases, and no --filter selects any of their checks");
       target = trusting_reference(request_.reference, opened.on(target), worker_, selection_,
                                   report_.observations);
     }

@@ -24,8 +24,9 @@ std::string_view without_comment(std::string_view line) {
 
 void require_known_format(std::string_view number) {
   if (count_in(number, "format") > kFormat)
-    throw std::invalid_argument("it has format " + std::string(number) + ", and this verify-torch reads up to " +
-                                std::to_string(kFormat) + ". Install a newer one");
+    throw std::invalid_argument("it has format " + std::string(number) +
+                                ", and this verify-torch reads up to " + std::to_string(kFormat) +
+                                ". Install a newer one");
 }
 
 std::vector<Entry> entries_in(std::string_view text) {
@@ -125,7 +126,8 @@ class Reader {
 
   void count_characters(std::size_t more) {
     if ((characters_ += more) > kMostCharacters)
-      throw std::invalid_argument("the file expands to more than " + std::to_string(kMostCharacters >> 20U) + " MiB");
+      throw std::invalid_argument("the file expands to more than " + std::to_string(kMostCharacters >> 20U) +
+                                  " MiB");
   }
 
   // Choices come first, so that a parameter is the same wherever it is used.

@@ -30,12 +30,12 @@ struct Options {
   bool asks_cpu = false;  // ATen does, before it calls a library
   bool is_first_call = false;
   int threads = 1;
-  int calls = 1;          // how often a program made the call, which weighs its time
-  double off_by = 0;      // an error that each number may have by design, as half a step of quantisation
-  std::string since{};    // earlier versions might crash, so it is not tried
-  std::string changed{};  // the version that changed its results, across which builds are not compared
+  int calls = 1;           // how often a program made the call, which weighs its time
+  double off_by = 0;       // an error that each number may have by design, as half a step of quantisation
+  std::string since{};     // earlier versions might crash, so it is not tried
+  std::string changed{};   // the version that changed its results, across which builds are not compared
   std::string recorded{};  // the version in which the call is known to have worked
-  std::string text{};     // as they were written
+  std::string text{};      // as they were written
 
   [[nodiscard]] bool is_users() const { return group == kUsersGroup; }
   // "" is the CPU too.

@@ -15,7 +15,8 @@ std::map<std::string, Compilation> read_compilations(const fs::path& database, c
     const Strings words = words_of(command);
     const auto flag = std::find(words.begin(), words.end(), "-o");
     if (words.end() - flag < 2 || !contains(flag[1], "torch_cpu.dir")) continue;
-    found.emplace(source, Compilation{(folder / flag[1]).string(), "cd " + shell_quote(folder) + " && " + command});
+    found.emplace(source,
+                  Compilation{(folder / flag[1]).string(), "cd " + shell_quote(folder) + " && " + command});
   }
   std::map<std::string, Compilation> unique;
   for (const auto& entry : found) {

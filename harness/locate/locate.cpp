@@ -8,7 +8,11 @@
 namespace vt {
 namespace {
 
-void add_other_levels(Trail& trail, const Result& failure, const Results& results) {
+void add_what_the_report_says(Trail& trail, const Result& failure, const Results& results) {
+  // As kernels are named: native_layer_norm is in layer_norm_kernel.
+  trail.operator_name = join(split(split(failure.basis.worker_id, "/").at(1), "_"), "_");
+  for (const char* prefix : {"native_", "linalg_", "special_"})
+    trail.operator_name = replace_all(trail.operator_name, prefix, "");
   std::size_t failed = 0;
   for (const auto& other : results) {
     if (other.basis.worker_id != failure.basis.worker_id) continue;
@@ -26,12 +30,15 @@ std::string describe_trail(const Trail& trail, const Strings& sources, const Sub
   if (shown.size() > 1) text += "; then " + join({shown.begin() + 1, shown.end()}, ", ");
   if (trail.passes_without_onednn) text += "\nit passes with oneDNN turned off";
   if (trail.passes_on_one_thread) text += "\nit passes on one thread";
-  const auto lacks_symbols = [](const SampledCode& code) { return code.library.starts_with("libtorch") && code.source.empty(); };
+  const auto lacks_symbols = [](const SampledCode& code) {
+    return code.library.starts_with("libtorch") && code.source.empty();
+  };
   const auto has_symbols = [](const SampledCode& code) { return !code.source.empty(); };
-  if (std::any_of(trail.code.begin(), trail.code.end(), lacks_symbols) && std::none_of(trail.code.begin(), trail.code.end(), has_symbols)) {
-    text += subject.build.os == Os::Linux
-                ? "\nto name a source file, this needs the symbol table of libtorch: an unstripped build, or its debug file"
-                : "\nsource files are named only on Linux";
+  if (std::any_of(trail.code.begin(), trail.code.end(), lacks_symbols) &&
+      std::none_of(trail.code.begin(), trail.code.end(), has_symbols)) {
+    text += subject.build.os == Os::Linux ? "\nto name a source file, this needs the symbol table of "
+                                            "libtorch: an unstripped build, or its debug file"
+                                          : "\nsource files are named only on Linux";
   }
   return text;
 }
@@ -50,12 +57,14 @@ void locate_faults(const Subject& subject, const WorkerFiles& files, Report& rep
   if (subject.build.os == Os::Windows) return log_warning("--locate has no effect on a build for Windows");
   const Progress progress("locating");
   std::vector<Trail> trails = follow_trails(subject, files, failures);
-  for (std::size_t i = 0; i < trails.size(); ++i) add_other_levels(trails[i], *results[i], report.checks);
+  for (std::size_t i = 0; i < trails.size(); ++i)
+    add_what_the_report_says(trails[i], *results[i], report.checks);
   const std::vector<Strings> sources = likeliest_sources(trails);
   Strings likeliest;
   for (const auto& names : sources) likeliest.push_back(names.empty() ? "" : names[0]);
   const fs::path& checkout = subject.layout.checkout;
-  const auto compilations = read_compilations(checkout.empty() ? "" : checkout / "build/compile_commands.json", likeliest);
+  const auto compilations =
+      read_compilations(checkout.empty() ? "" : checkout / "build/compile_commands.json", likeliest);
   for (std::size_t i = 0; i < trails.size(); ++i) {
     Result& result = *results[i];
     for (const auto& name : sources[i]) {

@@ -1,7 +1,6 @@
 #include "harness/locate/suspects.h"
 
 #include <cmath>
-#include "probes/binary/symbol_names.h"
 
 namespace vt {
 namespace {
@@ -17,25 +16,27 @@ bool is_of_one_level(const std::string& source) { return start_of_level(source) 
 
 // They allocate, copy bytes and wait, or are ours.
 bool is_runtime_library(const std::string& library) {
-  return any_glob_matches({"libc.*", "libc-*", "libstdc++*", "libc++*", "libgcc*", "libpthread*", "ld-*", "linux-vdso*",
-                           "libc10*", "lib*omp*", "libsystem_*", "libobjc*", "dyld", "*verify-torch*"},
-                          library) && !contains(library, "compute");
+  return any_glob_matches(
+             {"libc.*", "libc-*", "libstdc++*", "libc++*", "libgcc*", "libpthread*", "ld-*", "linux-vdso*",
+              "libc10*", "lib*omp*", "libsystem_*", "libobjc*", "dyld", "*verify-torch*"},
+             library) &&
+         !contains(library, "compute");
 }
 
 // The library that was linked into libtorch, or "".
 std::string bundled_library_of(const std::string& function) {
   static const std::vector<std::pair<std::string, Strings>> libraries{
-      {kOneDnn, {"dnnl", "ideep", "Xbyak", "dnnl_*"}},
-      {"FBGEMM", {"fbgemm", "asmjit"}},
+      {kOneDnn, {"*dnnl*", "*5ideep*", "*5Xbyak*"}},
+      {"FBGEMM", {"*6fbgemm*", "*6asmjit*"}},
       {"MKL", {"mkl_*", "vml*", "vms*", "vmd*"}},
       {"SLEEF", {"Sleef_*"}},
       {"XNNPACK", {"xnn_*"}},
-      {"QNNPACK", {"qnnpack", "pytorch_q*"}},
+      {"QNNPACK", {"*7qnnpack*", "pytorch_q*"}},
       {"NNPACK", {"nnp_*"}},
       {"KleidiAI", {"kai_*"}}};
-  const std::string space = outer_namespace(function);
+  if (contains(function, "2at6native")) return "";
   for (const auto& [library, names] : libraries) {
-    if (any_glob_matches(names, space.empty() ? function : space)) return library;
+    if (any_glob_matches(names, function)) return library;
   }
   return "";
 }
@@ -48,30 +49,52 @@ std::string generator_of_code(const Trail& trail) {
   return runs("FBGEMM") ? "FBGEMM" : runs(kOneDnn) ? kOneDnn : "oneDNN or FBGEMM";
 }
 
-// Its name, and how likely such code is to get numbers wrong.
-std::pair<std::string, double> suspect_for(const SampledCode& code, const Trail& trail) {
-  constexpr double kUnlikely = 0.2;
-  constexpr double kPlumbing = 0.02;
-  if (code.library.empty()) return {generator_of_code(trail), 1};
-  if (is_runtime_library(code.library)) return {"", 0};
-  if (!code.library.starts_with("libtorch")) return {code.library, glob_matches("libm[.-]*", code.library) ? kUnlikely : 1};
-  if (const std::string bundled = bundled_library_of(code.function); !bundled.empty()) return {bundled, 1};
-  if (code.source.empty()) return {code.library, kUnlikely};
-  if (is_of_one_level(code.source)) return {code.source, trail.fails_at_every_level ? kUnlikely : 1};
-  if (!contains(code.function, "2at6native") && !contains(code.function, "pocketfft")) return {code.source, kPlumbing};
-  return {code.source, trail.passes_at_another_level ? kUnlikely : 1};
+// Nearly every call runs some of these, so a fault in them would hardly fail just a few checks.
+bool is_everywhere(const std::string& source) {
+  return any_glob_matches(
+      {"TensorShape.*", "DispatchStub.*", "TensorIterator*", "TensorFactories.*", "TensorConversions.*",
+       "TensorProperties.*", "TypeProperties.*", "Resize.*", "Copy.*", "Fill.*", "Scalar.*", "BinaryOps.*",
+       "CopyKernel.*", "FillKernel.*", "UfuncCPU*_add.*"},
+      source);
 }
 
+// Its name, and how likely such code is to get numbers wrong.
+std::pair<std::string, double> suspect_for(const SampledCode& code, const Trail& trail) {
+  constexpr double kUnlikely = 0.3;
+  constexpr double kEverywhere = 0.1;
+  constexpr double kPlumbing = 0.02;
+  constexpr double kNamedAfterOperator = 2;
+  if (code.library.empty()) return {generator_of_code(trail), 1};
+  if (is_runtime_library(code.library)) return {"", 0};
+  if (!code.library.starts_with("libtorch"))
+    return {code.library, any_glob_matches({"libm.*", "libm-*"}, code.library) ? kUnlikely : 1};
+  if (const std::string bundled = bundled_library_of(code.function); !bundled.empty()) return {bundled, 1};
+  if (code.source.empty()) return {code.library, kUnlikely};
+  const bool is_kernel = is_of_one_level(code.source);
+  if (!is_kernel && !any_glob_matches({"*2at6native*", "*2at4meta*", "*pocketfft*"}, code.function))
+    return {code.source, kPlumbing};
+  const double by_level =
+      (is_kernel ? trail.fails_at_every_level : trail.passes_at_another_level) ? kUnlikely : 1;
+  const bool is_named = trail.operator_name.size() > 2 && contains(code.function, trail.operator_name);
+  return {code.source, by_level * (is_named                     ? kNamedAfterOperator
+                                   : is_everywhere(code.source) ? kEverywhere
+                                                                : 1)};
+}
+
+// A few instructions that work out sizes go wrong as easily as a long loop, so time counts only by its cube
+// root.
 Weights weights_of(const Trail& trail) {
-  constexpr double kShared = 0.02;
+  constexpr double kShared = 0.05;
   Weights weights;
   for (const auto& code : trail.code) {
     const auto [name, likelihood] = suspect_for(code, trail);
     // Code that both runs share may still treat them differently.
     const bool is_shared = code.in_wrong > 0 && code.in_agreeing + code.in_rival > 0;
     const double share = code.in_wrong + code.in_rival / 2;
-    if (!name.empty() && share > 0) weights[name] += likelihood * std::sqrt(share) * (is_shared ? kShared : 1);
+    if (!name.empty() && share > 0)
+      weights[name] += std::pow(likelihood, 3) * share * (is_shared ? kShared : 1);
   }
+  for (auto& [name, weight] : weights) weight = std::cbrt(weight);
   double most = 0;
   for (const auto& [name, weight] : weights) most = std::max(most, weight);
   for (auto& [name, weight] : weights) weight /= most;
@@ -86,7 +109,7 @@ Weights weights_of(const Trail& trail) {
 
 std::vector<Strings> likeliest_sources(const std::vector<Trail>& trails) {
   constexpr std::size_t kMostNamed = 3;
-  constexpr double kLeastOfTheFirst = 0.01;
+  constexpr double kLeastOfTheFirst = 0.02;
   std::vector<Weights> all(trails.size());
   std::transform(trails.begin(), trails.end(), all.begin(), weights_of);
   Weights votes;
@@ -96,10 +119,12 @@ std::vector<Strings> likeliest_sources(const std::vector<Trail>& trails) {
   std::vector<Strings> sources;
   for (const auto& weights : all) {
     std::multimap<double, std::string, std::greater<>> ranked;
-    for (const auto& [name, weight] : weights) ranked.emplace(weight * std::sqrt(votes[plain_source(name)]), name);
+    for (const auto& [name, weight] : weights)
+      ranked.emplace(weight * std::sqrt(votes[plain_source(name)]), name);
     Strings& names = sources.emplace_back();
     for (const auto& [score, name] : ranked) {
-      if (names.size() < kMostNamed && score >= kLeastOfTheFirst * ranked.begin()->first) names.push_back(name);
+      if (names.size() < kMostNamed && score >= kLeastOfTheFirst * ranked.begin()->first)
+        names.push_back(name);
     }
   }
   return sources;

@@ -22,6 +22,7 @@ struct SampledCode {
 // What is known of one failed check.
 struct Trail {
   std::vector<SampledCode> code{};
+  std::string operator_name{};
   bool passes_at_another_level = false;
   bool fails_at_every_level = false;
   bool passes_without_onednn = false;

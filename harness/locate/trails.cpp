@@ -33,10 +33,17 @@ class Tracker {
     std::vector<std::function<void()>> tasks;
     for (const auto& group : alike) {
       const Places& all = group.second;
-      const Places few(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(std::min(all.size(), kMostExperiments)));
-      tasks.emplace_back([=, this] { run(all, {channel::kProfileVariable, std::to_string(milliseconds)}, nullptr); });
-      tasks.emplace_back([=, this] { run(few, {channel::kWithoutOneDnnVariable, "1"}, &Trail::passes_without_onednn); });
-      tasks.emplace_back([=, this] { run(few, {channel::kOneThreadVariable, "1"}, &Trail::passes_on_one_thread); });
+      const Places few(all.begin(),
+                       all.begin() + static_cast<std::ptrdiff_t>(std::min(all.size(), kMostExperiments)));
+      tasks.emplace_back([=, this] {
+        run(all, {channel::kProfileVariable, std::to_string(milliseconds)}, nullptr);
+      });
+      tasks.emplace_back([=, this] {
+        run(few, {channel::kWithoutOneDnnVariable, "1"}, &Trail::passes_without_onednn);
+      });
+      tasks.emplace_back([=, this] {
+        run(few, {channel::kOneThreadVariable, "1"}, &Trail::passes_on_one_thread);
+      });
     }
     run_in_parallel(tasks, target_.jobs(), [] {});
     name_samples();
@@ -58,7 +65,9 @@ class Tracker {
       std::map<std::string, std::size_t> place_of;
       Strings ids;
       for (const std::size_t place : places) place_of[ids.emplace_back(failures_[place]->worker_id)] = place;
-      worker.run(ids, [&](const std::string& id) { return timeout_for(*failures_[id.empty() ? places[0] : place_of.at(id)], target_); });
+      worker.run(ids, [&](const std::string& id) {
+        return timeout_for(*failures_[id.empty() ? places[0] : place_of.at(id)], target_);
+      });
       const EventStream& events = worker.events();
       const std::lock_guard lock(mutex_);
       for (std::size_t i = 0; passes != nullptr && i < events.results.size(); ++i)
@@ -67,7 +76,8 @@ class Tracker {
         if (place_of.contains(profile.check)) add_samples(place_of[profile.check], profile);
       }
       places.clear();
-      for (std::size_t i = events.results.size() + 1; i < ids.size(); ++i) places.push_back(place_of.at(events.order()[i]));
+      for (std::size_t i = events.results.size() + 1; i < ids.size(); ++i)
+        places.push_back(place_of.at(events.order()[i]));
     }
   }
 
@@ -82,10 +92,13 @@ class Tracker {
   }
 
   // Only libtorch's own files are told apart.
-  static std::vector<CodePlace> places_of(const std::string& library, const std::vector<Sample>& samples) try {
+  static std::vector<CodePlace> places_of(const std::string& library,
+                                          const std::vector<Sample>& samples) try {
     std::vector<std::uint64_t> addresses(samples.size());
-    std::transform(samples.begin(), samples.end(), addresses.begin(), [](const Sample& one) { return one.address; });
-    return file_name(library).starts_with("libtorch") ? places_in_code(library, addresses) : std::vector<CodePlace>(samples.size());
+    std::transform(samples.begin(), samples.end(), addresses.begin(),
+                   [](const Sample& one) { return one.address; });
+    return file_name(library).starts_with("libtorch") ? places_in_code(library, addresses)
+                                                      : std::vector<CodePlace>(samples.size());
   } catch (const Corrupt&) {
     return std::vector<CodePlace>(samples.size());
   }
@@ -94,15 +107,19 @@ class Tracker {
     for (const auto& [library, samples] : samples_) {
       const std::vector<CodePlace> places = places_of(library, samples);
       // libblas.so.3 is a link to the real one.
-      const std::string name = is_file(library) ? fs::canonical(library).filename().string() : file_name(library);
+      const std::string name =
+          is_file(library) ? fs::canonical(library).filename().string() : file_name(library);
       std::map<std::tuple<std::size_t, std::string, std::string>, SampledCode> functions;
       for (std::size_t i = 0; i < samples.size(); ++i) {
         const auto& [failure, role, address, count] = samples[i];
         const auto& [function, source] = places[i];
         // Without symbols, each few kilobytes stand for a function.
         const std::string key = function.empty() ? std::to_string(address >> 12U) : function;
-        SampledCode& code = functions.try_emplace({failure, key, source}, SampledCode{name, function, source}).first->second;
-        double& share = role == profiling::kWrong ? code.in_wrong : role == profiling::kRival ? code.in_rival : code.in_agreeing;
+        SampledCode& code =
+            functions.try_emplace({failure, key, source}, SampledCode{name, function, source}).first->second;
+        double& share = role == profiling::kWrong   ? code.in_wrong
+                        : role == profiling::kRival ? code.in_rival
+                                                    : code.in_agreeing;
         share += count / totals_[{failure, role}];
       }
       for (auto& [key, code] : functions) trails_[std::get<0>(key)].code.push_back(std::move(code));

@@ -5,8 +5,8 @@
 
 namespace vt {
 
-// Runs each failed check again: under a sampler, without oneDNN, and on one thread. A trail has no code if its
-// check did not fail again.
+// Runs each failed check again: under a sampler, without oneDNN, and on one thread. A trail has no code if
+// its check did not fail again.
 std::vector<Trail> follow_trails(const Subject& subject, const WorkerFiles& files,
                                  const std::vector<const Observation*>& failures);
 

@@ -47,6 +47,8 @@ bool err_a_little_below_zero(const Wrong& wrong) {
 bool has_gap_below(const Wrong& wrong, double most) { return wrong.gap && *wrong.gap < most; }
 bool is_channels_last(const Wrong& wrong) { return wrong.variant.starts_with("channels-last"); }
 
+bool are_in_16_bits(const Wrong& wrong) { return wrong.dtype.ends_with("float16"); }
+
 bool show_bfloat16_weights(const Wrong& wrong) {
   return wrong.dtype == "bfloat16" && has_gap_below(wrong, 0.4);
 }
@@ -191,6 +193,12 @@ const std::vector<KnownFault>& known_faults() {
       {{"ops/avx512/slow_conv_transpose3d"}, errs_in_bfloat16_on_threads, "2.4", "2.7",
        "on a CPU with AMX, oneDNN's bfloat16 gradient of the weights is wrong on threads", "oneDNN 3.4 and 3.5",
        kNewerOneDnn},
+      {{"custom/*/_fused_sgd_"}, numbers<are_in_16_bits>, "2.4", "",
+       "fused SGD on the CPU leaves 16-bit parameters as they are", "ATen/native/cpu/FusedSGDKernel.cpp",
+       "Leave out fused=True."},
+      {{"custom/*/linalg_matrix_exp"}, numbers<are_in_16_bits>, "1.0", "",
+       "matrix_exp has no coefficients for 16 bits", "ATen/native/LinearAlgebra.cpp",
+       "Convert its input to float32."},
   };
   // clang-format on
   return table;
@@ -203,7 +211,9 @@ const KnownFault* find_known_fault(const Observation& fault, const std::string& 
     const bool is_affected =
         std::is_gteq(compare_versions(source_version, known.first_version)) &&
         (*known.fixed_in == 0 || std::is_lt(compare_versions(source_version, known.fixed_in)));
-    if (is_affected && any_glob_matches(known.checks, id) && known.is_shown_by(fault)) return &known;
+    if (is_affected && (any_glob_matches(known.checks, id) || any_glob_matches(known.checks, fault.id)) &&
+        known.is_shown_by(fault))
+      return &known;
   }
   return nullptr;
 }

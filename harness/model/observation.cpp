@@ -8,8 +8,9 @@ namespace vt {
 
 bool Observation::can_be_located() const {
   return is<Wrong>() && !is_users_own && !worker_id.empty() &&
-         (is_of_case_file ? level.is_set()
-                          : suite_of(id).is_one_of({Suite::Tensor, Suite::Vec, Suite::Ops, Suite::Blas, Suite::Deep}));
+         (is_of_case_file
+              ? level.is_set()
+              : suite_of(id).is_one_of({Suite::Tensor, Suite::Vec, Suite::Ops, Suite::Blas, Suite::Deep}));
 }
 
 bool Observation::is_fault() const {

@@ -59,7 +59,8 @@ class Planner {
       }
     }
     // Last, since they may load the user's libraries into the worker.
-    for (const Level level : selection_.has_case_files ? reported_levels(facts_.host, selection_) : std::vector<Level>())
+    for (const Level level :
+         selection_.has_case_files ? reported_levels(facts_.host, selection_) : std::vector<Level>())
       add_level(Suite::Custom, level);
     return std::move(plan_);
   }
@@ -80,7 +81,9 @@ class Planner {
     const auto levels = std::max<int>(static_cast<int>(facts_.dispatch_when_forced.size()), 1);
     const auto workers = static_cast<std::size_t>(
         std::clamp(std::min(facts_.jobs, fitting) / levels, 1, kMostWorkersAtALevel));
-    return std::clamp<std::size_t>(check_count / (suite == Suite::Custom ? kLeastOfCaseFileForAWorker : kLeastChecksForAWorker), 1, workers);
+    return std::clamp<std::size_t>(
+        check_count / (suite == Suite::Custom ? kLeastOfCaseFileForAWorker : kLeastChecksForAWorker), 1,
+        workers);
   }
 
   // The user's cases run at each level and on each device that there is, and the rest of `custom` just once.
@@ -141,7 +144,7 @@ class Planner {
                             .uses_mkl = facts_.features.contains("mkl"),
                             .worker_id = check.id,
                             .is_users_own = check.author == Author::User,
- .is_of_case_file = check.is_of_case_file()};
+                            .is_of_case_file = check.is_of_case_file()};
     for (const auto& other : check.relies_on)
       observation.relies_on.push_back(runs_at_each_level(suite_of(other)) ? at_level(other, level) : other);
     job_for(level, check.author, is_one_of(needs::kFreshProcess, check.needs) ? id : part)
@@ -153,12 +156,14 @@ class Planner {
   void add_checks(Suite suite, Level level) {
     const auto selected = selected_in(suite, level);
     const bool is_device = traits_of(suite).runs == SuiteTraits::Runs::OnDevice;
-    const bool has_cases = suite == Suite::Ops || is_device || (suite == Suite::Custom && level != Level::None);
+    const bool has_cases =
+        suite == Suite::Ops || is_device || (suite == Suite::Custom && level != Level::None);
     const std::size_t workers = has_cases ? workers_for(selected.size(), suite) : 1;
     for (std::size_t i = 0; i < selected.size(); ++i) {
-      const bool is_for_device = selected[i]->author == Author::BuiltIn && (is_device || (suite == Suite::Custom && level == Level::None));
-      const std::string part = (is_for_device ? name_of(suite) : "") +
-                               (i % workers == 0 ? "" : std::to_string(i % workers));
+      const bool is_for_device = selected[i]->author == Author::BuiltIn &&
+                                 (is_device || (suite == Suite::Custom && level == Level::None));
+      const std::string part =
+          (is_for_device ? name_of(suite) : "") + (i % workers == 0 ? "" : std::to_string(i % workers));
       add_check(*selected[i], at_level(selected[i]->filed_id(), level), level, part);
     }
   }
@@ -261,11 +266,12 @@ std::vector<Level> levels_to_force(const Host& host, const Selection& selection)
   std::erase_if(levels, [&](Level level) {
     // build/dispatch must know whether the build has a better level than the one that it chose.
     const bool tells_dispatch = level == Level::Avx2 && selection.selects("build/dispatch");
-    const bool is_wanted = tells_dispatch || selection.may_select_below("vec/" + name_of(level)) ||
-                           selection.may_select_below("ops/" + name_of(level)) ||
-                           selection.may_select_below("deep/" + name_of(level)) ||
-  (selection.has_case_files && selection.may_select_below("custom/" + name_of(level))) ||
-                           selection.insists_on(name_of(level));
+    const bool is_wanted =
+        tells_dispatch || selection.may_select_below("vec/" + name_of(level)) ||
+        selection.may_select_below("ops/" + name_of(level)) ||
+        selection.may_select_below("deep/" + name_of(level)) ||
+        (selection.has_case_files && selection.may_select_below("custom/" + name_of(level))) ||
+        selection.insists_on(name_of(level));
     return !is_wanted || !why_host_lacks(level, host).empty();
   });
   return levels;

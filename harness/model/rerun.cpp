@@ -25,7 +25,8 @@ std::string rerun_command(const Request& request, const std::string& torch_path,
     for (const auto& file : request.expect.files) add("expect-from", file);
     for (const auto& pair : request.expect.pairs) add("expect", pair);
   }
-  const bool needs_cases = basis.is_of_case_file || id.starts_with("bench/custom/") || id == "build/reference";
+  const bool needs_cases =
+      basis.is_of_case_file || id.starts_with("bench/custom/") || id == "build/reference";
   for (const auto& file : needs_cases ? request.case_files : Strings()) add("cases", file);
   for (const auto& path : needs_cases || id.starts_with("build/extension/") ? request.extensions : Strings())
     add("extension", path);
@@ -38,7 +39,8 @@ std::string rerun_command(const Request& request, const std::string& torch_path,
   add("cache-dir", request.cache_folder);
   if (suite == Suite::CTest) add("tests", request.tests_folder);
   for (const auto& file : request.worker.own_checks) add("checks", file);
-  if (suite == Suite::Ops || basis.is_of_case_file || id == "build/reference") add("reference", request.reference);
+  if (suite == Suite::Ops || basis.is_of_case_file || id == "build/reference")
+    add("reference", request.reference);
   if (suite == Suite::Bench) add("baseline", request.bench.baseline);
   if (suite == Suite::Bench && request.bench.threshold != BenchOptions().threshold)
     add("threshold", fixed(request.bench.threshold, 1));

@@ -116,7 +116,8 @@ void conclude(Report& report, Request request) {
   report.checks = judge(observations, policy);
   mention_waivers(report.checks, for_other_builds);
   for (auto& result : report.checks) {
-    if (!request.locates && result.status == Status::Fail && result.basis.can_be_located() && report.host.os != Os::Windows)
+    if (!request.locates && result.status == Status::Fail && result.basis.can_be_located() &&
+        report.host.os != Os::Windows)
       result.fix = trim(result.fix + " --locate looks for the source file or library at fault.");
   }
   add_rerun_commands(report.checks, request, report.torch.path);

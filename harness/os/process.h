@@ -29,7 +29,7 @@ struct Command {
 [[noreturn]] void replace_this_process(const Command& command);
 
 // Runs a program of the user's with this process's terminal, and gives its exit status as a shell would. An
-// interrupt is passed on to it, and does not end this process. Throws Unverified if it cannot be started.
+// interrupt ends only that program. Throws Unverified if it cannot be started.
 int run_in_foreground(const Command& command);
 
 // A child in a process group of its own, which never outlives this object. On Linux it also ends

@@ -73,8 +73,8 @@ inline constexpr const char* kOlderCpuVariable = "VERIFY_TORCH_OLDER_CPU";
 // been given a variable.
 inline constexpr const char* kTrapCpuidVariable = "VERIFY_TORCH_TRAP_CPUID";
 
-// For --locate. With the first, a check that fails samples its calls for so many milliseconds. The others each
-// take away one suspect.
+// For --locate. With the first, a check that fails samples its calls for so many milliseconds. The others
+// each take away one suspect.
 inline constexpr const char* kProfileVariable = "VERIFY_TORCH_PROFILE";
 inline constexpr const char* kWithoutOneDnnVariable = "VERIFY_TORCH_WITHOUT_ONEDNN";
 inline constexpr const char* kOneThreadVariable = "VERIFY_TORCH_ONE_THREAD";

@@ -1,5 +1,7 @@
 #include "harness/record/journals.h"
 
+#include <array>
+#include <cstring>
 #include <limits>
 #include <nlohmann/json.hpp>
 #include "harness/cases/case_file.h"
@@ -20,9 +22,7 @@ struct CallTally {
 
 class Journals {
  public:
-  void add(const nlohmann::json& line) {
-    // A call during which the process died was never counted.
-    const CallTally tally{std::max<std::uint64_t>(line.value("calls", std::uint64_t{0}), 1), line.value("seconds", 0.0)};
+  void add(const nlohmann::json& line, const CallTally& tally) {
     all_.add(tally);
     std::string reason = line.value("reason", "");
     if (reason.empty() && !add_case(line, tally)) reason = "the file is full";
@@ -31,11 +31,13 @@ class Journals {
 
   [[nodiscard]] Strings summary() const {
     if (all_.calls == 0) return {};
-    Strings lines{fmt::format("{} for {} of {}, which took {} of the time in operators", count_of(rows_.size(), "case"),
-                              covered_.calls, count_of(all_.calls, "call"), share_of(covered_))};
+    Strings lines{fmt::format("{} for {} of {}, which took {} of the time in operators",
+                              count_of(rows_.size(), "case"), covered_.calls, count_of(all_.calls, "call"),
+                              share_of(covered_))};
     std::multimap<double, std::string, std::greater<>> by_time;
     for (const auto& [what, tally] : left_out_)
-      by_time.emplace(tally.seconds, fmt::format("left out {} ({}) of {}", count_of(tally.calls, "call"), share_of(tally), what));
+      by_time.emplace(tally.seconds, fmt::format("left out {} ({}) of {}", count_of(tally.calls, "call"),
+                                                 share_of(tally), what));
     for (const auto& [seconds, line] : by_time) lines.push_back(line);
     return lines;
   }
@@ -43,15 +45,18 @@ class Journals {
   [[nodiscard]] std::string text() const {
     if (rows_.empty()) return "";
     std::string text =
-        "# Operator calls, recorded by verify-torch: their shapes, options and ranges, and no weights or data.\n"
-        "# `verify-torch --cases FILE` checks each call on made-up inputs, and not the program from end to end.\n";
+        "# Operator calls, recorded by verify-torch: their shapes, options and ranges, and no weights or "
+        "data.\n"
+        "# `verify-torch --cases FILE` checks each call on made-up inputs, and not the program from end to "
+        "end.\n";
     for (const auto& line : summary()) text += "# " + line + '\n';
     text += fmt::format("format {}\n", cases::kFormat);
     std::string section;
     for (const auto& row : rows_) {
       if (row.section != section) text += "\nsection " + row.section + '\n';
       section = row.section;
-      text += fmt::format("{}calls={}\n", row.text, std::min<std::uint64_t>(row.tally.calls, std::numeric_limits<int>::max()));
+      text += fmt::format("{}calls={}\n", row.text,
+                          std::min<std::uint64_t>(row.tally.calls, std::numeric_limits<int>::max()));
     }
     return text;
   }
@@ -69,7 +74,8 @@ class Journals {
     if (!places_.contains(form)) {
       if (rows_.size() == cases::kMostCases / 2 || characters_ > cases::kMostCharacters / 2) return false;
       places_[form] = rows_.size();
-      rows_.push_back({line.value("section", ""), trim(line.value("row", "") + " -- " + line.value("options", "")) + ' '});
+      rows_.push_back({line.value("section", ""),
+                       trim(line.value("row", "") + " -- " + line.value("options", "")) + ' '});
       characters_ += rows_.back().text.size() + rows_.back().section.size();
     }
     rows_[places_[form]].tally.add(tally);
@@ -95,9 +101,18 @@ RecordedCases cases_from_journals(const fs::path& folder) {
   Journals journals;
   for (const auto& file : entries_of(folder)) {
     if (file.extension() != ".journal") continue;
+    std::map<std::size_t, nlohmann::json> slots;
     for (const auto& text : split(read_file(file), "\r\n")) {
       // A killed process may leave half a line.
-      if (const auto line = nlohmann::json::parse(text, nullptr, false); line.is_object()) journals.add(line);
+      const auto line = nlohmann::json::parse(text, nullptr, false);
+      if (line.is_object()) slots[line.value("slot", std::size_t{0})].update(line);
+    }
+    const std::string counts = read_if_present(fs::path(file).replace_extension(".counts"));
+    for (const auto& [slot, line] : slots) {
+      std::array<double, 2> pair{};
+      if (slot < counts.size() / sizeof pair)
+        std::memcpy(pair.data(), &counts[slot * sizeof pair], sizeof pair);
+      if (pair[0] > 0) journals.add(line, {static_cast<std::uint64_t>(pair[0]), pair[1]});
     }
   }
   return {journals.text(), journals.summary()};

@@ -40,7 +40,9 @@ class Operator:
         )
 
     def has_kernel(self, key: str) -> bool:
-        return self.is_dispatched and bool(torch._C._dispatch_has_kernel_for_dispatch_key(self.func.name(), key))
+        return self.is_dispatched and bool(
+            torch._C._dispatch_has_kernel_for_dispatch_key(self.func.name(), key)
+        )
 
     def writes_to(self, parameter: str) -> bool:
         alias = self.parameters[parameter].alias_info
@@ -48,7 +50,9 @@ class Operator:
 
     def drops(self, parameter: str) -> bool:
         is_out = self.parameters[parameter].kwarg_only and self.writes_to(parameter)
-        return is_out or parameter in DROPPED or (self.name, parameter) == ("repeat_interleave", "output_size")
+        return (
+            is_out or parameter in DROPPED or (self.name, parameter) == ("repeat_interleave", "output_size")
+        )
 
 
 operator_of = lru_cache(maxsize=None)(Operator)
@@ -70,7 +74,7 @@ def form_of(value: Any, reals: list[complex]) -> Hashable:
         return tuple([form_of(item, reals) for item in value])
     if isinstance(value, (float, complex)):
         reals.append(value)
-    return value if isinstance(value, (int, str, torch.dtype, torch.memory_format)) else type(value)
+    return value if isinstance(value, (int, str, torch.dtype, torch.memory_format)) else repr(type(value))
 
 
 class Call(NamedTuple):
@@ -83,7 +87,9 @@ class Call(NamedTuple):
 
     def parts(self) -> Iterator[Call]:
         """An optimiser's call on lists of tensors is one for each tensor. A call on the meta device is none."""
-        if str(self.arguments.get("device")) == "meta" or getattr(self.arguments.get("self"), "is_meta", False):
+        if str(self.arguments.get("device")) == "meta" or getattr(
+            self.arguments.get("self"), "is_meta", False
+        ):
             return
         if not self.operator.name.startswith(("_foreach_", "_fused_adam", "_fused_sgd", "_fused_adagrad")):
             yield self

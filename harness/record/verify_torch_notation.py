@@ -70,7 +70,9 @@ class Case:
     def __init__(self, call: Call) -> None:
         tensors = tensors_in(call)
         refuse_what_cannot_run(call, tensors)
-        dtypes = [dtype_name(each) for each in [*(t.dtype for t in tensors), call.arguments.get("dtype")] if each]
+        dtypes = [
+            dtype_name(each) for each in [*(t.dtype for t in tensors), call.arguments.get("dtype")] if each
+        ]
         self.dtype = next((name for name in dtypes if name in FLOATS), dtypes[0] if dtypes else "float32")
         self.ranges: list[Range] = []
         self.options = ""
@@ -95,7 +97,11 @@ class Case:
             statements.append(f"{name.lstrip('_')} = {texts[name]}")
             texts[name] = name.lstrip("_")
         if forward:
-            defaults = {name: self.constant(call.value_of(name)) for name in re.findall(r"{(\w+)}", forward) if name not in texts}
+            defaults = {
+                name: self.constant(call.value_of(name))
+                for name in re.findall(r"{(\w+)}", forward)
+                if name not in texts
+            }
             statements.append("saved = " + forward.format_map({**defaults, **texts}))
         arguments = [
             f"{name}={texts[name]}" if operator.parameters[name].kwarg_only else texts.get(name, "None")
@@ -172,7 +178,11 @@ class Case:
         if (self.name, name) in rules.KINDS and tensor.numel() > 0:
             return rules.KINDS[self.name, name] + sizes(tensor.shape) + suffix
         if name == "offsets" and self.name in ("_embedding_bag", "_embedding_bag_forward_only"):
-            step = max(call.arguments["indices"].numel() // max(tensor.numel() - bool(call.value_of("include_last_offset")), 1), 0)
+            step = max(
+                call.arguments["indices"].numel()
+                // max(tensor.numel() - bool(call.value_of("include_last_offset")), 1),
+                0,
+            )
             return f"mul(arange({tensor.numel()}, dtype={dtype_name(tensor.dtype)}), {step})"
         if tensor.is_floating_point() or tensor.is_complex():
             return ""
@@ -194,7 +204,11 @@ class Case:
             raise InexpressibleError("it needs the program's own data")
         if is_one_number or index.numel() <= 1 or arguments.get("accumulate") or "reduce" in arguments:
             return ""
-        dim = arguments["dim"] if "dim" in arguments else [each is index for each in arguments["indices"]].index(True)
+        dim = (
+            arguments["dim"]
+            if "dim" in arguments
+            else [each is index for each in arguments["indices"]].index(True)
+        )
         last, count = dim % index.dim(), arguments["self"].shape[dim]
         shape = list(index.shape)
         shape[last], shape[-1] = shape[-1], shape[last]

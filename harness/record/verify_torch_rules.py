@@ -29,7 +29,9 @@ SAVED: dict[str, tuple[str, dict[str, int]]] = {
 
 # The others depend on how a tie is broken, have a free sign, or are a workspace.
 RESULTS: dict[str, str] = {
-    **dict.fromkeys(("topk", "sort", "kthvalue", "mode", "_linalg_eigh", "_linalg_det", "_linalg_solve_ex"), "[0]"),
+    **dict.fromkeys(
+        ("topk", "sort", "kthvalue", "mode", "_linalg_eigh", "_linalg_det", "_linalg_solve_ex"), "[0]"
+    ),
     **dict.fromkeys(("_ctc_loss", "_embedding_bag", "_embedding_bag_forward_only", "_unique2"), "[0]"),
     "_linalg_svd": "[1]",
     "_linalg_slogdet": "[:2]",
@@ -41,12 +43,20 @@ SAMPLING = {f"grid_sampler_{rank}d{end}" for rank in (2, 3) for end in ("", "_ba
 
 # The word for an input, by operator and parameter.
 KINDS: dict[tuple[str, str], str] = {
-    **dict.fromkeys((("linalg_cholesky_ex", "self"), ("cholesky", "self"), ("_linalg_eigh", "A")), "hermitian"),
+    **dict.fromkeys(
+        (("linalg_cholesky_ex", "self"), ("cholesky", "self"), ("_linalg_eigh", "A")), "hermitian"
+    ),
     **dict.fromkeys((("linalg_solve_triangular", "self"), ("cholesky_solve", "input2")), "matrix"),
     ("cholesky_inverse", "self"): "matrix",
     **{(name, "grid"): "grid" for name in SAMPLING},
-    **{(name, "A"): "matrix" for name in ("linalg_inv_ex", "_linalg_solve_ex", "linalg_lu_factor_ex", "linalg_qr")},
-    **{(name, "A"): "matrix" for name in ("_linalg_det", "_linalg_slogdet", "_linalg_svd", "triangular_solve")},
+    **{
+        (name, "A"): "matrix"
+        for name in ("linalg_inv_ex", "_linalg_solve_ex", "linalg_lu_factor_ex", "linalg_qr")
+    },
+    **{
+        (name, "A"): "matrix"
+        for name in ("_linalg_det", "_linalg_slogdet", "_linalg_svd", "triangular_solve")
+    },
 }
 
 # They round after each term, so in 16 bits only whole numbers give a sum to compare.
@@ -68,7 +78,10 @@ DIVIDING = {"div", "remainder", "fmod", "floor_divide"}
 DISTRIBUTIONS: dict[str, Callable[[Callable[[str], Any]], tuple[float, float]]] = {
     "bernoulli_": lambda value_of: (value_of("p"), 0.5),
     "normal_": lambda value_of: (value_of("mean"), value_of("std")),
-    "uniform_": lambda value_of: ((value_of("from") + value_of("to")) / 2, (value_of("to") - value_of("from")) / 3),
+    "uniform_": lambda value_of: (
+        (value_of("from") + value_of("to")) / 2,
+        (value_of("to") - value_of("from")) / 3,
+    ),
     **dict.fromkeys(("randn", "randn_like"), lambda _: (0, 1)),
     **dict.fromkeys(("rand", "rand_like"), lambda _: (0.5, 0.3)),
 }

@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-import atexit
 import importlib
 import os
 import threading
 import time
-from pathlib import Path
-from typing import Any, NoReturn
+from collections.abc import Callable
+from typing import Any
 
 from verify_torch_calls import Call, Operator, operator_of, torch
-from verify_torch_journal import Journal, Tally
+from verify_torch_journal import Journal
 
 TorchDispatchMode: Any = importlib.import_module("torch.utils._python_dispatch").TorchDispatchMode
-journal = Journal(Path(__file__).parent)
+journal = Journal()
 
 
-def tallies_for(operator: Operator, types: tuple[type, ...], args: Any, kwargs: Any) -> list[Tally]:
+def slots_for(operator: Operator, types: tuple[type, ...], args: Any, kwargs: Any) -> list[int]:
     if any(kind is not torch.Tensor for kind in types):
         return [journal.left_out(operator.name, "it has a subclass of Tensor")]
-    return [journal.tally_for(call) for call in Call.of(operator, args, kwargs).parts()]
+    return [journal.slot_for(call) for call in Call.of(operator, args, kwargs).parts()]
 
 
 class Watch(TorchDispatchMode):  # type: ignore[misc]
@@ -30,7 +29,9 @@ class Watch(TorchDispatchMode):  # type: ignore[misc]
     def _should_skip_dynamo(cls) -> bool:
         return False  # else the first call would import the compiler, which takes seconds
 
-    def __torch_dispatch__(self, func: Any, types: tuple[type, ...], args: Any = (), kwargs: Any = None) -> Any:
+    def __torch_dispatch__(
+        self, func: Any, types: tuple[type, ...], args: Any = (), kwargs: Any = None
+    ) -> Any:
         kwargs = kwargs or {}
         operator = operator_of(func)
         # These get here only under inference_mode. Elsewhere autograd has taken them apart already.
@@ -39,27 +40,44 @@ class Watch(TorchDispatchMode):  # type: ignore[misc]
                 return func._op_dk(torch._C.DispatchKey.CompositeImplicitAutograd, *args, **kwargs)
         if operator.computes_nothing:
             return func(*args, **kwargs)
-        tallies = tallies_for(operator, types, args, kwargs)
+        slots = slots_for(operator, types, args, kwargs)
+        journal.count(slots, 1)  # before the call, which may crash
         began = time.perf_counter()
-        result = func(*args, **kwargs)
-        journal.count(tallies, time.perf_counter() - began, result)
+        try:
+            result = func(*args, **kwargs)
+        except Exception:
+            journal.count(slots, -1)
+            raise
+        journal.finish(slots, time.perf_counter() - began, result)
         return result
 
 
+def unwatched(trace: Callable[..., Any]) -> Callable[..., Any]:
+    """The tracer would take the calls that Watch makes for the program's own."""
+
+    def trace_alone(*args: Any, **kwargs: Any) -> Any:
+        journal.count([journal.left_out("torch.jit.trace", "a trace cannot be watched")], 1)
+        guard = torch._C._DisableTorchDispatch()
+        try:
+            return trace(*args, **kwargs)
+        finally:
+            del guard
+
+    return trace_alone
+
+
 def start() -> None:
-    run_thread, leave_at_once = getattr(threading.Thread, "_bootstrap_inner"), os._exit  # noqa: B009
+    for owner in (torch._C, torch._C.ScriptModule):
+        for name in dir(owner):
+            if "_from_trace" in name or "_by_tracing" in name:
+                setattr(owner, name, unwatched(getattr(owner, name)))
+    run_thread = getattr(threading.Thread, "_bootstrap_inner")  # noqa: B009
 
     def run_watched_thread(thread: threading.Thread) -> None:
         with Watch():
             run_thread(thread)
 
-    def save_and_leave(status: int) -> NoReturn:
-        journal.save()
-        leave_at_once(status)
-
     setattr(threading.Thread, "_bootstrap_inner", run_watched_thread)  # noqa: B010
-    os._exit = save_and_leave  # as multiprocessing's children do
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=journal.start_anew)
-    atexit.register(journal.save)
     Watch().__enter__()

@@ -110,8 +110,12 @@ Strings describe_method(const Report& report) {
   }
   for (const auto& one : report.benchmarks) {
     if (one.id != kWorkload) continue;
-    const std::string change = one.ratio > 0 ? fmt::format(", or {} times as long as in the baseline; {}", fixed(one.ratio, 3), describe_causes(report.benchmarks)) : "";
-    lines.push_back("Your cases, each as often as it was called, take " + time_text(one.seconds) + change + '.');
+    const std::string change = one.ratio > 0
+                                   ? fmt::format(", or {} times as long as in the baseline; {}",
+                                                 fixed(one.ratio, 3), describe_causes(report.benchmarks))
+                                   : "";
+    lines.push_back("Your cases, each as often as it was called, take " + time_text(one.seconds) + change +
+                    '.');
   }
   return lines;
 }
@@ -139,7 +143,8 @@ std::string describe_causes(const std::vector<Benchmark>& benchmarks) {
   for (const auto& one : operators) {
     if (named > kMostOfIt * total || parts.size() == kMostNamed) break;
     const double added = one.adds_to_workload.value_or(0);
-    parts.push_back(operator_of(one) + (added < 0 ? " saves " : " adds ") + fixed(100 * std::fabs(added), 1) + '%');
+    parts.push_back(operator_of(one) + (added < 0 ? " saves " : " adds ") + fixed(100 * std::fabs(added), 1) +
+                    '%');
     named += std::fabs(added);
   }
   return join(parts, ", ");

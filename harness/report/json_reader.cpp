@@ -49,7 +49,8 @@ Benchmark read_benchmark(const Field& field) {
           any_name<Measure>(field["ratio_of"]),
           read_instructions(field["instructions"]),
           field["baseline_seconds"].known() ? field["baseline_seconds"].positive() : 0,
-          read_instructions(field["baseline_instructions"]), number_if_known(field["adds_to_workload"])};
+          read_instructions(field["baseline_instructions"]),
+          number_if_known(field["adds_to_workload"])};
 }
 
 BaselineUsed read_baseline_used(const Field& field) {
@@ -88,12 +89,14 @@ Build read_build(const Field& field) {
 }
 
 Result read_check(const Field& field) {
-  return {field["id"].required().text(), named(field["status"], Status::Planned),
-          field["message"].text(),       field["fix"].text(),
-          any_name<Level>(field["isa"]), field["seconds"].number(),
-          field["rerun"].text(),         field["same_as"].text(),
-          field["reproducers"].texts(),  field["no_reproducer"].text(),
-          field["known_defect"].text(),  field["waiver_reason"].text(), number_if_known(field["drift"]), field["sources"].texts(), field["compile_command"].text(), field["bug_report"].text()};
+  return {field["id"].required().text(),   named(field["status"], Status::Planned),
+          field["message"].text(),         field["fix"].text(),
+          any_name<Level>(field["isa"]),   field["seconds"].number(),
+          field["rerun"].text(),           field["same_as"].text(),
+          field["reproducers"].texts(),    field["no_reproducer"].text(),
+          field["known_defect"].text(),    field["waiver_reason"].text(),
+          number_if_known(field["drift"]), field["sources"].texts(),
+          field["compile_command"].text(), field["bug_report"].text()};
 }
 
 Binary read_binary_row(const Field& field) {

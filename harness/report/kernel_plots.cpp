@@ -87,7 +87,8 @@ void add_workload_plot(Node parent, const std::vector<Benchmark>& largest_first)
   constexpr double kZero = kNames + 50 + kLongestBar;
   const std::size_t count = std::min(largest_first.size(), kMostBars);
   const double height = kRow * static_cast<double>(count);
-  const Node svg = add_shape(add_element(parent, "div", "", "wide"), "svg", "workload", {{"width", kZero + kLongestBar + 50}, {"height", height}});
+  const Node svg = add_shape(add_element(parent, "div", "", "wide"), "svg", "workload",
+                             {{"width", kZero + kLongestBar + 50}, {"height", height}});
   set_attribute(svg, "role", "img");
   set_attribute(svg, "aria-label", describe_causes(largest_first));
   // Changes under a percent stay short, even where none is larger.
@@ -97,8 +98,9 @@ void add_workload_plot(Node parent, const std::vector<Benchmark>& largest_first)
     const double length = kLongestBar * std::fabs(added) / largest;
     const double top = kRow * static_cast<double>(i);
     add_label(svg, "end", kNames, top + 12, operator_of(largest_first[i]));
-    add_shape(svg, "rect", added < 0 ? "pass" : "fail",
-              {{"x", added < 0 ? kZero - length : kZero}, {"y", top + 3}, {"width", length}, {"height", kRow - 6}});
+    add_shape(
+        svg, "rect", added < 0 ? "pass" : "fail",
+        {{"x", added < 0 ? kZero - length : kZero}, {"y", top + 3}, {"width", length}, {"height", kRow - 6}});
     add_label(svg, added < 0 ? "end" : "", added < 0 ? kZero - length - 4 : kZero + length + 4, top + 12,
               fmt::format("{:+.1f}%", 100 * added));
   }

@@ -123,14 +123,16 @@ static std::string describe_drift(const Report& report) {
     const Strings parts = split(result.id, "/");
     if (!result.drift || parts.size() < 3) continue;
     const Result*& shown = by_operator[join({parts.begin() + 2, parts.end()}, "/")];
-    if (shown == nullptr || (report.torch.runtime && result.level == report.torch.runtime->dispatch)) shown = &result;
+    if (shown == nullptr || (report.torch.runtime && result.level == report.torch.runtime->dispatch))
+      shown = &result;
   }
   for (const auto& [name, result] : by_operator) drifts.emplace(result->drift.value_or(0), name);
   Strings parts;
   for (const auto& [drift, name] : drifts) {
     if (drift > 0) parts.push_back(fmt::format("{} {:.1e}", printable(name), drift));
   }
-  if (const std::size_t equal = drifts.size() - parts.size(); equal > 0) parts.push_back("none in " + count_of(equal, "operator"));
+  if (const std::size_t equal = drifts.size() - parts.size(); equal > 0)
+    parts.push_back("none in " + count_of(equal, "operator"));
   return parts.empty() ? "" : "relative drift of your cases from the reference: " + join(parts, ", ");
 }
 
@@ -153,7 +155,8 @@ std::string describe_operators(const Report& report) {
 
 std::string describe_reproducers(const Result& result) {
   if (!result.no_reproducer.empty()) return "none: " + result.no_reproducer;
-  return join(result.reproducers, ", ") + (result.bug_report.empty() ? "" : "; a bug report to paste: " + result.bug_report);
+  return join(result.reproducers, ", ") +
+         (result.bug_report.empty() ? "" : "; a bug report to paste: " + result.bug_report);
 }
 
 std::string full_text(const Result& result) {

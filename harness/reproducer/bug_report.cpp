@@ -35,7 +35,8 @@ std::string bug_report(const Result& failure, const Report& report, const std::s
   return "### What goes wrong\n\n" + code_block("text", failure.id + ": " + failure.message) +
          "\n### The build and the machine\n\n" + code_block("text", build_and_machine(failure, report)) +
          "\n### To reproduce it\n\n" +
-         (script.size() > kLongestScript ? "Run the attached script. It is too long to paste.\n" : code_block("python", script)) +
+         (script.size() > kLongestScript ? "Run the attached script. It is too long to paste.\n"
+                                         : code_block("python", script)) +
          "\nFound by verify-torch " VT_VERSION ".\n";
 }
 

@@ -195,7 +195,8 @@ class CppWriter {
     for (const auto& [index, value] : input.exceptions)
       exceptions.push_back(fmt::format("{{{}, {}}}", index, number(value)));
     return fmt::format("numbers<{}>({}, {}, {}{}).{}", number_type(input.dtype), scalar_type(input.dtype),
-                       input.count, input.cycle_name.empty() ? list(input.cycle) : input.cycle_name, exceptions.empty() ? "" : ", " + list(exceptions),
+                       input.count, input.cycle_name.empty() ? list(input.cycle) : input.cycle_name,
+                       exceptions.empty() ? "" : ", " + list(exceptions),
                        input.is_contiguous()
                            ? "view(Ints" + list(input.shape) + ')'
                            : fmt::format("as_strided(Ints{}, Ints{}, {})", list(input.shape),

@@ -96,7 +96,8 @@ if not residual <= {2}:
     Strings exceptions;
     for (const auto& [index, value] : input.exceptions)
       exceptions.push_back(fmt::format("{}: {}", index, value));
-    return fmt::format("numbers(torch.{}, {}, {}{}).{}", input.dtype, input.count, input.cycle_name.empty() ? list(input.cycle) : input.cycle_name,
+    return fmt::format("numbers(torch.{}, {}, {}{}).{}", input.dtype, input.count,
+                       input.cycle_name.empty() ? list(input.cycle) : input.cycle_name,
                        exceptions.empty() ? "" : ", {" + wrapped_list(exceptions, 4) + '}',
                        input.is_contiguous() ? "view(" + list(input.shape) + ')'
                                              : fmt::format("as_strided({}, {}, {})", list(input.shape),

@@ -36,7 +36,8 @@ Reproducer Recorder::record(const Observation& failure) {
 // Inputs that repeat a few numbers make a short program, if the fault shows with them too. Saved results of
 // another level or build are for the usual inputs.
 Reproducer Recorder::record_check(const Observation& failure) {
-  const bool has_saved_results = !failure.worker_environment.empty() || subject_->target.environment.contains(channel::kTrustedResultsVariable);
+  const bool has_saved_results = !failure.worker_environment.empty() ||
+                                 subject_->target.environment.contains(channel::kTrustedResultsVariable);
   if (failure.is<Wrong>() && contains(failure.message, kCaseLine) && !has_saved_results) try {
       return record_run(failure, /*with_repeating_inputs=*/true);
     } catch (const NoReproducer&) {  // NOLINT(bugprone-empty-catch): the usual inputs are next
@@ -59,9 +60,11 @@ Reproducer Recorder::record_run(const Observation& failure, bool with_repeating_
   const auto& results = worker.events().results;
   if (!results.empty() && !has_fault(results[0])) throw NoReproducer(kNotAlone);
   const bool died = results.empty() && death.has_value();
-  if (with_repeating_inputs && (results.empty() || gist_of(results[0][0].message) != gist_of(failure.message)))
+  if (with_repeating_inputs &&
+      (results.empty() || gist_of(results[0][0].message) != gist_of(failure.message)))
     throw NoReproducer(kNotAlone);
-  const bool has_changed = failure.is<Wrong>() && !died && !with_repeating_inputs && results[0][0].message != failure.message;
+  const bool has_changed =
+      failure.is<Wrong>() && !died && !with_repeating_inputs && results[0][0].message != failure.message;
   return {.recording = shrunk(read_recording(read_if_present(file)), died),
           .description = has_changed ? Strings{kLikeARace} : Strings(),
           .ending = died ? std::optional(death->exit.ending) : std::nullopt};

@@ -126,17 +126,22 @@ void repeat_neighbours(WrongValues& values, Steps& steps) {
 void cut_to_period(Input& input) {
   constexpr std::size_t kLongestPeriod = 32;
   Strings& cycle = input.cycle;
-  for (std::size_t period = 1; period <= kLongestPeriod && period < cycle.size() && cycle.size() == input.count; ++period) {
-    if (std::equal(cycle.begin() + static_cast<std::ptrdiff_t>(period), cycle.end(), cycle.begin())) cycle.resize(period);
+  for (std::size_t period = 1;
+       period <= kLongestPeriod && period < cycle.size() && cycle.size() == input.count; ++period) {
+    if (std::equal(cycle.begin() + static_cast<std::ptrdiff_t>(period), cycle.end(), cycle.begin()))
+      cycle.resize(period);
   }
 }
 
 // Whether `cycle` gives this input's numbers, once it is rounded to the input's dtype.
 bool rounds_to(const Strings& cycle, const Input& input) {
-  const double error = input.dtype.ends_with("float16") ? 0x1p-13 : is_one_of(input.dtype, {"float32", "complex64"}) ? 0x1p-26 : 0;
+  const double error = input.dtype.ends_with("float16")                   ? 0x1p-13
+                       : is_one_of(input.dtype, {"float32", "complex64"}) ? 0x1p-26
+                                                                          : 0;
   const auto is_same = [&](const std::string& left, const std::string& right) {
     const double wanted = std::strtod(right.c_str(), nullptr);
-    return left == right || (std::isnormal(wanted) && std::fabs(std::strtod(left.c_str(), nullptr) - wanted) <= error * std::fabs(wanted));
+    return left == right || (std::isnormal(wanted) && std::fabs(std::strtod(left.c_str(), nullptr) -
+                                                                wanted) <= error * std::fabs(wanted));
   };
   return std::equal(cycle.begin(), cycle.end(), input.cycle.begin(), input.cycle.end(), is_same);
 }
@@ -147,7 +152,8 @@ void share_cycles(Recording& recording) {
   for (auto& step : recording.steps) {
     Input& input = step.input;
     if (input.cycle.size() < 4 || is_integer_dtype(input.dtype)) continue;
-    const auto same = std::find_if(earlier.begin(), earlier.end(), [&](const Input* other) { return rounds_to(other->cycle, input); });
+    const auto same = std::find_if(earlier.begin(), earlier.end(),
+                                   [&](const Input* other) { return rounds_to(other->cycle, input); });
     if (same == earlier.end()) {
       earlier.push_back(&input);
       continue;

@@ -120,8 +120,10 @@ Command Launcher::command(Level forced_level, Author author) const {
     command.environment[channel::kCommandVariable] = join(again, std::string(1, channel::kCommandSeparator));
     command.environment[channel::kOwnChecksVariable] = "1";
   }
-  for (const char* variable : {channel::kSaveResultsVariable, channel::kTrustedResultsVariable,
-                               channel::kOtherBuildVariable, channel::kCasesVariable, channel::kProfileVariable, channel::kWithoutOneDnnVariable, channel::kOneThreadVariable, recording::kFileVariable, recording::kRepeatingVariable})
+  for (const char* variable :
+       {channel::kSaveResultsVariable, channel::kTrustedResultsVariable, channel::kOtherBuildVariable,
+        channel::kCasesVariable, channel::kProfileVariable, channel::kWithoutOneDnnVariable,
+        channel::kOneThreadVariable, recording::kFileVariable, recording::kRepeatingVariable})
     command.environment.try_emplace(variable, std::nullopt);
   if (files_.bridge_used.kind == BridgeKind::Prebuilt)
     command.environment[channel::kVersionVariable] = version_by_files(subject_);

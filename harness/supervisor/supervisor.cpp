@@ -65,7 +65,9 @@ void Supervisor::run_pending() {
     pending[check.worker_id] = &check;
     ids.push_back(check.worker_id);
   }
-  auto death = worker_->run(ids, [&](const std::string& id) { return timeout_for(id.empty() ? Observation() : *pending.at(id), context_.target); });
+  auto death = worker_->run(ids, [&](const std::string& id) {
+    return timeout_for(id.empty() ? Observation() : *pending.at(id), context_.target);
+  });
   const EventStream& events = worker_->events();
   const auto check_at = [&](std::size_t place) -> const Observation& {
     return *pending.at(events.order()[place]);
@@ -99,7 +101,9 @@ Observation Supervisor::explain(const Death& death, const Observation& observati
 }
 
 std::string Supervisor::usual_fix(const Observation& observation) const {
-  const Suite suite = job_.author == Author::User ? Suite::Custom : observation.is_of_case_file ? Suite::Ops : suite_of(observation.id).value();
+  const Suite suite = job_.author == Author::User   ? Suite::Custom
+                      : observation.is_of_case_file ? Suite::Ops
+                                                    : suite_of(observation.id).value();
   const std::string blas = context_.blas_file.empty() ? "" : " (" + context_.blas_file + ')';
   std::string fix = traits_of(suite).usual_fix;
   if (suite == Suite::Ops && std::any_of(observation.relies_on.begin(), observation.relies_on.end(),

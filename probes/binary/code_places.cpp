@@ -20,14 +20,17 @@ class SymbolTable {
     for (std::uint64_t at = 0; at + kSymbolSize <= symbols.size(); at += kSymbolSize) {
       const std::uint64_t kind = symbols.number(at + 4, 1);
       if (kind != kFile && (kind & 0xfU) != kFunction) continue;
-      const std::string_view name = names_.c_str() + std::min<std::uint64_t>(symbols.number(at, 4), names_.size());
+      const std::string_view name =
+          names_.c_str() + std::min<std::uint64_t>(symbols.number(at, 4), names_.size());
       if (kind == kFile) {
         source = name.substr(name.rfind('/') + 1);
         continue;
       }
       const bool is_local = kind == kFunction;
-      functions_.push_back({symbols.number(at + 8, 8), symbols.number(at + 16, 8), name, is_local ? source : ""});
-      if (is_local && name.ends_with(kColdPart)) sources_of_cold_parts_[name.substr(0, name.size() - kColdPart.size())] = source;
+      functions_.push_back(
+          {symbols.number(at + 8, 8), symbols.number(at + 16, 8), name, is_local ? source : ""});
+      if (is_local && name.ends_with(kColdPart))
+        sources_of_cold_parts_[name.substr(0, name.size() - kColdPart.size())] = source;
     }
     std::sort(functions_.begin(), functions_.end(), [](const Function& a, const Function& b) {
       return std::pair(a.start, a.size) < std::pair(b.start, b.size);
@@ -35,14 +38,18 @@ class SymbolTable {
   }
 
   [[nodiscard]] CodePlace place_of(std::uint64_t address) const {
-    const auto after = std::partition_point(functions_.begin(), functions_.end(),
-                                            [&](const Function& function) { return function.start <= address; });
+    const auto after =
+        std::partition_point(functions_.begin(), functions_.end(),
+                             [&](const Function& function) { return function.start <= address; });
     const auto found = std::make_reverse_iterator(after);
     if (found == functions_.rend() || address - found->start >= found->size) return {};
-    // GCC gives most functions a local part for their rare paths. Failing that, one object's code lies together.
+    // GCC gives most functions a local part for their rare paths. Failing that, one object's code lies
+    // together.
     const auto cold = sources_of_cold_parts_.find(found->name);
-    if (found->source.empty() && cold != sources_of_cold_parts_.end()) return {std::string(found->name), std::string(cold->second)};
-    const auto neighbour = std::find_if(found, functions_.rend(), [](const Function& function) { return !function.source.empty(); });
+    if (found->source.empty() && cold != sources_of_cold_parts_.end())
+      return {std::string(found->name), std::string(cold->second)};
+    const auto neighbour = std::find_if(found, functions_.rend(),
+                                        [](const Function& function) { return !function.source.empty(); });
     return {std::string(found->name), neighbour == functions_.rend() ? "" : std::string(neighbour->source)};
   }
 
@@ -80,7 +87,8 @@ std::vector<fs::path> debug_files_of(const fs::path& library) {
 
 }  // namespace
 
-std::optional<std::vector<CodePlace>> places_in_elf(const Bytes& file, const std::vector<std::uint64_t>& addresses) {
+std::optional<std::vector<CodePlace>> places_in_elf(const Bytes& file,
+                                                    const std::vector<std::uint64_t>& addresses) {
   const auto symbols = elf_section(file, ".symtab");
   const auto names = elf_section(file, ".strtab");
   if (!symbols || !names) return std::nullopt;

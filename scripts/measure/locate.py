@@ -23,7 +23,7 @@ BUNDLED = {"oneDNN": "dnnl|ideep", "FBGEMM": "fbgemm", "SLEEF": "Sleef"}
 def right_answer(function: str, source: str) -> tuple[str, str]:
     """Its kind, and its name."""
     for library, pattern in BUNDLED.items():
-        if re.match(rf"(_Z[A-Z]*\d+)?({pattern})", function):
+        if re.search(pattern, function) and "2at6native" not in function:
             return library, library
     return "ATen", re.sub(r"\.[A-Z0-9]+\.cpp$", "", source)
 
@@ -41,20 +41,28 @@ def main(name: str, seed: int, count: int = 100) -> None:
             failures = [check for check in report["checks"] if check["status"] == "fail"]
             if not failures:
                 continue
-            sources = next((check["sources"] for check in failures if check["sources"]), [])
+            sources: list[str] = next((check["sources"] for check in failures if check["sources"]), [])
             tried[kind] += 1
             first[kind] += sources[:1] == [answer]
             among[kind] += answer in sources
             added.append(report["seconds"])
             if answer not in sources:
                 message = failures[0]["message"].splitlines()[0]
-                print(f"{each.address:#x}:{each.becomes:#x} {answer}:", sources, failures[0]["id"], message, flush=True)
+                print(
+                    f"{each.address:#x}:{each.becomes:#x} {answer}:",
+                    sources,
+                    failures[0]["id"],
+                    message,
+                    flush=True,
+                )
         began = time.monotonic()
         verify("--torch", copy)
         plain = time.monotonic() - began
     for kind, total in tried.items():
         print(f"{kind}: of {total} caught, named first {first[kind]}, among three {among[kind]}")
-    print(f"seconds more than a plain run: median {statistics.median(added) - plain:.1f}, most {max(added) - plain:.1f}")
+    print(
+        f"seconds more than a plain run: median {statistics.median(added) - plain:.1f}, most {max(added) - plain:.1f}"
+    )
 
 
 if __name__ == "__main__":

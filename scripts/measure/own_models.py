@@ -42,7 +42,9 @@ def on_healthy_builds() -> None:
     for build in BUILDS:
         for model in MODELS:
             report = verify("--torch", published(build), *cases_of(model))
-            print(build, model, report["verdict"], dict(Counter(check["status"] for check in report["checks"])))
+            print(
+                build, model, report["verdict"], dict(Counter(check["status"] for check in report["checks"]))
+            )
 
 
 def against_one_run() -> None:
@@ -50,7 +52,9 @@ def against_one_run() -> None:
     seconds = min(timed(check) for _ in range(3))
     program = min(timed([python(), HERE / "model_runs.py", "resnet-50"]) for _ in range(2))
     forward = float(subprocess.check_output([python(), "-c", FORWARD_PASS], cwd=HERE))
-    print(f"ResNet-50 is checked in {seconds / program:.1f} runs of its program, or {seconds / forward:.0f} forward passes")
+    print(
+        f"ResNet-50 is checked in {seconds / program:.1f} runs of its program, or {seconds / forward:.0f} forward passes"
+    )
 
 
 def against_miscompiles(count: int = 100) -> None:
@@ -61,27 +65,42 @@ def against_miscompiles(count: int = 100) -> None:
                 cases = cases_of(each.workload.split("/")[0])
                 is_caught = fails(copy, *cases, "--filter", "custom/avx2") or fails(copy, *cases)
             caught += is_caught
-            print("caught" if is_caught else "missed", f"{each.address:#x}:{each.becomes:#x}", *each[3:], flush=True)
+            print(
+                "caught" if is_caught else "missed",
+                f"{each.address:#x}:{each.becomes:#x}",
+                *each[3:],
+                flush=True,
+            )
     print(f"caught {caught} of {count}")
 
 
 def against_a_slower_product(runs: int = 10) -> None:
     named = 0
     with work_folder() as folder:
-        slower = with_library_in_front(published(HEALTHY), Path(folder, "slower"), SLOWER_GEMM.replace("1.03", "1.1"))
+        slower = with_library_in_front(
+            published(HEALTHY), Path(folder, "slower"), SLOWER_GEMM.replace("1.03", "1.1")
+        )
         for _ in range(runs):
             options = ("--cases", STORE / "dinov2-small.cases", "--filter", "bench/custom")
             report = verify("--torch", slower, "--baseline", published(HEALTHY), *options)
             worst = max(report["benchmarks"], key=lambda each: each["adds_to_workload"] or 0)
             named += report["verdict"] == "failed" and worst["id"].startswith("custom/addmm")
-            print(report["verdict"], worst["id"], worst["adds_to_workload"], f"{report['seconds']:.0f} s", flush=True)
+            print(
+                report["verdict"],
+                worst["id"],
+                worst["adds_to_workload"],
+                f"{report['seconds']:.0f} s",
+                flush=True,
+            )
     print(f"named {named} times in {runs}")
 
 
 def for_a_million_calls() -> None:
     program = "import torch\nx = torch.ones(5000)\nfor i in range({}): x[: i % 5000].mul(i / 7)"
     with work_folder() as folder:
-        few, many = (peak_megabytes(record(Path(folder, "a.cases"), "-c", program.format(n))) for n in (10**4, 10**6))
+        few, many = (
+            peak_megabytes(record(Path(folder, "a.cases"), "-c", program.format(n))) for n in (10**4, 10**6)
+        )
     print(f"a million calls take {many / few:.2f} times the memory of ten thousand")
 
 

@@ -34,7 +34,8 @@ class SavedComparison {
     }
     const std::string its_cases = value_or_empty(saved().build, kCasesTrait);
     for (const auto& [id, samples] : saved().times) {
-      if (its_cases.empty() || its_cases == options.cases_digest || !id.starts_with("custom/")) compared_.its_kernels.push_back(id);
+      if (its_cases.empty() || its_cases == options.cases_digest || !id.starts_with("custom/"))
+        compared_.its_kernels.push_back(id);
     }
     compared_.differences = differences(saved().build, describe_for_speed(session.candidate.build()));
   }

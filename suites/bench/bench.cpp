@@ -96,17 +96,21 @@ class BenchRun {
     for (auto& one : report_.benchmarks) {
       if (session_.candidate.is_in_workload(one.id)) operators.push_back(&one);
     }
-    if (!operators.empty()) report_.benchmarks.push_back(workload_ = sum_of_workload(operators, options_.threshold / 100));
+    if (!operators.empty())
+      report_.benchmarks.push_back(workload_ = sum_of_workload(operators, options_.threshold / 100));
   }
 
   [[nodiscard]] Observation assess(const Benchmark& benchmark) const {
-    Observation observation = compared_ ? assess_kernel(benchmark, *compared_) : Observation{"bench/" + benchmark.id};
+    Observation observation =
+        compared_ ? assess_kernel(benchmark, *compared_) : Observation{"bench/" + benchmark.id};
     if (benchmark.id == kWorkload) {
       if (const std::string causes = describe_causes(report_.benchmarks); !causes.empty())
         observation.message.insert(first_line(observation.message).size(), "; " + causes);
       observation.comes_with = "bench/custom";
-    } else if (benchmark.adds_to_workload && !observation.is<Right>() && !may_move_workload(benchmark, workload_, options_.threshold / 100)) {
-      return {observation.id, kRight, first_line(observation.message) + ", which is too little of the whole to matter"};
+    } else if (benchmark.adds_to_workload && !observation.is<Right>() &&
+               !may_move_workload(benchmark, workload_, options_.threshold / 100)) {
+      return {observation.id, kRight,
+              first_line(observation.message) + ", which is too little of the whole to matter"};
     }
     return observation;
   }
@@ -192,9 +196,8 @@ class BenchRun {
     warn_of_kernels_dropped();
     StringMap traits = describe_for_speed(session_.candidate.build());
     if (!options_.cases_digest.empty()) traits[kCasesTrait] = options_.cases_digest;
-    write_baseline(options_.save_baseline, {report_.started, host_.cpu, host_.arch, host_.cores,
-                                            traits, session_.times,
-                                            session_.counts.value_or(CountsTaken{})});
+    write_baseline(options_.save_baseline, {report_.started, host_.cpu, host_.arch, host_.cores, traits,
+                                            session_.times, session_.counts.value_or(CountsTaken{})});
   }
 
   void warn_of_kernels_dropped() const {

@@ -95,7 +95,8 @@ std::optional<Timing> Contender::measure(const std::string& kernel, const char* 
                       "Run --suite smoke for details."};
   // Whether the case or the build is at fault is for the suite `custom` to say.
   if (!death && is_in_workload(kernel))
-    failure = {failure.id, kConcern, "not timed, as it threw: " + first_line(timing.error), "Run --suite custom for details."};
+    failure = {failure.id, kConcern, "not timed, as it threw: " + first_line(timing.error),
+               "Run --suite custom for details."};
   if (death)
     failure = explain_death(*death, failure, counts ? "while it was counted" : "while it was timed",
                             subject_.target);

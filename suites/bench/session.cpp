@@ -116,7 +116,9 @@ PerKernel Session::paired_round(const PerKernel& seconds, Contender& baseline) {
 
 void Session::count(const Strings& kernels, const OrOther<Counter>& preferred) {
   Strings working = countable(kernels);
-  std::erase_if(working, [&](const std::string& id) { return candidate.failures.contains(id) || candidate.is_in_workload(id); });
+  std::erase_if(working, [&](const std::string& id) {
+    return candidate.failures.contains(id) || candidate.is_in_workload(id);
+  });
   if (!working.empty()) counts = count_instructions(subject_, files_, working, preferred);
 }
 

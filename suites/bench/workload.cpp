@@ -7,7 +7,8 @@ namespace vt {
 // The ends of the intervals are summed as they are, since one process's luck holds for all its operators.
 Benchmark sum_of_workload(const std::vector<Benchmark*>& operators, double threshold) {
   Benchmark whole{kWorkload, operators.at(0)->threads};
-  for (const Benchmark* one : operators) whole.baseline_seconds += one->ratio > 0 ? one->seconds / one->ratio : 0;
+  for (const Benchmark* one : operators)
+    whole.baseline_seconds += one->ratio > 0 ? one->seconds / one->ratio : 0;
   const bool is_compared = whole.baseline_seconds > 0;
   for (Benchmark* one : operators) {
     if (is_compared && one->ratio <= 0) continue;

@@ -134,8 +134,9 @@ Strings files_to_load(const Extension& extension, const LibraryToLoad& library, 
   const Package& package = extension.package;
   Strings files;
   for (const auto& path : library.paths)
-    files.push_back(package.kind == Package::Kind::SingleFile ? extension.path
-                    : (package.kind == Package::Kind::Archive ? unpacked.path : package.root) / path);
+    files.push_back(package.kind == Package::Kind::SingleFile
+                        ? extension.path
+                        : (package.kind == Package::Kind::Archive ? unpacked.path : package.root) / path);
   return files;
 }
 

@@ -25,18 +25,21 @@ std::string read_case_files(const Strings& files) {
   std::string expanded;
   std::size_t count = 0;
   for (auto file = files.begin(); file != files.end(); ++file) {
-    if (std::any_of(files.begin(), file, [&](const std::string& other) { return same_file(other, *file); })) continue;
+    if (std::any_of(files.begin(), file, [&](const std::string& other) { return same_file(other, *file); }))
+      continue;
     const std::string name = replace_all(printable(*file), "\n", " ");
     const std::vector<cases::Row> rows = rows_of_file(*file, name);
     if (rows.empty()) throw Unverified("--cases " + *file + " holds no case");
     for (const auto& row : rows) {
       const std::string place = fmt::format("{}:{}", name, row.line);
       if ((count += row.programs.size()) > cases::kMostCases)
-        throw Unverified(fmt::format("{}: the files have more than {} cases together", place, cases::kMostCases));
+        throw Unverified(
+            fmt::format("{}: the files have more than {} cases together", place, cases::kMostCases));
       for (const auto& program : row.programs) {
         const std::string line = cases::as_row(row, program);
         if (!cases::is_name(cases::subject_of(program)))
-          throw Unverified(place + ": it must end in a call, as in exp(rand[9]), or mark its operator with @");
+          throw Unverified(place +
+                           ": it must end in a call, as in exp(rand[9]), or mark its operator with @");
         if (line.size() > cases::kLongestCase)
           throw Unverified(fmt::format("{}: it is longer than {} characters", place, cases::kLongestCase));
         expanded += fmt::format("{}\n{}\n", place, line);

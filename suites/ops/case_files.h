@@ -4,8 +4,8 @@
 
 namespace vt {
 
-// Reads and expands the files of --cases, and gives them as the worker takes them. Throws Unverified, with the
-// file, the line and the cause.
+// Reads and expands the files of --cases, and gives them as the worker takes them. Throws Unverified, with
+// the file, the line and the cause.
 std::string read_case_files(const Strings& files);
 
 // The same for the same cases, wherever they were written.

@@ -9,7 +9,8 @@ Observations run_operators(const Subject& subject, const WorkerFiles& files, con
   Target target = subject.target;
   for (const auto& [name, value] : variables) target.environment[name] = value;
   const Subject changed = subject.on(target);
-  const Selection selection{.suites = {Suite::Ops, Suite::Custom}, .filters = filters, .has_case_files = target.has_cases()};
+  const Selection selection{
+      .suites = {Suite::Ops, Suite::Custom}, .filters = filters, .has_case_files = target.has_cases()};
   WorkerPool pool(changed, files);
   Observations observations;
   if (!pool.load(selection, observations)) return observations;

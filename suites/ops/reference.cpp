@@ -12,7 +12,8 @@ namespace vt {
 namespace {
 
 bool is_chosen_at_any_level(const std::string& worker_id, const Selection& selection) {
-  if (selection.selects("build/reference") && !selection.may_select_below("ops") && !selection.may_select_below("custom"))
+  if (selection.selects("build/reference") && !selection.may_select_below("ops") &&
+      !selection.may_select_below("custom"))
     return true;
   const Strings& levels = names_of(Level::None);
   return std::any_of(levels.begin(), levels.end(), [&](const std::string& level) {
@@ -25,7 +26,8 @@ Strings checks_of_reference(const Target& target, const Selection& selection) {
   const Host& host = target.host;
   const bool wants_cases = target.has_cases() && selection.may_select_below("custom");
   Strings filters;
-  if (!wants_cases || selection.may_select_below("ops")) filters.push_back("ops/" + name_of(lowest_level(host)));
+  if (!wants_cases || selection.may_select_below("ops"))
+    filters.push_back("ops/" + name_of(lowest_level(host)));
   if (wants_cases)
     filters.push_back("custom/" + name_of(host.arch == Arch::X86_64 ? best_level(host) : lowest_level(host)));
   return filters;
@@ -44,7 +46,8 @@ Observation sort_out(const Observations& ran, const fs::path& folder, const Buil
     const fs::path file = *saved.insert(folder / channel::results_file_name(id)).first;
     const std::string name = id.substr(id.find('/') + 1);
     // Beside a case that cannot run, the user's others still have their results.
-    const bool is_prevented = observation.is(NotRun::Why::Prevented) && !(observation.is_of_case_file && is_file(file));
+    const bool is_prevented =
+        observation.is(NotRun::Why::Prevented) && !(observation.is_of_case_file && is_file(file));
     if (!observation.is_fault() && !is_prevented) continue;
     if (!is_one_of(name, unusable)) unusable.push_back(name);
     fs::remove(file);
@@ -85,7 +88,8 @@ Target trusting_reference(const std::string& path, const Subject& subject, const
   if (same_file(found.layout.cpu_library, subject.layout.cpu_library) &&
       same_file(found.layout.library_folder, subject.layout.library_folder))
     throw Unverified("it is the build under test");
-  Host machine = subject.target.foreign || !subject.target.prefix.empty() ? this_machine() : subject.target.host;
+  Host machine =
+      subject.target.foreign || !subject.target.prefix.empty() ? this_machine() : subject.target.host;
   if (machine.os == Os::Windows) machine.wine = subject.target.host.wine;
   read_build(build, found.layout, machine);
   // It runs as it would by itself: natively if it can, whatever CPU the build under test is given.
@@ -105,9 +109,8 @@ Target trusting_reference(const std::string& path, const Subject& subject, const
        .bridge = is_prebuilt && build.os == subject.build.os ? BridgeKind::Prebuilt : BridgeKind::None});
 
   const fs::path folder = create_unique_folder(subject.cache.scratch());
-  const Observations ran =
-      run_operators(reference, reference_files, checks_of_reference(target, selection),
-                    {{channel::kSaveResultsVariable, folder}});
+  const Observations ran = run_operators(reference, reference_files, checks_of_reference(target, selection),
+                                         {{channel::kSaveResultsVariable, folder}});
   observations.push_back(sort_out(ran, folder, build, selection));
   Target trusting = subject.target;
   trusting.environment[channel::kTrustedResultsVariable] = folder;

@@ -38,16 +38,39 @@ def test_a_stored_file_of_format_1_passes_at_each_level_and_says_what_it_is_not(
     assert "made-up inputs" in run.out and any("end to end" in part for part in run.report["not_covered"])
 
 
+def test_a_healthy_build_is_not_blamed_for_a_cases_domain_or_dtypes(check):
+    run = check(
+        "float32: log(rand[30])\nfloats: fft_rfft(rand[30])\nfloat32: relu(rand[300,300])\n"
+        "bfloat16: mkldnn_rnn_layer(rand[3,2,4], rand[16,4], rand[16,4], rand[16], rand[16], rand[2,4], rand[2,4],"
+        " False, [], 2, 4, 1, True, False, False, True)[:3] -- no-grad recorded=2.13"
+    )
+    assert run.code == 0 and len(run.ids("pass", "custom/default/*")) == 3, run
+
+
+def test_a_fault_in_pytorchs_source_that_the_program_meets_fails_with_its_cause(check):
+    run = check(
+        "bfloat16: linalg_matrix_exp(rand[5,5]) -- no-grad\n"
+        "bfloat16: p = [rand[99]]; n = @_fused_sgd_(p, [rand[99]], [], weight_decay=0.0, momentum=0.0, lr=1.0,"
+        " dampening=0.0, nesterov=False, maximize=False, is_first_step=False); p -- no-grad"
+    )
+    assert run.code == 1 and "Leave out fused=True" in run.check("custom/default/_fused_sgd_")["fix"], run
+    assert "to float32" in run.check("custom/default/linalg_matrix_exp")["fix"]
+
+
 def test_a_failure_has_its_line_and_a_command_that_shows_it_again(check, copy):
     run = check(PRODUCTS, torch=copy.inject(WRONG_PRODUCT).path)
     failure = run.check("custom/default/mm")
-    assert run.code == 1 and "my.cases:2: mm(" in failure["message"] and run.ids("pass", "custom/default/tanh")
+    assert (
+        run.code == 1 and "my.cases:2: mm(" in failure["message"] and run.ids("pass", "custom/default/tanh")
+    )
     assert verify(*shlex.split(failure["rerun"])[1:]).ids("fail") == ["custom/default/mm"]
 
 
 @pytest.mark.skipif(not HAS_AVX2, reason="this host has one dispatch level")
 def test_levels_are_compared_where_the_dtypes_agree(check, copy):
-    at_one_level = 'const char* level = getenv("ATEN_CPU_CAPABILITY"); if (level && !strcmp(level, "default"))'
+    at_one_level = (
+        'const char* level = getenv("ATEN_CPU_CAPABILITY"); if (level && !strcmp(level, "default"))'
+    )
     fault = "".join(
         f"GEMM({name}, {kind}) {{ CALL_GEMM({name}); {at_one_level} EACH_OF_C c[i] *= 2; }}\n"
         for name, kind in (("sgemm_", "float"), ("dgemm_", "double"))
@@ -100,7 +123,9 @@ def test_an_extensions_operators_can_have_cases(check, healthy, tmp_path):
         ("float32: exp(rnad[3])", "rnad is no kind of input"),
         ("float32: exp(rand[3](4,1))", "takes a range"),
         ("float32: epx(rand[3])", "there is no operator epx"),
-        ("float32: exp(rand[3], 1, 2)", "no overload of exp"),
+        ("float32: exp(rand[3], 1, 2)", "(Tensor self)"),
+        ("float32: dropout(rand[30], 0.5, True)", "it draws random numbers"),
+        ("float32: empty([30])", "never written"),
         ("float32: mm(rand[2,3], rand[2,3])", "cannot be multiplied"),
         ("float32: rand[3]", "must end in a call"),
         ("format 2", "Install a newer one"),
@@ -148,7 +173,9 @@ def test_a_slower_operator_is_named_as_the_cause_of_a_slower_workload(check, hea
     options = ("--baseline", healthy, "--filter", "bench/custom", "--html", page)
     run = check(PRODUCTS, *options, torch=copy.path, suite="bench")
     assert run.code == 1 and "; mm adds " in run.check("bench/custom/workload")["message"], run
-    shares = [each["adds_to_workload"] for each in run.report["benchmarks"] if each["adds_to_workload"] is not None]
+    shares = [
+        each["adds_to_workload"] for each in run.report["benchmarks"] if each["adds_to_workload"] is not None
+    ]
     whole = next(each for each in run.report["benchmarks"] if each["id"] == "custom/workload")
     assert len(shares) == 2 and sum(shares) == pytest.approx(whole["ratio"] - 1, rel=1e-3)
     assert 'class="workload"' in page.read_text()

@@ -56,11 +56,15 @@ def test_a_fault_in_another_library_is_put_on_it(copy, pattern):
 def test_without_symbols_it_names_the_library_until_there_is_a_debug_file(copy):
     library = miscompile(copy, *LAYER_NORM)
     subprocess.run(["objcopy", "--only-keep-debug", library, copy.path / "cpu.debug"], check=True)
-    subprocess.run(["objcopy", "--strip-all", f"--add-gnu-debuglink={copy.path}/cpu.debug", library], check=True)
+    subprocess.run(
+        ["objcopy", "--strip-all", f"--add-gnu-debuglink={copy.path}/cpu.debug", library], check=True
+    )
     located = first_failure(copy.path, "ops/avx2/*layer_norm*", "--locate")
     assert located["sources"][0] == "libtorch_cpu.so" and "needs the symbol table" in located["message"]
     shutil.move(copy.path / "cpu.debug", copy.lib)
-    assert first_failure(copy.path, "ops/avx2/*layer_norm*", "--locate")["sources"][0] == "layer_norm_kernel.cpp"
+    assert (
+        first_failure(copy.path, "ops/avx2/*layer_norm*", "--locate")["sources"][0] == "layer_norm_kernel.cpp"
+    )
 
 
 def test_in_a_checkout_it_gives_the_object_file_and_its_command(copy, tmp_path):
@@ -86,5 +90,12 @@ def test_a_reproducer_is_short_and_comes_with_a_bug_report(copy, tmp_path):
     with open(failure["reproducers"][0]) as script, open(failure["bug_report"]) as report:
         code, text = script.read(), report.read()
     assert len(code.splitlines()) < 80 and code.strip() in text
-    for fact in ("version: 2.13.0", "compiler: GCC", "flags: ", "CPU and system: ", "BLAS: OpenBLAS", "layer_norm_kernel.cpp"):
+    for fact in (
+        "version: 2.13.0",
+        "compiler: GCC",
+        "flags: ",
+        "CPU and system: ",
+        "BLAS: OpenBLAS",
+        "layer_norm_kernel.cpp",
+    ):
         assert fact in text.split("### To reproduce")[0]

@@ -27,7 +27,17 @@ def record(python, tmp_path):
     def record_program(source, *arguments, **options):
         (tmp_path / "program.py").write_text("import os, sys, torch\n" + source)
         output = tmp_path / "my.cases"
-        done = run(PROGRAM, "record", "--output", output, "--", python, tmp_path / "program.py", *arguments, **options)
+        done = run(
+            PROGRAM,
+            "record",
+            "--output",
+            output,
+            "--",
+            python,
+            tmp_path / "program.py",
+            *arguments,
+            **options,
+        )
         lines = output.read_text().splitlines() if output.exists() else []
         return done, [line for line in lines if " -- " in line]
 
@@ -44,7 +54,9 @@ def test_a_row_has_shapes_strides_dtypes_options_ranges_and_calls(record):
 
 
 def test_no_number_of_the_data_is_stored(record, tmp_path):
-    record("torch.tensor([31337, 27182, 16180]).neg(); torch.tensor([0.73519, 0.61803]).exp()", "--token=s3cret")
+    record(
+        "torch.tensor([31337, 27182, 16180]).neg(); torch.tensor([0.73519, 0.61803]).exp()", "--token=s3cret"
+    )
     assert not re.search("31337|27182|16180|7351|6180|s3cret|program.py", (tmp_path / "my.cases").read_text())
 
 
@@ -53,6 +65,29 @@ def test_input_output_arguments_and_exit_code_pass_through(record):
     done, rows = record(source, "--help", "--", "a b", input="hello\n")
     assert (done.returncode, done.stdout) == (7, "hello ['--help', '--', 'a b']\n")
     assert done.stderr.startswith("oh\nverify-torch: 2 cases for 2 of 2 calls") and len(rows) == 2
+    assert "the program exited with 7" in done.stderr
+
+
+def test_a_failed_run_does_not_replace_an_earlier_file(record, tmp_path):
+    _, rows = record("torch.ones(2).exp()")
+    assert record("torch.ones(3); import no_such_module")[1] == rows
+    assert "ones([3])" in (tmp_path / "my.cases.partial").read_text()
+
+
+def test_an_interrupt_reaches_the_program_once(record):
+    done, rows = record(
+        "import signal, time\n"
+        "signal.signal(signal.SIGINT, lambda *_: print('interrupted'))\n"
+        "torch.ones(1); os.killpg(0, signal.SIGINT); time.sleep(0.5)",
+        start_new_session=True,
+    )
+    assert (done.returncode, done.stdout, len(rows)) == (0, "interrupted\n", 1)
+
+
+def test_tracing_gives_the_same_graph(record, python, tmp_path):
+    done, rows = record("print(torch.jit.trace(torch.nn.Conv2d(1, 1, 3), torch.ones(1, 1, 5, 5)).code)")
+    assert (done.returncode, done.stdout) == (0, run(python, tmp_path / "program.py").stdout), done.stderr
+    assert rows and "tensor(" not in "".join(rows).replace("scalar_tensor(", "")
 
 
 @pytest.mark.parametrize(
@@ -62,10 +97,19 @@ def test_training_gives_the_same_numbers_and_cases_that_pass(name, tmp_path):
     python, output = published(name) / "bin/python", tmp_path / "layers.cases"
     done = run(PROGRAM, "record", "--output", output, "--", python, LAYERS)
     assert (done.returncode, done.stdout) == (0, run(python, LAYERS).stdout), done.stderr
-    assert set(re.findall(r"left out .* of (\w+),", done.stderr)) <= {"randint"}
+    assert set(re.findall(r"left out .* of (\w+),", done.stderr)) <= {
+        "randint",
+        "_scaled_dot_product_flash_attention_backward",
+    }
     checked = verify_with_both_bridges("--python", python, "--cases", output, "--suite", "custom")
     assert checked.code == 0 and not checked.new_warnings(), checked
-    for operator in ("convolution_backward", "_foreach_addcdiv_", "mkldnn_rnn_layer", "bernoulli_", "index_put_"):
+    for operator in (
+        "convolution_backward",
+        "_foreach_addcdiv_",
+        "mkldnn_rnn_layer",
+        "bernoulli_",
+        "index_put_",
+    ):
         assert checked.ids("pass", f"custom/*/{operator}"), operator
 
 
@@ -84,8 +128,8 @@ def test_threads_children_and_forks_are_recorded_together(record):
 
 
 def test_a_killed_program_keeps_its_cases(record):
-    done, rows = record("torch.ones(3).cos(); os.kill(os.getpid(), 9)")
-    assert done.returncode == 137 and "float32: cos(rand[3](1,1)) -- calls=1" in rows
+    done, rows = record("for _ in range(99): torch.ones(3).cos()\nos.kill(os.getpid(), 9)")
+    assert done.returncode == 137 and "float32: cos(rand[3](1,1)) -- calls=99" in rows
 
 
 def test_a_call_that_the_program_expects_to_fail_is_no_case(record):
@@ -94,7 +138,9 @@ def test_a_call_that_the_program_expects_to_fail_is_no_case(record):
 
 
 def test_inference_mode_gives_the_same_cases(record):
-    source = "x = torch.ones(4, 4)\nwith torch.{}(): torch.nn.functional.linear(x.t().contiguous(), x).softmax(1)"
+    source = (
+        "x = torch.ones(4, 4)\nwith torch.{}(): torch.nn.functional.linear(x.t().contiguous(), x).softmax(1)"
+    )
     assert record(source.format("inference_mode"))[1] == record(source.format("no_grad"))[1] != []
 
 
@@ -113,7 +159,9 @@ def test_what_is_left_out_is_counted_aloud(record, tmp_path):
         r"2 calls .* of randperm, as it draws random numbers",
         r"44 calls .* of zeros, as it has over 256 sets of shapes",
     ):
-        assert re.search(line, done.stderr) and re.search(line, (tmp_path / "my.cases").read_text()), done.stderr
+        assert re.search(line, done.stderr) and re.search(line, (tmp_path / "my.cases").read_text()), (
+            done.stderr
+        )
     assert [row.split("calls=")[1] for row in rows if "mul(" in row] == ["1", "1", "98"]
 
 

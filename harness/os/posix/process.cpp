@@ -180,21 +180,22 @@ void replace_this_process(const Command& command) {
 
 int run_in_foreground(const Command& command) {
   const fs::path program = find_program(command.argv.at(0));
-  if (program.empty()) throw Unverified("cannot run " + command.argv[0] + ": no such program, or not executable");
+  if (program.empty())
+    throw Unverified("cannot run " + command.argv[0] + ": no such program, or not executable");
   Strings arguments = command.argv;
   Strings variables = merged_environment(command.environment);
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_DFL);
   static pid_t child = 0;
-  errno = posix_spawn(&child, program.c_str(), nullptr, nullptr, pointers_to(arguments).data(), pointers_to(variables).data());
+  errno = posix_spawn(&child, program.c_str(), nullptr, nullptr, pointers_to(arguments).data(),
+                      pointers_to(variables).data());
   if (errno != 0) throw_system_error("run", program);
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
-  struct sigaction action {};
-  action.sa_flags = SA_SIGINFO;
-  // One from the terminal has no sender, and has reached the child already.
-  action.sa_sigaction = [](int signal, siginfo_t* info, void* /*context*/) {
-    if (info->si_pid != 0 && child > 0) kill(child, signal);
+  // These go to the whole process group, so the child has them already.
+  for (const int signal : {SIGINT, SIGQUIT}) std::signal(signal, SIG_IGN);
+  const auto pass_on = [](int signal) {
+    if (child > 0) kill(child, signal);
   };
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}) sigaction(signal, &action, nullptr);
+  for (const int signal : {SIGTERM, SIGHUP, SIGUSR1, SIGUSR2}) std::signal(signal, pass_on);
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }

@@ -163,15 +163,17 @@ void replace_this_process(const Command& command) {
 
 int run_in_foreground(const Command& command) {
   const fs::path program = find_program(command.argv.at(0));
-  if (program.empty()) throw Unverified("cannot run " + command.argv[0] + ": no such program, or not an .exe");
+  if (program.empty())
+    throw Unverified("cannot run " + command.argv[0] + ": no such program, or not an .exe");
   STARTUPINFOW start{.cb = sizeof start,
                      .dwFlags = STARTF_USESTDHANDLES,
                      .hStdInput = GetStdHandle(STD_INPUT_HANDLE),
                      .hStdOutput = GetStdHandle(STD_OUTPUT_HANDLE),
                      .hStdError = GetStdHandle(STD_ERROR_HANDLE)};
   PROCESS_INFORMATION child{};
-  if (CreateProcessW(program.c_str(), command_line_of(command.argv).data(), nullptr, nullptr, TRUE, CREATE_UNICODE_ENVIRONMENT,
-                     environment_block(command.environment).data(), nullptr, &start, &child) == 0)
+  if (CreateProcessW(program.c_str(), command_line_of(command.argv).data(), nullptr, nullptr, TRUE,
+                     CREATE_UNICODE_ENVIRONMENT, environment_block(command.environment).data(), nullptr,
+                     &start, &child) == 0)
     throw_system_error("run", program);
   const Handle process(child.hProcess);
   CloseHandle(child.hThread);

@@ -43,7 +43,8 @@ void profile(const char* role, const std::function<void()>& action) {
   run_pass(pass, action);
   for (const auto& [library, counts] : pass.counts) {
     std::string samples;
-    for (const auto& [address, count] : counts) samples += std::to_string(address) + ' ' + std::to_string(count) + ' ';
+    for (const auto& [address, count] : counts)
+      samples += std::to_string(address) + ' ' + std::to_string(count) + ' ';
     Event("profile").add("role", role).add("library", library).add("samples", samples).send();
   }
   has_sent_profile = true;
@@ -63,7 +64,8 @@ void run_call(const std::function<void()>& call) {
 bool leave_out_onednn() {
   if (std::getenv(channel::kWithoutOneDnnVariable) == nullptr) return true;
   const auto context = reinterpret_cast<void* (*)()>(find_symbol("_ZN2at13globalContextEv"));
-  const auto enable = reinterpret_cast<void (*)(void*, bool)>(find_symbol("_ZN2at7Context20setUserEnabledMkldnnEb"));
+  const auto enable =
+      reinterpret_cast<void (*)(void*, bool)>(find_symbol("_ZN2at7Context20setUserEnabledMkldnnEb"));
   if (context == nullptr || enable == nullptr) return false;
   enable(context(), false);
   return true;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Samples where libtorch spends its time in a check's calls, for --locate. It does nothing in an ordinary run.
+// Samples where libtorch spends its time in a check's calls, for --locate. It does nothing in an ordinary
+// run.
 
 #include <functional>
 #include "harness/protocol/profiling.h"

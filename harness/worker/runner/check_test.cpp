@@ -41,7 +41,8 @@ class CheckTest : public testing::Test {
       entry_.body();
     } catch (const EarlyEnd& end) {
       report(end);
-      if (end.kind == EarlyEnd::Kind::Fail && profiler::is_on() && !profiler::has_just_profiled()) profile_body();
+      if (end.kind == EarlyEnd::Kind::Fail && profiler::is_on() && !profiler::has_just_profiled())
+        profile_body();
     } catch (const BeyondBridge& lack) {
       RecordProperty(kStatusProperty, "blocked");
       RecordProperty(kEvidencePrefix + evidence_keys::kBeyondBridge, "");
@@ -96,8 +97,8 @@ class CheckTest : public testing::Test {
 // be resized.
 void ThreadPolicy::prepare_for(const Check& check) {
   const std::string suite = check.id.substr(0, check.id.find('/'));
-  const bool compares_kernels =
-      suite == "vec" || suite == "ops" || suite == "deep" || suite == "mps" || suite == "cuda" || check.needs.find(needs::kCaseFile) != std::string::npos;
+  const bool compares_kernels = suite == "vec" || suite == "ops" || suite == "deep" || suite == "mps" ||
+                                suite == "cuda" || check.needs.find(needs::kCaseFile) != std::string::npos;
   const bool alone = (is_team_broken_ || compares_kernels) && libtorch::parallel_backend() == "openmp";
   if (alone && withheld_ == 0) {
     withheld_ = libtorch::thread_count();

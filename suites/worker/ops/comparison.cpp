@@ -97,7 +97,8 @@ Finding Comparison::wrong_in(const Trial& trial, const std::string& what) const 
   if (!options_.engines.empty()) finding.details[evidence_keys::kQuantised];
   finding.suspect = static_cast<std::size_t>(&trial - trials_.data());
   for (std::size_t place = 0; place < finding.suspect; ++place) {
-    if (place == 0 || (trials_[place].variant.dtype == trial.variant.dtype && finding.agreeing == 0U)) finding.agreeing = place;
+    if (place == 0 || (trials_[place].variant.dtype == trial.variant.dtype && finding.agreeing == 0U))
+      finding.agreeing = place;
   }
   return finding;
 }

@@ -51,7 +51,8 @@ bool Exchange::has_trusted_results_of(const std::string& title) const {
 
 void Exchange::keep(const std::string& key, const Trial& trial) {
   if (!is_saving_ || saved_.contains(key)) return;
-  for (const auto& output : trial.outputs) saved_[key].push_back(output.numbers ? output.numbers->values : Reals());
+  for (const auto& output : trial.outputs)
+    saved_[key].push_back(output.numbers ? output.numbers->values : Reals());
 }
 
 void Exchange::add_checksum(const std::string& key, const cases::Options& options, const Trial& wide,

@@ -109,18 +109,22 @@ void make_dominant(Reals& values, const Ints& shape) {
 }
 
 // The ends of a real range are outliers, and evenly spread numbers would saturate a softmax or an activation.
-// Errors in tiny numbers would pass for cancellation. All of a dtype's bits are used, so that it has to round.
+// Errors in tiny numbers would pass for cancellation. All of a dtype's bits are used, so that it has to
+// round.
 Reals draw_as_real(std::size_t count, double low, double high, DType dtype) {
   constexpr std::size_t kPerOutlier = 16;
   constexpr double kBulk = 2;
   const auto bits = static_cast<unsigned>(1 - std::ilogb(format_of(dtype).epsilon));
   // Equal numbers would hide a wrong index.
-  if (low == high) std::tie(low, high) = low == 0 ? std::pair(0.0, 1.0) : std::pair(std::min(low, low / 2), std::max(low, low / 2));
+  if (low == high)
+    std::tie(low, high) =
+        low == 0 ? std::pair(0.0, 1.0) : std::pair(std::min(low, low / 2), std::max(low, low / 2));
   if (const double most = std::max(-low, high); most > 0 && most < 0.5) {
     low = std::ldexp(low, -1 - std::ilogb(most));
     high = std::ldexp(high, -1 - std::ilogb(most));
   }
-  if (low >= kBulk || high <= -kBulk || std::max(-low, high) <= 2 * kBulk) return draw_short(count, low, high, bits);
+  if (low >= kBulk || high <= -kBulk || std::max(-low, high) <= 2 * kBulk)
+    return draw_short(count, low, high, bits);
   Reals values = draw_short(count, std::max(low, -kBulk), std::min(high, kBulk), bits);
   for (const double outlier : draw_short((count + kPerOutlier - 1) / kPerOutlier, low, high, bits))
     values[random_bits() % count] = outlier;
@@ -144,7 +148,8 @@ Drawn draw(const InputSpec& spec, const Family& family, Ranges ranges) {
   else if (is_whole)
     drawn.values = draw_whole(count, std::ceil(low), std::floor(high));
   else
-    drawn.values = ranges == Ranges::Real ? draw_as_real(count, low, high, narrowest) : draw_short(count, low, high);
+    drawn.values =
+        ranges == Ranges::Real ? draw_as_real(count, low, high, narrowest) : draw_short(count, low, high);
   if (spec.kind == Kind::Grid) drawn.values = odd_fractions(count, spec.domain.empty() ? 16 : spec.domain[0]);
   if (spec.kind != Kind::UniqueIndices && spec.kind != Kind::Distinct) repeat_if_asked(drawn.values);
   drawn.is_continuous = !is_whole && !spec.dtype;
@@ -154,7 +159,9 @@ Drawn draw(const InputSpec& spec, const Family& family, Ranges ranges) {
   return drawn;
 }
 
-bool are_inputs_to_repeat() { return recorder::is_on() && std::getenv(recording::kRepeatingVariable) != nullptr; }
+bool are_inputs_to_repeat() {
+  return recorder::is_on() && std::getenv(recording::kRepeatingVariable) != nullptr;
+}
 
 Ints strides_for(const Ints& shape, Layout layout) {
   std::vector<std::size_t> fastest_first(shape.size());

@@ -19,7 +19,8 @@ Limits looser(const Limits& first, const Limits& second);
 
 // What a comparison found, or what libtorch threw.
 struct Finding {
-  // A later one is worse. Marginal is a gap between the two limits, and Mistake a user's case that cannot run.
+  // A later one is worse. Marginal is a gap between the two limits, and Mistake a user's case that cannot
+  // run.
   enum class Kind { NotOffered, ChangedInterface, Marginal, Mistake, Threw, Wrong };
   Kind kind = Kind::Wrong;
   std::string message;

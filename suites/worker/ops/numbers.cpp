@@ -138,7 +138,8 @@ Gap gap_between(const Numbers& actual, const Reals& expected, double limit, doub
     const double have = actual.values[i];
     if (have == expected[i]) continue;
     const double want = integer ? as_stored(expected[i], actual.dtype) : expected[i];
-    if (have == want || (std::isnan(have) && std::isnan(want)) || has_overflowed(have, want, actual.dtype)) continue;
+    if (have == want || (std::isnan(have) && std::isnan(want)) || has_overflowed(have, want, actual.dtype))
+      continue;
     double size =
         (std::fabs(have - want) - off_by - (slack.empty() ? 0 : slack[i])) / (std::fabs(want) + scale);
     if (std::isnan(size)) size = !slack.empty() && std::isinf(slack[i]) ? 0 : INFINITY;

@@ -91,7 +91,9 @@ void require_numbers(const Trial& wide, const Outputs& other_side) {
 
 const char* status_of(const Finding& finding) {
   if (finding.is_failure()) return "fail";
-  return finding.kind == Finding::Kind::NotOffered ? "skip" : finding.kind == Finding::Kind::Mistake ? "blocked" : "warn";
+  return finding.kind == Finding::Kind::NotOffered ? "skip"
+         : finding.kind == Finding::Kind::Mistake  ? "blocked"
+                                                   : "warn";
 }
 
 class OperatorCheck {
@@ -144,7 +146,8 @@ class OperatorCheck {
       for (const auto& family : families_with_references(case_->row)) {
         // So that no case's inputs depend on what an earlier one did in this build.
         seed_inputs(seed, case_->program + name_of(family.back()));
-        Inputs inputs = draw_inputs(program_.inputs, family, options().is_users() ? Ranges::Real : Ranges::Chosen);
+        Inputs inputs =
+            draw_inputs(program_.inputs, family, options().is_users() ? Ranges::Real : Ranges::Chosen);
         inputs.is_exact = options().is_exact;
         run_family(family, inputs);
       }
@@ -235,17 +238,50 @@ class OperatorCheck {
         trials_.push_back(std::move(*trial));
       slowest = std::max<Seconds>(slowest, std::chrono::steady_clock::now() - start);
       // Without the widest result there is nothing to compare with.
-      if (trials_.empty()) return variant.is_added ? run_family({family.begin() + 1, family.end()}, inputs) : void();
+      if (trials_.empty())
+        return variant.is_added ? run_family({family.begin() + 1, family.end()}, inputs) : void();
     }
     use_threads(1);
     if (first_call) trials_.push_back(std::move(*first_call));
     if (options().is_users()) require_numbers(trials_[0], other_side);
+    if (options().is_users() && options().recorded.empty() && !options().is_seeded)
+      require_fixed_results(inputs);
     has_run_ = has_run_ || (trials_.back().variant.device == device_ && !trials_.back().variant.is_added);
     try {
       compare(inputs, other_side, family);
     } catch (const std::exception& error) {
       note(errors_.classify(error, trials_[0].variant, Pass::Forward));
     }
+  }
+
+  // Else a written case would blame the build for what it leaves to chance.
+  void require_fixed_results(Inputs& inputs) const {
+    if (entry_.name.find("empty") != std::string::npos)
+      throw std::invalid_argument("its result is never written");
+    const auto numbers_from = [&](int seed) {
+      libtorch::seed(seed);
+      Reals all;
+      for (const auto& output : Run(program_, inputs, trials_[0].variant, false).forward()) {
+        if (output.numbers) all.push_back(checksum_of(output.numbers->values));
+      }
+      return all;
+    };
+    if (const Reals first = numbers_from(1); first != numbers_from(2) && first == numbers_from(1))
+      throw std::invalid_argument(
+          "it draws random numbers. Compare a statistic of them, with the options seeded and off-by");
+  }
+
+  // The small cases show that the formula of a gradient is right. A user's may leave the operator's domain,
+  // or have so many numbers that one lies at a kink.
+  [[nodiscard]] bool suits_finite_difference(const Trial& wide) const {
+    constexpr double kMostNumbers = 4096;
+    if (options().is_large || real_part(wide.variant.dtype) != DType::Float64) return false;
+    const auto is_finite = [](const Output& output) {
+      return !output.numbers || std::all_of(output.numbers->values.begin(), output.numbers->values.end(),
+                                            [](double value) { return std::isfinite(value); });
+    };
+    return !options().is_users() || (number_count(program_) <= kMostNumbers &&
+                                     std::all_of(wide.outputs.begin(), wide.outputs.end(), is_finite));
   }
 
   void compare(Inputs& inputs, const Outputs& other_side, const Family& family) {
@@ -261,8 +297,7 @@ class OperatorCheck {
     note(comparison.among_variants(), inputs);
     if (!device_.empty()) return;
     note(comparison.with_other_side(other_side), inputs);
-    // The small cases show that the formula of a gradient is right.
-    if (has_gradients && !options().is_large && real_part(wide.variant.dtype) == DType::Float64) {
+    if (has_gradients && suits_finite_difference(wide)) {
       if (auto finding = check_slope(program_, inputs, wide, [this] { prepare(); })) note({*finding}, inputs);
     }
     note(exchange_.add(title_, options(), family, trials_, comparison), inputs);
@@ -282,8 +317,9 @@ class OperatorCheck {
       if (finding.is_failure() && profiler::is_on()) {
         profile(profiling::kWrong, trials_[finding.suspect].variant, inputs, finding.is_in_gradient);
         if (finding.agreeing)
-          profile(finding.details.contains(evidence_keys::kUndecided) ? profiling::kRival : profiling::kAgreeing,
-                  trials_[*finding.agreeing].variant, inputs, finding.is_in_gradient);
+          profile(
+              finding.details.contains(evidence_keys::kUndecided) ? profiling::kRival : profiling::kAgreeing,
+              trials_[*finding.agreeing].variant, inputs, finding.is_in_gradient);
         finding.ends_check = true;
       }
       note(std::move(finding));

@@ -83,6 +83,18 @@ void convert(Arg& arg, std::string_view type) {
 
 }  // namespace
 
+std::string describe_overloads(const std::string& name) {
+  std::string text = "It takes one of:";
+  for (const auto& overload : overloads_of(name.substr(0, name.find('.')))) {
+    std::string list;
+    for (const auto& parameter : overload.signature.parameters)
+      list += (list.empty() ? "" : ", ") + parameter.type + ' ' + parameter.name +
+              (parameter.has_default ? "=..." : "");
+    text += "\n  (" + list + ')';
+  }
+  return text;
+}
+
 void forget_overloads() { overloads_by_name.clear(); }
 
 const Overload& choose_overload(const std::string& name, Args& args) {

@@ -19,6 +19,9 @@ struct Overload {
 // The overload with the fewest parameters that takes the arguments, which are converted to its types.
 const Overload& choose_overload(const std::string& name, Args& args);
 
+// A line for each, with its parameters.
+std::string describe_overloads(const std::string& name);
+
 // After a library has registered more operators.
 void forget_overloads();
 

@@ -29,7 +29,8 @@ std::string flaw_of(const InputSpec& spec) {
   using enum InputSpec::Kind;
   const Ints& shape = spec.shape;
   const Reals& range = spec.domain;
-  if (spec.dtype >= DType::QInt8 && spec.dtype != DType::BFloat16) return "cannot be drawn in that dtype: convert it";
+  if (spec.dtype >= DType::QInt8 && spec.dtype != DType::BFloat16)
+    return "cannot be drawn in that dtype: convert it";
   if (spec.kind == Values) return "";
   const auto is_finite = [](double end) { return std::isfinite(end); };
   if (range.size() > 2 || !std::all_of(range.begin(), range.end(), is_finite) ||
@@ -139,7 +140,8 @@ class Parser {
     }
     if (text_.find_first_of(".en", start) < at_) return value;
     std::int64_t whole = 0;
-    if (std::from_chars(&text_[start], &text_[at_], whole).ec != std::errc()) refuse("int64 cannot hold that");
+    if (std::from_chars(&text_[start], &text_[at_], whole).ec != std::errc())
+      refuse("int64 cannot hold that");
     return whole;
   }
 

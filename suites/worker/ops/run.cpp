@@ -20,7 +20,8 @@ Run::Run(const Program& program, Inputs& inputs, Variant variant, bool with_grad
   for (std::size_t i = 0; i < program.inputs.size(); ++i) {
     const InputSpec& spec = program.inputs[i];
     DType dtype = spec.dtype.value_or(spec.is_real_part ? real_part(variant_.dtype) : variant_.dtype);
-    if (variant_.is_added && !is_integer(dtype)) dtype = is_complex(dtype) ? DType::Complex128 : DType::Float64;
+    if (variant_.is_added && !is_integer(dtype))
+      dtype = is_complex(dtype) ? DType::Complex128 : DType::Float64;
     const Drawn& drawn = inputs.arguments[i];
     arguments_.push_back(make_tensor(shape_in(variant_.layout, drawn.shape), drawn.values, dtype,
                                      variant_.layout, variant_.device));
@@ -60,7 +61,8 @@ Outputs Run::backward() {
 BoundCall Run::subject() {
   BoundCall bound;
   subject_ = &bound;
-  for (const auto& [variable, value] : program_.statements) variables_.insert_or_assign(variable, evaluate(value));
+  for (const auto& [variable, value] : program_.statements)
+    variables_.insert_or_assign(variable, evaluate(value));
   evaluate_all(program_.results);
   subject_ = nullptr;
   if (!bound.run) throw std::invalid_argument("it calls no operator");
@@ -95,7 +97,8 @@ Arg Run::evaluate_list(const Node& node) {
     list.ints.insert(list.ints.end(), item.ints.begin(), item.ints.end());
     list.reals.insert(list.reals.end(), item.reals.begin(), item.reals.end());
     // In a list of indices, an undefined tensor stands for None.
-    if (item.kind == ArgumentKind::None) list.tensors.push_back(libtorch::allocate({}, DType::Float32).grad());
+    if (item.kind == ArgumentKind::None)
+      list.tensors.push_back(libtorch::allocate({}, DType::Float32).grad());
     if (item.kind == ArgumentKind::Bool) list.kind = ArgumentKind::Bools;
   }
   if (!list.tensors.empty()) list.kind = ArgumentKind::Tensors;

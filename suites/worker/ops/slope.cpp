@@ -104,12 +104,13 @@ std::optional<Finding> check_slope(const Program& program, const Inputs& inputs,
     if (std::fabs(slopes.by_gradient - slopes.by_difference) <= allowed) return std::nullopt;
     if (attempt < kTries) continue;
     if (recorder::is_on()) record(slopes, allowed);
-    return Finding{
-        .kind = Finding::Kind::Wrong,
-        .message = "in " + name_of(dtype) + ", the gradient gives a slope of " + to_text(slopes.by_gradient, 6) +
-            " along a random direction, and a finite difference gives " + to_text(slopes.by_difference, 6),
-        .details = {{evidence_keys::kDType, name_of(dtype)}},
-        .is_in_gradient = true};
+    return Finding{.kind = Finding::Kind::Wrong,
+                   .message = "in " + name_of(dtype) + ", the gradient gives a slope of " +
+                              to_text(slopes.by_gradient, 6) +
+                              " along a random direction, and a finite difference gives " +
+                              to_text(slopes.by_difference, 6),
+                   .details = {{evidence_keys::kDType, name_of(dtype)}},
+                   .is_in_gradient = true};
   }
 }
 

@@ -62,9 +62,10 @@ VT_CHECK_TABLE {
       const auto runs_there = [&](const Case& one) { return one.row.options.runs_on(device); };
       const auto first = std::find_if(entry.cases.begin(), entry.cases.end(), runs_there);
       if (first == entry.cases.end()) continue;
-      add_check({.id = std::string(entry.id).insert(entry.id.find('/'), device.empty() ? "" : '/' + device),
-                 .needs = needs_of(entry) + ' ' + device},
-                [&entry, device] { check_operator(entry, device); }, first->place);
+      add_check(
+          {.id = std::string(entry.id).insert(entry.id.find('/'), device.empty() ? "" : '/' + device),
+           .needs = needs_of(entry) + ' ' + device},
+          [&entry, device] { check_operator(entry, device); }, first->place);
     }
   }
 }
@@ -97,7 +98,8 @@ const std::string& load_users_libraries() {
   static const std::string errors = [] {
     std::string text;
     for (int number = 1;; ++number) {
-      const auto file = path_in_variable((channel::kOperatorLibraryVariable + std::to_string(number)).c_str());
+      const auto file =
+          path_in_variable((channel::kOperatorLibraryVariable + std::to_string(number)).c_str());
       if (file.empty()) return text;
       if (const std::string error = load_library(file); !error.empty()) text += '\n' + error;
       forget_overloads();

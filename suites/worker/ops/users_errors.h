@@ -16,7 +16,7 @@ struct WorkedIn {
 };
 
 // Of an error on the CPU, in a dtype that the case names.
-Finding classify_users_error(const std::exception& error, const cases::Options& options, const Variant& variant,
-                             Pass pass, const WorkedIn& worked_in);
+Finding classify_users_error(const std::exception& error, const cases::Options& options,
+                             const Variant& variant, Pass pass, const WorkedIn& worked_in);
 
 }  // namespace vt::ops

@@ -41,7 +41,8 @@ class TimedCall {
   explicit TimedCall(const Weighted& one) : calls_(one.calls) {
     Inputs inputs = draw_inputs(one.program.inputs, {one.dtype}, Ranges::Real);
     bound_ = Run(one.program, inputs, {one.dtype}, /*with_gradients=*/false).subject();
-    for (const auto& tensor : bound_.written) resets_.push_back(prepare_call("copy_", {tensor, op("clone", tensor)}));
+    for (const auto& tensor : bound_.written)
+      resets_.push_back(prepare_call("copy_", {tensor, op("clone", tensor)}));
   }
 
   [[nodiscard]] double seconds_of_all_calls() const {
@@ -82,7 +83,8 @@ VT_CHECK_TABLE {
   for (const auto& entry : users_operators()) {
     const auto runs_on_cpu = [](const Case& one) { return one.row.options.runs_on("cpu"); };
     if (std::any_of(entry.cases.begin(), entry.cases.end(), runs_on_cpu))
-      add_self_timed_kernel({.id = entry.id, .needs = needs_of(entry)}, [&entry] { return prepare_operator(entry); });
+      add_self_timed_kernel({.id = entry.id, .needs = needs_of(entry)},
+                            [&entry] { return prepare_operator(entry); });
   }
 }
 

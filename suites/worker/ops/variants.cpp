@@ -9,7 +9,10 @@ namespace vt::ops {
 namespace {
 
 // The native pool cannot be resized.
-bool can_change_threads() { return libtorch::parallel_backend() == "openmp" && libtorch::has_openmp() && std::getenv(channel::kOneThreadVariable) == nullptr; }
+bool can_change_threads() {
+  return libtorch::parallel_backend() == "openmp" && libtorch::has_openmp() &&
+         std::getenv(channel::kOneThreadVariable) == nullptr;
+}
 
 // By default PyTorch lets cuDNN multiply in TF32, and not cuBLAS.
 bool may_call_cudnn(const Node& node) {
@@ -25,7 +28,8 @@ std::vector<Family> families_with_references(const cases::Row& row) {
   std::vector<Family> families = families_of(row.dtypes);
   for (auto& family : families) {
     const DType widest = is_complex(family[0]) ? DType::Complex128 : DType::Float64;
-    if (row.options.is_users() && !is_integer(family[0]) && family[0] != widest) family.insert(family.begin(), widest);
+    if (row.options.is_users() && !is_integer(family[0]) && family[0] != widest)
+      family.insert(family.begin(), widest);
   }
   return families;
 }

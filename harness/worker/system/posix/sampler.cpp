@@ -23,7 +23,8 @@ std::vector<void*> sampled_addresses;
 std::atomic<std::size_t> sample_count = 0;
 std::atomic<bool> is_sampling = false;
 
-// The timers of CPU time tick too seldom. Each alarm is set anew, so that a slow handler cannot starve the work.
+// The timers of CPU time tick too seldom. Each alarm is set anew, so that a slow handler cannot starve the
+// work.
 void set_alarm() {
   constexpr int kMicroseconds = 30;
   const itimerval once{{0, 0}, {0, kMicroseconds}};
@@ -53,7 +54,8 @@ Placed placed_in_library(void* address) {
   Placed placed{address};
 #ifdef __APPLE__
   if (Dl_info place{}; dladdr(address, &place) != 0)
-    placed = {address, place.dli_fname, static_cast<std::uint64_t>(static_cast<char*>(address) - static_cast<char*>(place.dli_fbase))};
+    placed = {address, place.dli_fname,
+              static_cast<std::uint64_t>(static_cast<char*>(address) - static_cast<char*>(place.dli_fbase))};
 #else
   const auto look = [](dl_phdr_info* image, std::size_t /*size*/, void* raw) {
     Placed& found = *static_cast<Placed*>(raw);
