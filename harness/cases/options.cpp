@@ -22,6 +22,15 @@ Texts devices_in(std::string_view list) {
   return devices;
 }
 
+std::vector<std::int64_t> shape_written_as(const std::string& text, const std::string& word) {
+  if (!text.starts_with('[') || !text.ends_with(']'))
+    throw std::invalid_argument(word + " needs a shape, such as [4,10]");
+  std::vector<std::int64_t> shape;
+  for (const auto& size : text == "[]" ? Texts() : split_outside(text.substr(1, text.size() - 2), ","))
+    shape.push_back(size == "0" ? 0 : count_in(size, word));
+  return shape;
+}
+
 void apply(const std::string& word, Options& options) {
   // More than two, to expose an uneven split.
   constexpr int kSomeThreads = 3;
@@ -56,6 +65,8 @@ void apply(const std::string& word, Options& options) {
     options.threads = key.empty() ? kSomeThreads : count_in(value, word);
   } else if (key == "calls=") {
     options.calls = count_in(value, word);
+  } else if (key == "gives=") {
+    options.gives = shape_written_as(value, word);
   } else if (key == "off-by=") {
     const auto slash = value.find('/');
     options.off_by = count_in(value.substr(0, slash), word);

@@ -2,6 +2,9 @@
 
 // The words before a row's colon, and those after its `--`. docs/cases.md describes them.
 
+#include <cstdint>
+#include <optional>
+
 #include "harness/cases/notation.h"
 
 namespace vt::cases {
@@ -35,7 +38,8 @@ struct Options {
   std::string since{};     // earlier versions might crash, so it is not tried
   std::string changed{};   // the version that changed its results, across which builds are not compared
   std::string recorded{};  // the version in which the call is known to have worked
-  std::string text{};      // as they were written
+  std::optional<std::vector<std::int64_t>> gives{};  // the shape of the first result
+  std::string text{};                                // as they were written
 
   [[nodiscard]] bool is_users() const { return group == kUsersGroup; }
   // "" is the CPU too.

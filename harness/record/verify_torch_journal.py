@@ -8,7 +8,7 @@ from collections.abc import Hashable
 
 from verify_torch_calls import Call, form_of, torch
 from verify_torch_files import SLOTS, Files
-from verify_torch_notation import Case, InexpressibleError, can_be_compared
+from verify_torch_notation import Case, InexpressibleError
 
 MOST_CASES, MOST_CHARACTERS, LONGEST_CASE = 5000, 3_000_000, 10_000
 MOST_FORMS_OF_AN_OPERATOR = 256
@@ -105,6 +105,6 @@ class Journal:
     def finish(self, slots: list[int], seconds: float, result: object) -> None:
         with self.lock:
             for slot in slots:
-                if slot < MOST_CASES and self.files.counts[2 * slot + 1] == 0 and not can_be_compared(result):
-                    self.files.note(slot, reason="it gives a sparse, quantised or other special tensor")
+                if slot < MOST_CASES and self.files.counts[2 * slot + 1] == 0:
+                    self.files.note(slot, **self.cases[slot].facts_of(result))
                 self.files.counts[2 * slot + 1] += seconds / len(slots)

@@ -25,11 +25,6 @@ def dtype_name(dtype: Any) -> str:
     return name
 
 
-def can_be_compared(result: Any) -> bool:
-    first = result[0] if isinstance(result, (list, tuple)) and result else result
-    return not is_tensor(first) or (is_plain(first) and str(first.dtype).replace("torch.", "") in DTYPES)
-
-
 def sizes(numbers: Any) -> str:
     return "[" + ",".join(map(str, numbers)) + "]"
 
@@ -81,6 +76,19 @@ class Case:
         self.text = self.program(call)
         if self.name in rules.DISTRIBUTIONS:
             self.compare_mean(call, tensors[0].shape if tensors else call.arguments["size"])
+        is_plain_call = not re.match(r".*::|_foreach_|_fused_", self.name) and self.name not in rules.RESULTS
+        self.has_fixed_shape = (
+            is_plain_call and not self.options and "dynamic_output_shape" not in call.operator.tags
+        )
+
+    def facts_of(self, result: Any) -> dict[str, str]:
+        """The fields of the journal that only a first result can give."""
+        first = result[0] if isinstance(result, (list, tuple)) and result else result
+        if not is_tensor(first):
+            return {}
+        if not is_plain(first) or str(first.dtype).replace("torch.", "") not in DTYPES:
+            return {"reason": "it gives a sparse, quantised or other special tensor"}
+        return {"options": "gives=" + sizes(first.shape)} if self.has_fixed_shape else {}
 
     def program(self, call: Call) -> str:
         operator = call.operator

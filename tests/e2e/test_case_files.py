@@ -57,6 +57,12 @@ def test_a_fault_in_pytorchs_source_that_the_program_meets_fails_with_its_cause(
     assert "to float32" in run.check("custom/default/linalg_matrix_exp")["fix"]
 
 
+def test_a_result_must_have_the_shape_that_was_recorded(check):
+    run = check("float32: mm(rand[2,3], rand[3,4]) -- gives=[2,4]\nfloat32: sum(rand[3]) -- gives=[1]")
+    assert run.code == 1 and run.ids("fail") == run.ids("fail", "custom/*/sum"), run
+    assert "has the shape [], but the case has gives=[1]" in run.check("custom/default/sum")["message"]
+
+
 def test_a_failure_has_its_line_and_a_command_that_shows_it_again(check, copy):
     run = check(PRODUCTS, torch=copy.inject(WRONG_PRODUCT).path)
     failure = run.check("custom/default/mm")

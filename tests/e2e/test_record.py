@@ -50,7 +50,10 @@ def test_a_row_has_shapes_strides_dtypes_options_ranges_and_calls(record):
         "for _ in range(7): torch.add(x.t(), x.t().half(), alpha=2)"
     )
     strided = "as_strided(rand[6](-1.2,3){}, [3,2], [1,3])"
-    assert f"float32: add({strided.format('')}, {strided.format(':float16')}, alpha=2) -- calls=7" in rows
+    assert (
+        f"float32: add({strided.format('')}, {strided.format(':float16')}, alpha=2) -- gives=[3,2] calls=7"
+        in rows
+    )
 
 
 def test_no_number_of_the_data_is_stored(record, tmp_path):
@@ -122,19 +125,19 @@ def test_threads_children_and_forks_are_recorded_together(record):
         "os.wait(); subprocess.run([sys.executable, '-c', 'import torch; torch.ones(3).exp()'])"
     )
     assert [row for row in rows if "rand" in row] == [
-        "float32: exp(rand[3](1,1)) -- calls=4",
-        "float32: sin(rand[3](1,1)) -- calls=1",
+        "float32: exp(rand[3](1,1)) -- gives=[3] calls=4",
+        "float32: sin(rand[3](1,1)) -- gives=[3] calls=1",
     ]
 
 
 def test_a_killed_program_keeps_its_cases(record):
     done, rows = record("for _ in range(99): torch.ones(3).cos()\nos.kill(os.getpid(), 9)")
-    assert done.returncode == 137 and "float32: cos(rand[3](1,1)) -- calls=99" in rows
+    assert done.returncode == 137 and "float32: cos(rand[3](1,1)) -- gives=[3] calls=99" in rows
 
 
 def test_a_call_that_the_program_expects_to_fail_is_no_case(record):
     _, rows = record("try: torch.ones(2, 3) @ torch.ones(2, 3)\nexcept RuntimeError: pass")
-    assert rows == ["float32: ones([2,3]) -- calls=2"]
+    assert rows == ["float32: ones([2,3]) -- gives=[2,3] calls=2"]
 
 
 def test_inference_mode_gives_the_same_cases(record):

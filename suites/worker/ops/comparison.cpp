@@ -164,6 +164,11 @@ void Comparison::add_third_opinion(const Trial& trial, const Mismatch& mismatch,
 
 std::optional<Finding> Comparison::compare_forms(const Trial& trial) const {
   const Trial& wide = trials_[0];
+  // All dtypes share the code that works out a shape.
+  if (const auto& first = wide.outputs.at(0).numbers;
+      &trial == &wide && options_.gives && first && first->shape != *options_.gives)
+    return wrong_in(wide, output_name(wide, 0) + " has the shape " + to_text(first->shape) +
+                              ", but the case has gives=" + to_text(*options_.gives));
   if (trial.result_count != wide.result_count)
     return wrong_in(trial, "it has another number of results than in " + wide.variant.name());
   for (std::size_t i = 0; i < std::min(trial.outputs.size(), wide.outputs.size()); ++i) {
