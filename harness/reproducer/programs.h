@@ -16,6 +16,7 @@ struct Reproducer {
   std::string compiler_flags{};
   bool is_for_windows = false;     // so it is compiled by MSVC, and its commands are for cmd.exe
   std::optional<Ending> ending{};  // of the worker, if it died
+  std::string message{};           // of the run that was recorded
 };
 
 std::string python_script(const Reproducer& reproducer);

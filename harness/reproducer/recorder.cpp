@@ -38,11 +38,16 @@ Reproducer Recorder::record(const Observation& failure) {
 Reproducer Recorder::record_check(const Observation& failure) {
   const bool has_saved_results = !failure.worker_environment.empty() ||
                                  subject_->target.environment.contains(channel::kTrustedResultsVariable);
-  if (failure.is<Wrong>() && contains(failure.message, kCaseLine) && !has_saved_results) try {
-      return record_run(failure, /*with_repeating_inputs=*/true);
-    } catch (const NoReproducer&) {  // NOLINT(bugprone-empty-catch): the usual inputs are next
-    }
-  return record_run(failure, /*with_repeating_inputs=*/false);
+  if (!failure.is<Wrong>() || !contains(failure.message, kCaseLine) || has_saved_results)
+    return record_run(failure, /*with_repeating_inputs=*/false);
+  try {
+    Reproducer shorter = record_run(failure, /*with_repeating_inputs=*/true);
+    if (record_run(failure, /*with_repeating_inputs=*/true).message != shorter.message)
+      shorter.description = {kLikeARace};
+    return shorter;
+  } catch (const NoReproducer&) {
+    return record_run(failure, /*with_repeating_inputs=*/false);
+  }
 }
 
 Reproducer Recorder::record_run(const Observation& failure, bool with_repeating_inputs) {
@@ -67,7 +72,8 @@ Reproducer Recorder::record_run(const Observation& failure, bool with_repeating_
       failure.is<Wrong>() && !died && !with_repeating_inputs && results[0][0].message != failure.message;
   return {.recording = shrunk(read_recording(read_if_present(file)), died),
           .description = has_changed ? Strings{kLikeARace} : Strings(),
-          .ending = died ? std::optional(death->exit.ending) : std::nullopt};
+          .ending = died ? std::optional(death->exit.ending) : std::nullopt,
+          .message = results.empty() ? "" : results[0][0].message};
 }
 
 Reproducer Recorder::record_start_and_end(const Observation& failure) {

@@ -1,6 +1,7 @@
 #include "harness/supervisor/backtrace.h"
 
-#include "probes/binary/code_places.h"
+#include "probes/binary/binary_file.h"
+#include "probes/binary/elf_sections.h"
 #include "probes/binary/symbol_names.h"
 
 namespace vt {
@@ -16,9 +17,9 @@ void name_functions_in(const std::string& library, std::vector<Frame>& frames) t
     unnamed.push_back(&frame);
     addresses.push_back(std::strtoull(frame.address.c_str(), nullptr, 16));
   }
-  if (unnamed.empty() || !is_file(library)) return;
-  const auto places = places_in_code(library, addresses);
-  for (std::size_t i = 0; i < places.size(); ++i) unnamed[i]->symbol = places[i].function;
+  if (unnamed.empty() || !is_file(library) || BinaryFile(library).bytes().head(2) == "MZ") return;
+  const Strings functions = elf_functions_at(BinaryFile(library).bytes(), addresses);
+  for (std::size_t i = 0; i < functions.size(); ++i) unnamed[i]->symbol = functions[i];
 } catch (const std::runtime_error&) {
   return;  // the addresses are still shown
 }

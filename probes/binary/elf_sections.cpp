@@ -46,4 +46,27 @@ std::optional<Bytes> elf_section(const Bytes& file, const std::string& name) {
   return std::nullopt;
 }
 
+Strings elf_functions_at(const Bytes& file, const std::vector<std::uint64_t>& addresses) {
+  constexpr std::uint64_t kSymbolTable = 2;
+  constexpr std::uint64_t kSymbolSize = 24;
+  constexpr std::uint64_t kFunction = 2;
+  Strings functions(addresses.size());
+  if (file.head(6) != kUsualElf) return functions;
+  for (std::uint64_t index = 0; index < file.number(60, 2); ++index) {
+    const Bytes header = section_header(file, index);
+    if (header.number(4, 4) != kSymbolTable) continue;
+    const Bytes symbols = section_content(file, header);
+    const Bytes names = section_content(file, section_header(file, header.number(40, 4)));
+    for (std::uint64_t at = 0; at + kSymbolSize <= symbols.size(); at += kSymbolSize) {
+      if ((symbols.number(at + 4, 1) & 0xfU) != kFunction) continue;
+      const std::uint64_t start = symbols.number(at + 8, 8);
+      const std::uint64_t size = symbols.number(at + 16, 8);
+      for (std::size_t i = 0; i < addresses.size(); ++i) {
+        if (addresses[i] - start < size) functions[i] = names.c_string(symbols.number(at, 4));
+      }
+    }
+  }
+  return functions;
+}
+
 }  // namespace vt

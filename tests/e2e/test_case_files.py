@@ -172,11 +172,9 @@ def test_a_file_as_editors_save_it_gives_the_same(check):
 
 
 def test_a_slower_operator_is_named_as_the_cause_of_a_slower_workload(check, healthy, copy, tmp_path):
-    copy.inject(
-        "GEMM(sgemm_, float) { for (int i = 0; i < 4 && *beta == 0; ++i) CALL_GEMM(sgemm_); CALL_GEMM(sgemm_); }"
-    )
+    copy.inject("GEMM(sgemm_, float) { usleep(200000); CALL_GEMM(sgemm_); }")
     page = tmp_path / "page.html"
-    options = ("--baseline", healthy, "--filter", "bench/custom", "--html", page)
+    options = ("--baseline", healthy, "--filter", "bench/custom", "--threshold", 200, "--html", page)
     run = check(PRODUCTS, *options, torch=copy.path, suite="bench")
     assert run.code == 1 and "; mm adds " in run.check("bench/custom/workload")["message"], run
     shares = [

@@ -149,7 +149,10 @@ def test_a_failure_without_a_reproducer_says_why(copy, tmp_path):
 
 
 def test_inputs_too_large_for_a_file_get_none(copy, tmp_path):
-    copy.inject("GEMM(sgemm_, float) { CALL_GEMM(sgemm_); if (*k == 1030) c[0] += 1; }")
+    """The fault hides from inputs that repeat 11 numbers."""
+    copy.inject(
+        "GEMM(sgemm_, float) { CALL_GEMM(sgemm_); if (*k == 1030 && memcmp(a, a + 11, 400)) c[0] += 1; }"
+    )
     done = verify(
         "--torch", copy.path, "--suite", "deep", "--filter", "deep/default/mm", "--reproducer", tmp_path
     )

@@ -7,6 +7,7 @@
 #include "harness/model/version_range.h"
 #include "probes/binary/binary.h"
 #include "probes/binary/code_places.h"
+#include "probes/binary/elf_sections.h"
 #include "probes/binary/symbol_names.h"
 #include "probes/package/claims.h"
 #include "probes/package/includes.h"
@@ -49,6 +50,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     if (reader == "text") read_as_text(std::string(input));
     if (reader == "package") audit_as_package(input);
     if (reader == "elf") vt::read_elf(bytes);
+    if (reader == "elf") vt::elf_functions_at(bytes, {0x1000});
     if (reader == "elf") vt::places_in_elf(bytes, {0x1000});
     if (reader == "macho" && !vt::is_fat_macho(input)) vt::macho_symbol_source(bytes, "_sgemm_");
     if (reader == "pe") vt::read_pe(bytes);

@@ -69,7 +69,6 @@ const char* const kLacking = R"(
 <2.9 all hash_tensor
 <2.9 float16 logcumsumexp'
 >1.0 float16 rrelu
->2.13 all cholesky
 )";
 
 }  // namespace vt::ops
