@@ -17,10 +17,9 @@ bool is_of_one_level(const std::string& source) { return start_of_level(source) 
 // They allocate, copy bytes and wait, or are ours.
 bool is_runtime_library(const std::string& library) {
   return any_glob_matches(
-             {"libc.*", "libc-*", "libstdc++*", "libc++*", "libgcc*", "libpthread*", "ld-*", "linux-vdso*",
-              "libc10*", "lib*omp*", "libsystem_*", "libobjc*", "dyld", "*verify-torch*"},
-             library) &&
-         !contains(library, "compute");
+      {"libc.*", "libc-*", "libstdc++*", "libc++*", "libgcc*", "libpthread*", "ld-*", "linux-vdso*",
+       "libc10*", "libomp*", "libgomp*", "libiomp*", "libsystem_*", "libobjc*", "dyld", "*verify-torch*"},
+      library);
 }
 
 // The library that was linked into libtorch, or "".
@@ -94,10 +93,9 @@ Weights weights_of(const Trail& trail) {
     if (!name.empty() && share > 0)
       weights[name] += std::pow(likelihood, 3) * share * (is_shared ? kShared : 1);
   }
-  for (auto& [name, weight] : weights) weight = std::cbrt(weight);
   double most = 0;
   for (const auto& [name, weight] : weights) most = std::max(most, weight);
-  for (auto& [name, weight] : weights) weight /= most;
+  for (auto& [name, weight] : weights) weight = std::cbrt(weight / most);
   if (trail.passes_without_onednn) {
     weights.erase("oneDNN or FBGEMM");
     weights[kOneDnn] = 2;

@@ -139,7 +139,7 @@ class Tracker {
 
 std::vector<Trail> follow_trails(const Subject& subject, const WorkerFiles& files,
                                  const std::vector<const Observation*>& failures) {
-  return failures.empty() ? std::vector<Trail>() : Tracker(subject, files, failures).follow();
+  return Tracker(subject, files, failures).follow();
 }
 
 }  // namespace vt
