@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ IDLE = {
 }
 # They say where a result goes or its numbers come from.
 DROPPED = {"device", "layout", "pin_memory", "non_blocking", "generator"}
+DEVICES = ("CPU", "CUDA", "MPS", "XPU")
 
 
 class Operator:
@@ -31,7 +32,8 @@ class Operator:
         self.tags = {str(tag).rpartition(".")[2] for tag in getattr(func, "tags", [])}
         self.is_dispatched = bool(schema) and torch._C._dispatch_has_kernel(func.name())
         is_view = any(each.alias_info and not each.alias_info.is_write for each in self.returns)
-        self.is_made_of_others = self.has_kernel("CompositeImplicitAutograd") and not self.has_kernel("CPU")
+        self.has_formula = self.has_kernel("CompositeImplicitAutograd")
+        self.devices_with_kernels = {key.lower() for key in DEVICES if self.has_kernel(key)}
         self.computes_nothing = (
             is_view
             or self.name in IDLE
@@ -43,6 +45,9 @@ class Operator:
         return self.is_dispatched and bool(
             torch._C._dispatch_has_kernel_for_dispatch_key(self.func.name(), key)
         )
+
+    def is_made_of_others(self, args: Any) -> bool:
+        return self.has_formula and device_of(args, "cpu") not in self.devices_with_kernels
 
     def writes_to(self, parameter: str) -> bool:
         alias = self.parameters[parameter].alias_info
@@ -60,6 +65,12 @@ operator_of = lru_cache(maxsize=None)(Operator)
 
 def is_tensor(value: object) -> bool:
     return isinstance(value, torch.Tensor)
+
+
+def device_of(values: Iterable[Any], otherwise: object) -> str:
+    """That of the first tensor."""
+    firsts = (value[0] if isinstance(value, (list, tuple)) and value else value for value in values)
+    return str(next((each.device for each in firsts if is_tensor(each)), otherwise)).partition(":")[0]
 
 
 def is_plain(tensor: Any) -> bool:
@@ -80,6 +91,7 @@ def form_of(value: Any, reals: list[complex]) -> Hashable:
 class Call(NamedTuple):
     operator: Operator
     arguments: dict[str, Any]
+    has_gradients: bool = False
 
     @staticmethod
     def of(operator: Operator, args: Any, kwargs: dict[str, Any]) -> Call:
@@ -96,6 +108,9 @@ class Call(NamedTuple):
             return
         for index in range(len(self.arguments["self"])):
             yield Call(self.operator, {name: part_of(value, index) for name, value in self.arguments.items()})
+
+    def device(self) -> str:
+        return device_of(self.arguments.values(), self.arguments.get("device") or "cpu")
 
     def value_of(self, parameter: str) -> Any:
         return self.arguments.get(parameter, self.operator.parameters[parameter].default_value)

@@ -6,15 +6,31 @@ import threading
 from collections import Counter
 from collections.abc import Hashable
 
+import verify_torch_rules as rules
 from verify_torch_calls import Call, form_of, torch
 from verify_torch_files import SLOTS, Files
 from verify_torch_notation import Case, InexpressibleError
+from verify_torch_portable import portable
 
 MOST_CASES, MOST_CHARACTERS, LONGEST_CASE = 5000, 3_000_000, 10_000
 MOST_FORMS_OF_AN_OPERATOR = 256
 MOST_SETS_OF_REALS = 3
 CALLS_ALL_MEASURED = 16
 MOST_THREADS = 8
+
+
+def section_for(call: Call) -> str:
+    threads = min(max(torch.get_num_threads(), 2), MOST_THREADS)
+    version = ".".join(torch.__version__.split(".")[:2])
+    words = [] if call.has_gradients else ["no-grad"]
+    words += ["large", f"threads={threads}", f"recorded={version}"]
+    name, device = call.operator.name, call.device()
+    if device != "cpu":
+        words.append(f"recorded-on={device}")
+    # Another library's kernel for the CPU may take any device's memory for its own.
+    if name in rules.RACING_ON_A_GPU or ("::" in name and device == "cpu"):
+        words.append("on=cpu")
+    return " ".join(words)
 
 
 class Journal:
@@ -44,7 +60,7 @@ class Journal:
     def slot_for(self, call: Call) -> int:
         with self.lock:
             try:
-                return self.known_or_new(call)
+                return self.known_or_new(portable(call))
             except InexpressibleError as reason:
                 return self.left_out(call.operator.name, str(reason))
             except Exception as error:  # nothing of ours may stop the program
@@ -54,7 +70,12 @@ class Journal:
 
     def known_or_new(self, call: Call) -> int:
         reals: list[complex] = []
-        form = (call.operator, *call.arguments, form_of(list(call.arguments.values()), reals))
+        form = (
+            call.operator,
+            call.has_gradients,
+            *call.arguments,
+            form_of(list(call.arguments.values()), reals),
+        )
         siblings = self.by_form.get(form, {})
         slot = siblings.get(tuple(reals))
         if slot is None:
@@ -81,12 +102,8 @@ class Journal:
         self.characters += len(case.text)
         self.cases.append(case)
         self.rows.append("")
-        version = ".".join(torch.__version__.split(".")[:2])
-        threads = min(max(torch.get_num_threads(), 2), MOST_THREADS)
-        section = f"no-grad large threads={threads} recorded={version}"
-        self.files.note(
-            slot, operator=name, section=section, form=case.dtype + case.text, options=case.options
-        )
+        form = f"{call.has_gradients} {case.dtype} {case.text}"
+        self.files.note(slot, operator=name, section=section_for(call), form=form, options=case.options)
         return slot
 
     def widen_ranges(self, slot: int, call: Call) -> None:

@@ -76,9 +76,12 @@ class Case:
         self.text = self.program(call)
         if self.name in rules.DISTRIBUTIONS:
             self.compare_mean(call, tensors[0].shape if tensors else call.arguments["size"])
-        is_plain_call = not re.match(r".*::|_foreach_|_fused_", self.name) and self.name not in rules.RESULTS
-        self.has_fixed_shape = (
-            is_plain_call and not self.options and "dynamic_output_shape" not in call.operator.tags
+        self.has_fixed_shape = not (
+            re.search("::|^_foreach_|^_fused_|unique", self.name)
+            or self.name in rules.RESULTS
+            or self.options
+            or call.has_gradients
+            or "dynamic_output_shape" in call.operator.tags
         )
 
     def facts_of(self, result: Any) -> dict[str, str]:
@@ -174,9 +177,17 @@ class Case:
             word, suffix = "mask", ""
         elif self.stem in rules.ACCUMULATING and dtype.endswith("float16"):
             word = "signs"
+        elif (
+            dtype.endswith("float16")
+            and name in rules.SCORED
+            and (call.has_gradients or "backward" in self.name)
+        ):
+            word = "small"
         elif name != "self" or self.stem not in rules.IGNORING_SELF:
             bounds = f"{{{len(self.ranges)}}}"
             self.ranges.append(Range(name, index, is_whole=dtype not in FLOATS))
+        if call.has_gradients and word == "rand" and name in rules.WITHOUT_GRADIENT:
+            word = "const rand"
         if tensor.is_contiguous():
             return f"{word}{sizes(tensor.shape)}{bounds}{suffix}"
         span = 1 + sum((size - 1) * stride for size, stride in zip(tensor.shape, tensor.stride()))

@@ -10,6 +10,8 @@ from verify_torch_calls import torch
 
 # Models mask with such numbers. Beyond the second lies what was never written.
 LOWEST, HIGHEST = -1e4, 1e30
+# In their place: enough to show a mask that is ignored, and no whole row of infinities.
+MASKED = -4.0
 WIDEST_WHOLE = 2**31
 
 
@@ -33,6 +35,8 @@ class Range:
             return
         low, high = numbers.min().item(), numbers.max().item()
         if not self.is_whole and not LOWEST < low <= high < HIGHEST:
+            if low <= LOWEST:
+                self.low, self.high = min(self.low, MASKED), max(self.high, MASKED)
             numbers = numbers[(numbers > LOWEST) & (numbers.float() < HIGHEST)]
             if numbers.numel() == 0:
                 return

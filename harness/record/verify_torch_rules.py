@@ -16,6 +16,11 @@ SAVED: dict[str, tuple[str, dict[str, int]]] = {
     ),
     "max_pool2d_with_indices_backward": ("max_pool2d" + POOL, {"indices": 1}),
     "max_pool3d_with_indices_backward": ("max_pool3d" + POOL, {"indices": 1}),
+    "log_sigmoid_backward": ("log_sigmoid_forward({self})", {"buffer": 1}),
+    "multilabel_margin_loss_backward": (
+        "multilabel_margin_loss_forward({self}, {target}, {reduction})",
+        {"is_target": 1},
+    ),
     "_ctc_loss_backward": (
         "_ctc_loss({log_probs}, {targets}, {input_lengths}, {target_lengths}, {blank}, {zero_infinity})",
         {"neg_log_likelihood": 0, "log_alpha": 1},
@@ -33,6 +38,7 @@ RESULTS: dict[str, str] = {
         ("topk", "sort", "kthvalue", "mode", "_linalg_eigh", "_linalg_det", "_linalg_solve_ex"), "[0]"
     ),
     **dict.fromkeys(("_ctc_loss", "_embedding_bag", "_embedding_bag_forward_only", "_unique2"), "[0]"),
+    "nll_loss2d_forward": "[0]",
     "_linalg_svd": "[1]",
     "_linalg_slogdet": "[:2]",
     "mkldnn_rnn_layer": "[:3]",
@@ -61,10 +67,17 @@ KINDS: dict[tuple[str, str], str] = {
 
 # They round after each term, so in 16 bits only whole numbers give a sum to compare.
 ACCUMULATING = {"embedding_dense_backward", "index_add", "scatter_add", "index_put", "_index_put_impl"}
+# Where one score of attention stands out, its gradient is a difference that 16 bits cannot hold.
+SCORED = {"query", "key"}
 # Which of two equal indices wins is not defined.
 OVERWRITING = {"scatter", "index_copy", "index_put", "_index_put_impl", "_unsafe_index_put"}
+# Their made-up indices repeat, and only the CPU takes them in order.
+RACING_ON_A_GPU = {"put", "put_", "adaptive_max_pool3d_backward"}
 # What `self` holds has no effect, and may never have been written.
 IGNORING_SELF = {"copy", "fill", "zero", "bernoulli", "uniform", "normal"}
+
+# Parameters that take no gradient.
+WITHOUT_GRADIENT = {"running_mean", "running_var", "attn_mask"}
 
 # Their sizes, or their safety, depend on the very numbers in an input.
 NEEDING_DATA = {

@@ -35,7 +35,7 @@ class Watch(TorchDispatchMode):  # type: ignore[misc]
         kwargs = kwargs or {}
         operator = operator_of(func)
         # These get here only under inference_mode. Elsewhere autograd has taken them apart already.
-        if operator.is_made_of_others and not types:
+        if not types and operator.is_made_of_others(args):
             with Watch():
                 return func._op_dk(torch._C.DispatchKey.CompositeImplicitAutograd, *args, **kwargs)
         if operator.computes_nothing:

@@ -100,10 +100,7 @@ def test_training_gives_the_same_numbers_and_cases_that_pass(name, tmp_path):
     python, output = published(name) / "bin/python", tmp_path / "layers.cases"
     done = run(PROGRAM, "record", "--output", output, "--", python, LAYERS)
     assert (done.returncode, done.stdout) == (0, run(python, LAYERS).stdout), done.stderr
-    assert set(re.findall(r"left out .* of (\w+),", done.stderr)) <= {
-        "randint",
-        "_scaled_dot_product_flash_attention_backward",
-    }
+    assert set(re.findall(r"left out .* of (\w+),", done.stderr)) <= {"randint"}
     checked = verify_with_both_bridges("--python", python, "--cases", output, "--suite", "custom")
     assert checked.code == 0 and not checked.new_warnings(), checked
     for operator in (
@@ -211,3 +208,55 @@ def test_a_fault_at_the_programs_own_size_is_caught(record, copy, tmp_path):
     copy.inject("GEMM(sgemm_, float) { CALL_GEMM(sgemm_); if (*k == 1201) c[5] += 9; }")
     checked = verify("--torch", copy.path, "--cases", tmp_path / "my.cases", "--suite", "custom")
     assert checked.code == 1 and checked.ids("fail") == checked.ids("fail", "custom/*/mm"), checked
+
+
+# Kernels that compute nothing stand in for a GPU's.
+GPU_CALLS = """
+aten, rand = torch.ops.aten, torch.rand
+query, key, channels = rand(2, 4, 5, 8), rand(2, 2, 5, 8), rand(4) + 1
+library = torch.library.Library("aten", "IMPL")
+for name, count, arguments in [
+    ("_scaled_dot_product_efficient_attention", 4, (query, key, key, None, False, 0.0, True)),
+    ("_scaled_dot_product_efficient_attention_backward", 4, (*[query] * 4, rand(5, 5), *[query] * 4, 0.0, [True] * 4)),
+    ("cudnn_batch_norm", 4, (query, *[channels] * 4, False, 0.1, 1e-5)),
+    ("cudnn_batch_norm_backward", 3, (query, query, *[channels] * 5, 1e-5, channels)),
+    ("_fused_rms_norm_backward", 2, (query, query, [8], channels, rand(8), [True, True])),
+]:
+    library.impl(name, lambda *_, count=count, **__: (query,) * count, "CPU")
+    getattr(aten, name)(*arguments)
+"""
+
+
+def test_a_gpus_own_operators_become_public_ones_that_the_cpu_can_check(record, python, tmp_path):
+    done, _ = record(GPU_CALLS)
+    assert done.returncode == 0 and "left out" not in done.stderr, done.stderr
+    text = (tmp_path / "my.cases").read_text()
+    with_gradients = "".join(part for part in text.split("\nsection ")[1:] if not part.startswith("no-grad"))
+    assert re.findall(r"float32: (\w+)", with_gradients) == [
+        "scaled_dot_product_attention",
+        "batch_norm",
+        "rms_norm",
+    ]
+    assert "None, 0.0, True, enable_gqa=True)" in text and "False, 0.1, 1e-05, True)" in text
+    checked = verify("--python", python, "--cases", tmp_path / "my.cases", "--suite", "custom")
+    assert checked.code == 0 and not checked.ids("skip") and checked.ids("pass", "custom/*/rms_norm"), checked
+
+
+def test_what_depends_on_the_numbers_or_the_device_is_not_promised(record, tmp_path):
+    _, rows = record(
+        "x = torch.ones(5, requires_grad=True); torch._unique(x.detach())\n"
+        "x.put(torch.tensor([1, 2]), torch.ones(2)); torch.nn.functional.logsigmoid(x).sum().backward()"
+    )
+    assert "gives" not in next(row for row in rows if "_unique(" in row)
+    assert any("saved = log_sigmoid_forward(self); log_sigmoid_backward(" in row for row in rows)
+    assert re.search(r"on=cpu\nfloat32: put\(", (tmp_path / "my.cases").read_text())
+
+
+def test_a_mask_is_not_recorded_as_zeros_and_16_bit_attention_has_a_gradient_to_compare(record):
+    _, rows = record(
+        "x = torch.full((1, 2, 7, 8), 3.0, dtype=torch.bfloat16, requires_grad=True)\n"
+        "torch.nn.functional.scaled_dot_product_attention(x, x, x, torch.ones(7, 7).tril().bool()).sum().backward()"
+    )
+    forward, backward = (row for row in rows if "attention" in row)
+    assert "rand[7,7](-4,0)" in forward and "rand[7,7](-4,0)" in backward
+    assert "query = small[1,2,7,8]; key = small[" in backward and "small" not in forward
