@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -51,6 +52,21 @@ def test_a_fault_in_another_library_is_put_on_it(copy, pattern):
       CALL_GEMM(sgemm_);
       EACH_OF_C for (int again = 0; again < 50; ++again) c[i] *= 1.01f; }""")
     assert "libfault.so" in first_failure(copy.path, pattern, "--locate")["sources"]
+
+
+@pytest.mark.parametrize("pattern", ["blas/gemm/float32", "ops/avx2/mm"])
+def test_a_miscompiled_openblas_is_named(copy, pattern):
+    library = copy.own("lib/" + next(copy.lib.glob("libopenblasp-*.so")).name)
+    symbols = subprocess.check_output(["nm", "-DS", library], text=True)
+    original = library.read_bytes()
+    code = bytearray(original)
+    # In the kernel for every CPU, vfmadd231ps becomes vfmsub231ps.
+    multiply_add = re.compile(rb"(\xc4[\x42\x62\xc2\xe2].|\x62[\x02-\xf2].[\x40-\x5f])\xb8", re.DOTALL)
+    for start, size in re.findall(r"(\w+) (\w+) T sgemm_(?:small_)?kernel_\w+", symbols):
+        for found in multiply_add.finditer(original, int(start, 16), int(start, 16) + int(size, 16)):
+            code[found.end() - 1] = 0xBA
+    library.write_bytes(code)
+    assert "openblas" in first_failure(copy.path, pattern, "--locate")["sources"][0].lower()
 
 
 def test_without_symbols_it_names_the_library_until_there_is_a_debug_file(copy):
