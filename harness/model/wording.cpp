@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include "harness/model/encoding.h"
 
 namespace vt {
 namespace {
@@ -53,6 +54,12 @@ std::string fixed(double value, int decimals) {
   if (!(std::fabs(value) < 1e18)) return "?";
   const bool rounds_to_zero = std::fabs(value) * std::pow(10.0, decimals) < 0.5;
   return fmt::format("{:.{}f}", rounds_to_zero ? 0.0 : value, decimals);
+}
+
+std::string code_block(const std::string& text, const std::string& language) {
+  std::string fence = "```";
+  while (contains(text, fence)) fence += '`';
+  return fmt::format("{0}{1}\n{2}\n{0}\n", fence, language, printable(text));
 }
 
 std::string size_text(std::uint64_t bytes) {

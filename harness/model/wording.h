@@ -13,6 +13,8 @@ std::string first_few(const Strings& items, std::size_t shown = 3);
 std::string count_of(std::size_t count, const std::string& noun);
 // With a decimal point in every locale.
 std::string fixed(double value, int decimals);
+// In Markdown. Nothing in the text can end it.
+std::string code_block(const std::string& text, const std::string& language = "text");
 // "1.5 MB"
 std::string size_text(std::uint64_t bytes);
 // " (did you mean X?)" if a candidate is within two edits of `word`, ignoring case; else "".

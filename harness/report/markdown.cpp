@@ -15,12 +15,6 @@ std::string escaped(const std::string& text) {
   return result;
 }
 
-std::string code_block(const std::string& text) {
-  std::string fence = "```";
-  while (contains(text, fence)) fence += '`';
-  return fence + "text\n" + printable(text) + '\n' + fence + "\n\n";
-}
-
 std::string table_text(const Table& table) {
   std::string text;
   for (const auto& row : table) {
@@ -57,14 +51,15 @@ class BoundedText {
 
 void add_report(BoundedText& text, const Report& report, const std::string& title) {
   text.add_verdict("## " + title + ": " + name_of(report.verdict) + "\n\n");
-  if (!report.problem.empty()) text.add(code_block(report.problem));
+  if (!report.problem.empty()) text.add(code_block(report.problem) + '\n');
   if (report.checks.empty()) return;
   text.add(escaped(describe_outcome(report)) + "\n\n- Build: " + escaped(describe_build(report.torch)) +
            "\n- Host: " + escaped(describe_host(report.host)) +
            (report.bridge ? "\n- Through the " + escaped(describe_bridge(*report.bridge)) : "") + "\n\n");
   for (const auto& [result, others] : findings_of(report, Detail::Folded)) {
     text.add("### " + name_of(result->status) + ": " + escaped(result->id) + "\n\n" +
-             code_block(full_text(*result) + (others.empty() ? "" : "\nalso: " + first_few(others, 12))));
+             code_block(full_text(*result) + (others.empty() ? "" : "\nalso: " + first_few(others, 12))) +
+             '\n');
   }
   Table suites{{"suite", "status", "checks"}};
   for (const auto& group : groups_of(report))
@@ -83,7 +78,7 @@ void add_history(BoundedText& text, const std::vector<Report>& history) {
   text.add(steps.empty() ? "No step changes.\n\n" : table_text(steps_table(steps)));
   for (const auto& [number, changes] : changes_at(steps))
     text.add("### What changed in " + escaped(describe_run(history[number - 1], number)) + "\n\n" +
-             code_block(join(changes, "\n")));
+             code_block(join(changes, "\n")) + '\n');
   if (const Table failed = failed_runs_table(history); failed.size() > 1) text.add(table_text(failed));
 }
 

@@ -8,13 +8,6 @@
 namespace vt {
 namespace {
 
-// Nothing in the text can end its block.
-std::string code_block(const std::string& language, const std::string& text) {
-  std::string fence = "```";
-  while (contains(text, fence)) fence += '`';
-  return fmt::format("{0}{1}\n{2}\n{0}\n", fence, language, trim(printable(text)));
-}
-
 std::string build_and_machine(const Result& failure, const Report& report) {
   const Build& build = report.torch;
   StringMap facts = build.runtime ? describe_for_speed(build) : StringMap{{"version", build.version}};
@@ -32,11 +25,11 @@ std::string build_and_machine(const Result& failure, const Report& report) {
 std::string bug_report(const Result& failure, const Report& report, const std::string& script) {
   // GitHub takes 65,536 characters.
   constexpr std::size_t kLongestScript = 55000;
-  return "### What goes wrong\n\n" + code_block("text", failure.id + ": " + failure.message) +
-         "\n### The build and the machine\n\n" + code_block("text", build_and_machine(failure, report)) +
+  return "### What goes wrong\n\n" + code_block(failure.id + ": " + failure.message) +
+         "\n### The build and the machine\n\n" + code_block(trim(build_and_machine(failure, report))) +
          "\n### To reproduce it\n\n" +
          (script.size() > kLongestScript ? "Run the attached script. It is too long to paste.\n"
-                                         : code_block("python", script)) +
+                                         : code_block(trim(script), "python")) +
          "\nFound by verify-torch " VT_VERSION ".\n";
 }
 
