@@ -43,13 +43,19 @@ void apply(const std::string& word, Options& options) {
                                                             {"large", &Options::is_large},
                                                             {"asks-cpu", &Options::asks_cpu},
                                                             {"first-call", &Options::is_first_call}};
-  static const std::map<std::string, std::string Options::*> texts{
-      {"in=", &Options::group},          {"part=", &Options::part},
-      {"needs=", &Options::needs},       {"relies-on=", &Options::relies_on},
-      {"engines=", &Options::engines},   {"since=", &Options::since},
-      {"changed=", &Options::changed},   {"check=", &Options::check},
-      {"library=", &Options::library},   {"attention=", &Options::attention},
-      {"may-hang=", &Options::may_hang}, {"recorded=", &Options::recorded}};
+  static const std::map<std::string, std::string Options::*> texts{{"in=", &Options::group},
+                                                                   {"part=", &Options::part},
+                                                                   {"needs=", &Options::needs},
+                                                                   {"relies-on=", &Options::relies_on},
+                                                                   {"engines=", &Options::engines},
+                                                                   {"since=", &Options::since},
+                                                                   {"changed=", &Options::changed},
+                                                                   {"check=", &Options::check},
+                                                                   {"library=", &Options::library},
+                                                                   {"attention=", &Options::attention},
+                                                                   {"may-hang=", &Options::may_hang},
+                                                                   {"recorded=", &Options::recorded},
+                                                                   {"recorded-on=", &Options::recorded_on}};
   const std::string key = word.substr(0, word.find('=') + 1);
   std::string value = word.substr(key.size());
   if (flags.contains(word)) {

@@ -38,6 +38,7 @@ struct Options {
   std::string since{};     // earlier versions might crash, so it is not tried
   std::string changed{};   // the version that changed its results, across which builds are not compared
   std::string recorded{};  // the version in which the call is known to have worked
+  std::string recorded_on = "cpu";                   // and the device
   std::optional<std::vector<std::int64_t>> gives{};  // the shape of the first result
   std::string text{};                                // as they were written
 

@@ -88,6 +88,10 @@ bool misplace_gradient(const Wrong& wrong) {
   return is_channels_last(wrong) && wrong.output == 1 && wrong.gap && wrong.actual.lies_within(-6, 6);
 }
 
+bool lacks_weight_for_bias(const Observation& fault) {
+  return fault.is<Threw>() && fault.as<Threw>()->error == "tensor does not have a device";
+}
+
 bool saturate_in_int8(const Wrong& wrong) { return wrong.dtype == "int8" && wrong.gap; }
 
 bool is_illegal_in(const Observation& fault, const char* function) {
@@ -123,6 +127,13 @@ bool errs_in_bfloat16_on_threads(const Observation& fault) {
   return fault.is<Wrong>() && glob_matches("bfloat16 on * threads", fault.as<Wrong>()->variant);
 }
 
+// The same operator has the same defect in a user's case.
+std::string id_in_our_own_cases(const Observation& fault) {
+  if (!fault.is_of_case_file) return fault.id;
+  const Strings parts = split(fault.id, "/");
+  return (fault.level.is_set() ? "ops/" + parts.at(1) : parts.at(1) + "/ops") + '/' + parts.at(2);
+}
+
 constexpr const char* kNewerOneDnn = "Build with a newer oneDNN, or with USE_MKLDNN=0.";
 constexpr const char* kAboutBatchedLu =
     "Build with another BLAS, or apply pytorch/pytorch#181570. Only the LU of several large matrices in one "
@@ -154,6 +165,11 @@ const std::vector<KnownFault>& known_faults() {
        "channels-last max pooling of negative integers gives 0", "pytorch/pytorch#109586"},
       {{"ops/*/linalg_vector_norm"}, numbers<show_half_of_complex32>, "2.0", "2.6",
        "complex32 is read as float16", "pytorch/pytorch#132634"},
+      {{"cuda/ops/linalg_vector_norm"}, numbers<show_half_of_complex32>, "2.0", "",
+       "CUDA reads complex32 as float16", "ATen/native/cuda/ReduceNormKernel.cu"},
+      {{"cuda/ops/native_batch_norm"}, lacks_weight_for_bias, "1.0", "",
+       "CUDA's gradient of batch norm throws where there is a bias and no weight",
+       "ATen/native/cuda/Normalization.cuh"},
       {{"cuda/ops/avg_pool2d"}, numbers<misplace_gradient>, "1.6", "2.14",
        "CUDA's gradient of channels-last average pooling ignores the padding", "pytorch/pytorch#188344"},
       {{"vec/sve/tanh/*float16", "vec/sve/tanh/float32"}, numbers<lose_sign_of_zero>, "2.7", "",
@@ -199,14 +215,15 @@ const std::vector<KnownFault>& known_faults() {
       {{"custom/*/linalg_matrix_exp"}, numbers<are_in_16_bits>, "1.0", "",
        "matrix_exp has no coefficients for 16 bits", "ATen/native/LinearAlgebra.cpp",
        "Convert its input to float32."},
+      {{"custom/*/soft_margin_loss*"}, numbers<are_in_16_bits>, "1.0", "",
+       "soft_margin_loss overflows in float16", "ATen/native/Loss.cpp", "Convert its input to float32."},
   };
   // clang-format on
   return table;
 }
 
 const KnownFault* find_known_fault(const Observation& fault, const std::string& source_version) {
-  // The same operator has the same defect in a user's case.
-  const std::string id = fault.is_of_case_file ? "ops" + fault.id.substr(fault.id.find('/')) : fault.id;
+  const std::string id = id_in_our_own_cases(fault);
   for (const auto& known : known_faults()) {
     const bool is_affected =
         std::is_gteq(compare_versions(source_version, known.first_version)) &&

@@ -58,9 +58,11 @@ Strings parts_not_run(const Report& report, const Selection& selection) {
     const std::string device = name_of(suite);
     if (!features.contains(device + "-built") && !features.contains(device + "-unloadable")) continue;
     if (!has(device + "/*", Status::Pass) || lacked(device))
-      parts.emplace_back("GPU code");
+      parts.emplace_back(has("custom/" + device + "/*", Status::Pass) ? "GPU code besides your own checks"
+                                                                      : "GPU code");
     else if (!runs_sweep(suite, selection))
       parts.push_back("most operators on the GPU (see --suite " + device + ')');
+    if (has("custom/" + device + "/*", Status::Skip)) parts.emplace_back("some of your calls on the GPU");
     if (has(device + "/attention/*", Status::Skip))
       parts.emplace_back("some of the GPU's attention backends");
   }

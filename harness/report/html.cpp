@@ -61,17 +61,16 @@ Node add_details(Node parent, const std::string& summary, const std::string& sty
 Table suite_grid(const Report& report) {
   const auto groups = groups_of(report);
   Table grid{{"suite"}};
+  const auto heading = [](const Group& group) {
+    return group.part.empty() ? "as libtorch chooses" : group.part;
+  };
   for (const auto& group : groups) {
-    if (const std::string isa = group.level.is_set() ? group.level.name() : "as libtorch chooses";
-        !is_one_of(isa, grid[0]))
-      grid[0].push_back(isa);
+    if (!is_one_of(heading(group), grid[0])) grid[0].push_back(heading(group));
   }
   for (const auto& group : groups) {
     if (grid.size() == 1 || grid.back()[0] != group.suite.name())
       grid.emplace_back(grid[0].size())[0] = group.suite.name();
-    const auto column = std::find(grid[0].begin(), grid[0].end(),
-                                  group.level.is_set() ? group.level.name() : "as libtorch chooses") -
-                        grid[0].begin();
+    const auto column = std::find(grid[0].begin(), grid[0].end(), heading(group)) - grid[0].begin();
     grid.back()[column] = name_of(group.status()) + ": " + group.detail();
   }
   return grid;

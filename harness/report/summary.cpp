@@ -27,6 +27,13 @@ Strings counts_of(const Results& results) {
   return parts;
 }
 
+std::string part_of_suite(const Result& result) {
+  for (const std::string device : {"mps", "cuda"}) {
+    if (result.id.starts_with("custom/" + device + '/')) return device;
+  }
+  return result.level.is_set() ? result.level.name() : "";
+}
+
 }  // namespace
 
 Status Group::status() const {
@@ -46,8 +53,9 @@ std::vector<Group> groups_of(const Report& report) {
   std::vector<Group> groups;
   for (const auto& result : report.checks) {
     const OrOther<Suite> suite = suite_of(result.id);
-    if (groups.empty() || groups.back().suite != suite || groups.back().level != result.level)
-      groups.push_back({suite, result.level, {}});
+    const std::string part = part_of_suite(result);
+    if (groups.empty() || groups.back().suite != suite || groups.back().part != part)
+      groups.push_back({suite, part, {}});
     groups.back().results.push_back(result);
   }
   return groups;

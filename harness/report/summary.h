@@ -11,14 +11,14 @@ enum class Detail { Folded, Full };
 
 using Table = std::vector<Strings>;
 
-// The checks of one suite, or of one dispatch level of it.
+// The checks of one suite, or of one dispatch level or device of it.
 struct Group {
   OrOther<Suite> suite;
-  OrOther<Level> level;
+  std::string part;  // the level or device, or ""
   Results results;
 
   [[nodiscard]] std::string name(const std::string& separator = " ") const {
-    return suite.name() + (level.is_set() ? separator + level.name() : "");
+    return suite.name() + (part.empty() ? "" : separator + part);
   }
   [[nodiscard]] Status status() const;  // the worst
   [[nodiscard]] std::string detail() const;

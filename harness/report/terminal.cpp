@@ -124,6 +124,14 @@ class Terminal {
     if (!method.empty()) text_ += '\n';
   }
 
+  void add_groups(const std::vector<Group>& groups) {
+    std::size_t width = 13;
+    for (const auto& group : groups) width = std::max(width, one_line(group.name()).size() + 2);
+    for (const auto& group : groups)
+      add_text("  " + label(group.status(), 8) + padded(one_line(group.name()), width),
+               one_line(group.detail()));
+  }
+
   void add_report(const Report& report) {
     if (!style_.quiet && !report.checks.empty()) {
       if (decided_nothing(report)) {
@@ -135,10 +143,7 @@ class Terminal {
       text_ += '\n';
       if (!report.binaries.empty()) add_table(binaries_table(report.binaries, detail()));
       if (!report.benchmarks.empty()) add_benchmarks(report);
-      for (const auto& group : groups_of(report)) {
-        add_text("  " + label(group.status(), 8) + padded(one_line(group.name()), 13),
-                 one_line(group.detail()));
-      }
+      add_groups(groups_of(report));
       if (const std::string operators = describe_operators(report); !operators.empty()) {
         text_ += '\n';
         add_text("  ", operators);

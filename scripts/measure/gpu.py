@@ -70,7 +70,8 @@ def copy_without(site: Path, copy: Path, hidden: str) -> None:
             shutil.copytree(
                 site / part, copy / part, copy_function=place, ignore=shutil.ignore_patterns("include")
             )
-    shutil.copy(site / "torch/version.py", copy / "torch")
+    for name in ("__init__.py", "version.py"):
+        shutil.copy(site / "torch" / name, copy / "torch")
 
 
 def main(folder: Path, seeds: int) -> int:
@@ -87,9 +88,9 @@ def main(folder: Path, seeds: int) -> int:
         with tempfile.TemporaryDirectory() as copy:
             copy_without(torch.parent, Path(copy), hidden)
             code, lines = run(f"without-{name}", archive, "--torch", Path(copy, "torch"), "--filter", "cuda")
-        is_caught = code != 0 and any(word in line.lower() for line in lines)
-        print("  caught:" if is_caught else "  NOT CAUGHT", *lines[:1])
-        surprises += not is_caught
+        naming = [line for line in lines if code != 0 and word in line.lower()]
+        print("  caught:" if naming else "  NOT CAUGHT", *(naming or lines)[:1])
+        surprises += not naming
     for seed in range(1, seeds + 1):
         code, lines = run(f"seed-{seed}", archive, "--torch", torch, "--suite", "cuda", "--seed", seed)
         print(*lines, sep="\n")

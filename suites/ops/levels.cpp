@@ -48,11 +48,10 @@ std::string which_dtype_is_wrong(const Observation& fault, const Siblings& sibli
     return fmt::format("the widest dtype is wrong at the {} level: the {} level passes, with another result",
                        fault.level.name(), (*sound)->level.name());
   if (!wrong->is_undecided) return "";
-  return sound == siblings.end()
-             ? fmt::format("no third result says whether {} or {} is wrong; --reference can", wrong->dtype,
-                           wrong->compared_with)
-             : fmt::format("the {} level agrees with {}, so {} is wrong", (*sound)->level.name(),
-                           wrong->compared_with, wrong->dtype);
+  return sound == siblings.end() ? fmt::format("no third result says whether {} or {} is wrong", wrong->dtype,
+                                               wrong->compared_with)
+                                 : fmt::format("the {} level agrees with {}, so {} is wrong",
+                                               (*sound)->level.name(), wrong->compared_with, wrong->dtype);
 }
 
 // A level with no fault of its own is trusted first, then one that another agrees with, and then the lowest,
@@ -121,10 +120,9 @@ Observations settle(Level trusted_level, const std::vector<Dispute>& disputes, c
     if (const auto fault = unless_repeated(*trusted, *suspect, again)) added.push_back(*fault);
     if (suspect->is_fault()) continue;
     added.push_back({suspect->id, Remark{},
-                     witness != nullptr
-                         ? fmt::format("the {} level agrees with the {} level", witness->level.name(),
-                                       trusted->level.name())
-                         : "no third result says which of the two levels is wrong; --reference can"});
+                     witness != nullptr ? fmt::format("the {} level agrees with the {} level",
+                                                      witness->level.name(), trusted->level.name())
+                                        : "no third result says which of the two levels is wrong"});
   }
   std::copy_if(again.begin(), again.end(), std::back_inserter(added),
                [](const Observation& one) { return one.is_fault() || one.is<Concern>(); });

@@ -50,11 +50,13 @@ def test_a_healthy_build_is_not_blamed_for_a_cases_domain_or_dtypes(check):
 def test_a_fault_in_pytorchs_source_that_the_program_meets_fails_with_its_cause(check):
     run = check(
         "bfloat16: linalg_matrix_exp(rand[5,5]) -- no-grad\n"
+        "float16: soft_margin_loss(rand[9](3.5,4), rand[9](-4,-3.5)) -- no-grad\n"
         "bfloat16: p = [rand[99]]; n = @_fused_sgd_(p, [rand[99]], [], weight_decay=0.0, momentum=0.0, lr=1.0,"
         " dampening=0.0, nesterov=False, maximize=False, is_first_step=False); p -- no-grad"
     )
     assert run.code == 1 and "Leave out fused=True" in run.check("custom/default/_fused_sgd_")["fix"], run
-    assert "to float32" in run.check("custom/default/linalg_matrix_exp")["fix"]
+    for name in ("linalg_matrix_exp", "soft_margin_loss"):
+        assert "to float32" in run.check(f"custom/default/{name}")["fix"]
 
 
 def test_a_result_must_have_the_shape_that_was_recorded(check):
@@ -183,3 +185,32 @@ def test_a_slower_operator_is_named_as_the_cause_of_a_slower_workload(check, hea
     whole = next(each for each in run.report["benchmarks"] if each["id"] == "custom/workload")
     assert len(shares) == 2 and sum(shares) == pytest.approx(whole["ratio"] - 1, rel=1e-3)
     assert 'class="workload"' in page.read_text()
+
+
+def test_infinity_is_right_only_where_the_dtype_has_run_out(check, copy):
+    assert check("float16: mul(rand[99](3.9,4), 16400) -- no-grad").code == 0
+    copy.inject("GEMM(sgemm_, float) { CALL_GEMM(sgemm_); if (*k == 300) c[5] = INFINITY; }")
+    assert "custom/default/mm" in check(PRODUCTS, torch=copy.path).ids("fail")
+
+
+def test_a_written_case_is_not_blamed_for_16_bits_that_pytorch_refuses(check):
+    run = check("floats: inverse(matrix[4,4])")
+    assert run.code == 0 and "float16" in run.check("custom/default/inverse")["message"], run
+
+
+def test_a_written_case_that_fails_may_itself_be_wrong(check):
+    run = check("float32: v = rand[9]; @neg(v) == v")
+    assert run.code == 1 and "look for a mistake in the case" in run.out, run
+
+
+@pytest.mark.parametrize(
+    "call, advice",
+    [
+        ("sum(rand[3,4], (0,1))", "square brackets"),
+        ('gelu(rand[3], approximate="tanh")', "single quotes"),
+        ("sum(rand[3], [0], true)", "True or False"),
+    ],
+)
+def test_a_habit_from_another_language_gets_its_remedy(check, call, advice):
+    run = check("floats: " + call)
+    assert run.code == 2 and advice in run.out, run

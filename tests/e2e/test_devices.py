@@ -60,6 +60,8 @@ def test_every_check_fails_if_the_device_does(build):
         ("aten::convolution", "conv2d", "Float", "1.002", "pass"),  # as TF32 may
         ("aten::convolution", "conv2d", "Float", "1.2", "fail"),
         ("aten::convolution", "conv2d", "Double", "1.002", "fail"),
+        ("aten::hardswish", "hardswish", "Double", "1.00000003", "pass"),  # as a constant of float32 does
+        ("aten::hardswish", "hardswish", "Double", "1.01", "fail"),
         ("aten::tanh_", "tanh", "Half", "1.5", "fail"),
     ],
 )
@@ -99,6 +101,11 @@ def test_an_error_fails_unless_it_means_not_offered(build, text, status):
     run = on_cuda(build, fault("aten::exp?(_)", "throws", text), "cuda/ops/exp", "cuda/sum")
     assert run.check("cuda/ops/exp")["status"] == status and text in run.check("cuda/ops/exp")["message"], run
     assert run.check("cuda/sum")["status"] == "pass"
+
+
+def test_what_pytorch_does_not_promise_is_not_called_absent(build):
+    run = on_cuda(build, {}, "cuda/ops/rrelu", "cuda/sum")
+    assert "PyTorch's own tests do not compare it" in run.check("cuda/ops/rrelu")["message"], run
 
 
 def test_no_device_may_lack_a_core_operator(build):
@@ -228,3 +235,54 @@ def test_a_reproducer_uses_the_device(build, tmp_path):
     )
     files = list(tmp_path.glob("*.py")) + list(tmp_path.glob("*.cpp"))
     assert len(files) == 2 and all("cuda" in file.read_text().split("exp")[0].lower() for file in files), run
+
+
+@pytest.fixture
+def own_cases(build, tmp_path):
+    def check(text, env=None):
+        (tmp_path / "my.cases").write_text("format 1\n" + text)
+        return verify("--torch", build, "--cases", tmp_path / "my.cases", "--filter", "custom/cuda", env=env)
+
+    return check
+
+
+def test_a_users_cases_run_on_the_device(own_cases):
+    cases = "float32: exp(rand[9])\nfloat32: mm(rand[4,9], rand[9,3]) -- recorded=2.13 recorded-on=cuda"
+    run = own_cases(cases)
+    assert run.code == 0 and run.ids("pass") == ["custom/cuda/exp", "custom/cuda/mm"], run
+    assert "custom cuda  2 passed" in run.out and "GPU code besides your own checks" in run.out
+    run = own_cases(cases, fault("aten::mm", "scaled", "1.1"))
+    assert run.ids("fail") == ["custom/cuda/mm"] and "my.cases:3" in run.out, run
+
+
+@pytest.mark.parametrize(
+    "recorded_on, text, status",
+    [
+        ("cpu", "Could not run 'aten::exp' with arguments from the 'CUDA' backend.", "skip"),
+        ("cpu", "expected scalar type BFloat16 but found Float", "skip"),
+        ("cpu", "Expected X.is_contiguous(memory_format) to be true, but got false.", "skip"),
+        ("cpu", "CUDA error: an illegal memory access was encountered, as expected of it", "fail"),
+        ("cpu", "something else", "fail"),
+        ("cuda", "Could not run 'aten::exp' with arguments from the 'CUDA' backend.", "fail"),
+        ("cuda", "expected scalar type BFloat16 but found Float", "fail"),
+    ],
+)
+def test_a_device_may_refuse_only_what_was_recorded_on_another(own_cases, recorded_on, text, status):
+    options = f"-- recorded=2.13 recorded-on={recorded_on}\n"
+    run = own_cases(
+        f"float32: exp(rand[9]) {options}float32: sin(rand[9])", fault("aten::exp", "throws", text)
+    )
+    assert run.check("custom/cuda/exp")["status"] == status, run
+    assert ("some of your calls on the GPU" in run.out) == (status == "skip")
+
+
+def test_a_result_that_only_one_side_keeps_for_its_backward_pass_is_not_compared(own_cases):
+    case = "float32: log_sigmoid_forward(rand[9]) -- no-grad"
+    assert own_cases(case, fault("aten::log_sigmoid_forward", "emptied", "1")).code == 0
+    assert own_cases(case, fault("aten::log_sigmoid_forward", "emptied", "0")).code == 1
+
+
+def test_tf32_is_allowed_for_a_convolution_anywhere_in_a_case(own_cases):
+    case = "float32: y = conv2d(rand[1,3,8,8], rand[4,3,3,3]); neg(y)"
+    assert own_cases(case, fault("aten::convolution", "scaled", "1.01")).code == 0
+    assert own_cases(case, fault("aten::convolution", "scaled", "1.2")).code == 1

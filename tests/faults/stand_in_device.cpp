@@ -4,6 +4,7 @@
 // STAND_IN is cuda or mps. STAND_IN_OPERATORS is an extended glob of operators, of attention/flash and its
 // like, and of nccl. STAND_IN_FAULT says what they do:
 //   scaled    multiply their results by STAND_IN_TEXT, in the dtype STAND_IN_DTYPE if that is set
+//   emptied   leave the result at the place STAND_IN_TEXT empty
 //   throws    throw STAND_IN_TEXT
 //   sticky    the same, and so does every later call in that process
 //   full      the same, and from then on no megabyte can be allocated
@@ -110,6 +111,7 @@ void run_on_cpu(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   const at::AutoDispatchBelowADInplaceOrView below_autograd;
   Visit visit(name, c10::ArrayRef(*stack).slice(start));
   op.callBoxed(stack);
+  if (fault_of(name) == "emptied") stack->at(start + std::stoul(kText)).toTensor().resize_({0});
   for (const auto& result : tensors_in(c10::ArrayRef(*stack).slice(start))) {
     const std::string dtype = c10::toString(result.scalar_type());
     if (fault_of(name) == "scaled" && result.is_floating_point() &&

@@ -4,7 +4,7 @@
 
 namespace vt {
 
-// A known defect as published builds show it, or for CUDA as PyTorch's issue does.
+// A known defect as published builds show it.
 struct DefectSample {
   Observation observation;
   std::string version;
@@ -41,6 +41,9 @@ inline std::vector<DefectSample> defect_samples() {
                  "2.1.2", "2.5.0"),
           sample("ops/default/linalg_vector_norm", {.dtype = "complex32", .gap = 0.3, .actual = {3, 5}},
                  "2.1.2", "2.6.0"),
+          sample("cuda/ops/linalg_vector_norm", {.dtype = "complex32", .gap = 0.2, .actual = {3, 6}},
+                 "2.11.0", ""),
+          {{"cuda/ops/native_batch_norm", Threw{.error = "tensor does not have a device"}}, "2.11.0", ""},
           sample("cuda/ops/avg_pool2d",
                  {.dtype = "float64", .variant = "channels-last float64 on cuda", .output = 1, .gap = 1},
                  "2.6.0", "2.14.0"),

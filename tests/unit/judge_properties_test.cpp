@@ -133,7 +133,7 @@ TEST(JudgeProperty, AKnownDefectNeedsItsVersionItsCheckAndItsSignature) {
     ASSERT_EQ(verdict_with({{"ops/avx2/lerp", defect.outcome}}, version), Verdict::Failed) << seed;
     // It excuses no other fault of its check, and a dtype alone is no signature.
     ASSERT_EQ(verdict_with({defect, {defect.id, run.fault()}}, version), Verdict::Failed) << seed;
-    Wrong larger = *defect.as<Wrong>();
+    Wrong larger = defect.is<Wrong>() ? *defect.as<Wrong>() : Wrong();
     const double size = 100 + static_cast<double>(run.below(1000));
     larger.values = {{1, 1, size}};
     larger.all_near_nan = larger.all_small = false;

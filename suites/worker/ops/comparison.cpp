@@ -38,13 +38,11 @@ void record(const Tensor& actual, const Tensor& expected, std::size_t index, dou
 Limits Comparison::limits_for(const Trial& trial, std::size_t output) const {
   const Variant& variant = trial.variant;
   const DType stored = trial.outputs[output].numbers.value().dtype;
-  Limits limits = limits_of(stored);
+  const Limits limits = limits_of(stored);
   if (is_integer(stored)) return limits;
   // A GPU may round the partial sums of a 16-bit product.
   if (options_.is_exact && variant.device.empty()) return limits_if_exact(stored);
-  limits = looser(limits, limits_of(variant.dtype));
-  // TF32 has float16's mantissa.
-  return variant.may_round_to_tf32 ? looser(limits, limits_of(DType::Float16)) : limits;
+  return looser(looser(limits, limits_of(variant.dtype)), variant.limits_by_design);
 }
 
 // How far each number of the wide result moves when the inputs move by a rounding error of `dtype`.

@@ -72,6 +72,7 @@ void Errors::note_lack(const Variant& variant, Pass pass) {
 bool Errors::is_worth_trying(const Variant& variant, Pass pass) {
   if (!variant.device.empty() && is_in_sweep_ && !is_promised(name_, variant, pass)) {
     note_lack(variant, pass);
+    has_unpromised_ = true;
     return false;
   }
   // An error costs as much as hundreds of calls.
@@ -116,6 +117,11 @@ std::optional<Finding> Errors::classify(const std::exception& error, const Varia
     add_state_of_device(finding, variant.device, first_line);
   return thrown_.insert(part + first_line).second || finding.ends_check ? std::optional(finding)
                                                                         : std::nullopt;
+}
+
+std::string Errors::why_nothing_ran() const {
+  return has_unpromised_ ? "PyTorch's own tests do not compare it with the CPU on this device"
+                         : "this version, build or device does not offer it";
 }
 
 std::string Errors::summary() const {

@@ -25,6 +25,7 @@ class Errors {
 
   // "3 skipped, since ...", or "".
   [[nodiscard]] std::string summary() const;
+  [[nodiscard]] std::string why_nothing_ran() const;
 
  private:
   [[nodiscard]] Finding::Kind kind_of(const std::string& error, const Variant& variant, Pass pass) const;
@@ -32,6 +33,7 @@ class Errors {
   std::string name_;
   bool is_in_sweep_;
   bool device_may_lack_it_;
+  bool has_unpromised_ = false;
   int skipped_ = 0;
   std::set<std::string> lacking_;  // such as "float16 backward"
   std::set<std::string> without_kernel_;

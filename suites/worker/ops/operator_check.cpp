@@ -17,6 +17,7 @@
 #include "suites/worker/ops/slope.h"
 #include "suites/worker/ops/users_cases.h"
 #include "suites/worker/ops/users_errors.h"
+#include "suites/worker/ops/users_results.h"
 #include "suites/worker/ops/variants.h"
 
 namespace vt::ops {
@@ -75,17 +76,6 @@ bool can_run_in_part(const Trial& wide, const Inputs& inputs) {
 void drop_summed_gradients(Trial& trial, const Inputs& inputs) {
   for (std::size_t i = trial.result_count; i < trial.outputs.size(); ++i) {
     if (inputs.arguments[i - trial.result_count].shape.empty()) trial.outputs[i].numbers.reset();
-  }
-}
-
-// Else a user's case would pass with nothing compared.
-void require_numbers(const Trial& wide, const Outputs& other_side) {
-  const auto has_numbers = [](const Output& output) { return output.numbers.has_value(); };
-  if (std::none_of(wide.outputs.begin(), wide.outputs.end(), has_numbers))
-    throw std::invalid_argument("it gives no plain tensor to compare");
-  for (std::size_t i = 0; i < other_side.size(); ++i) {
-    if (i >= wide.result_count || !other_side[i].numbers || !wide.outputs[i].numbers)
-      throw std::invalid_argument("the two sides of its == do not give the same plain tensors");
   }
 }
 
@@ -201,8 +191,9 @@ class OperatorCheck {
   }
 
   void note_error(const std::exception& error, const Variant& variant, Pass pass) {
+    if (variant.is_added || (options().is_users() && suits_only_another_device(error, options(), variant)))
+      return errors_.note_lack(variant, pass);
     if (!options().is_users() || !variant.device.empty()) return note(errors_.classify(error, variant, pass));
-    if (variant.is_added) return errors_.note_lack(variant, pass);
     WorkedIn worked_in{.anything = pass == Pass::Forward && exchange_.has_trusted_results_of(title_)};
     for (const auto& trial : trials_) {
       if (pass == Pass::Backward && trial.outputs.size() == trial.result_count) continue;
@@ -243,9 +234,7 @@ class OperatorCheck {
     }
     use_threads(1);
     if (first_call) trials_.push_back(std::move(*first_call));
-    if (options().is_users()) require_numbers(trials_[0], other_side);
-    if (options().is_users() && options().recorded.empty() && !options().is_seeded)
-      require_fixed_results(inputs);
+    if (options().is_users()) vet_users_results(inputs, other_side);
     has_run_ = has_run_ || (trials_.back().variant.device == device_ && !trials_.back().variant.is_added);
     try {
       compare(inputs, other_side, family);
@@ -254,34 +243,20 @@ class OperatorCheck {
     }
   }
 
-  // Else a written case would blame the build for what it leaves to chance.
-  void require_fixed_results(Inputs& inputs) const {
-    if (entry_.name.find("empty") != std::string::npos)
-      throw std::invalid_argument("its result is never written");
-    const auto numbers_from = [&](int seed) {
-      libtorch::seed(seed);
-      Reals all;
-      for (const auto& output : Run(program_, inputs, trials_[0].variant, false).forward()) {
-        if (output.numbers) all.push_back(checksum_of(output.numbers->values));
-      }
-      return all;
-    };
-    if (const Reals first = numbers_from(1); first != numbers_from(2) && first == numbers_from(1))
-      throw std::invalid_argument(
-          "it draws random numbers. Compare a statistic of them, with the options seeded and off-by");
+  void vet_users_results(Inputs& inputs, const Outputs& other_side) {
+    const Trial& wide = trials_[0];
+    require_numbers(wide, other_side);
+    if (options().recorded.empty() && !options().is_seeded)
+      require_fixed_results(entry_.name, program_, inputs, wide.variant);
+    for (auto& trial : trials_) {
+      if (!trial.variant.device.empty()) drop_by_products(trial, wide);
+    }
   }
 
-  // The small cases show that the formula of a gradient is right. A user's may leave the operator's domain,
-  // or have so many numbers that one lies at a kink.
-  [[nodiscard]] bool suits_finite_difference(const Trial& wide) const {
-    constexpr double kMostNumbers = 4096;
-    if (options().is_large || real_part(wide.variant.dtype) != DType::Float64) return false;
-    const auto is_finite = [](const Output& output) {
-      return !output.numbers || std::all_of(output.numbers->values.begin(), output.numbers->values.end(),
-                                            [](double value) { return std::isfinite(value); });
-    };
-    return !options().is_users() || (number_count(program_) <= kMostNumbers &&
-                                     std::all_of(wide.outputs.begin(), wide.outputs.end(), is_finite));
+  // The small cases show that the formula of a gradient is right.
+  [[nodiscard]] bool needs_finite_difference(const Trial& wide) const {
+    return !options().is_large && real_part(wide.variant.dtype) == DType::Float64 &&
+           (!options().is_users() || suits_finite_difference(program_, wide));
   }
 
   void compare(Inputs& inputs, const Outputs& other_side, const Family& family) {
@@ -297,7 +272,7 @@ class OperatorCheck {
     note(comparison.among_variants(), inputs);
     if (!device_.empty()) return;
     note(comparison.with_other_side(other_side), inputs);
-    if (has_gradients && suits_finite_difference(wide)) {
+    if (has_gradients && needs_finite_difference(wide)) {
       if (auto finding = check_slope(program_, inputs, wide, [this] { prepare(); })) note({*finding}, inputs);
     }
     note(exchange_.add(title_, options(), family, trials_, comparison), inputs);
@@ -335,6 +310,8 @@ class OperatorCheck {
     } else {
       finding->message += "\nthe case" + (options().is_users() ? " at " + place : "") + ": " + title_;
     }
+    if (finding->is_failure() && options().is_users() && options().recorded.empty())
+      finding->message += "\nif a build that you trust fails it too, look for a mistake in the case";
     if (finding->is_failure() && !place_) place_ = case_->place;
     const bool ends_check = finding->ends_check || (finding->is_failure() && recorder::is_on());
     is_process_spent_ = finding->spends_process;
@@ -367,7 +344,7 @@ class OperatorCheck {
       skip(findings_.back().message, findings_.back().details);
     if (!has_run_ && !why_left_out_.empty()) skip(why_left_out_);
     if (!has_run_)
-      skip("this version, build or device does not offer it" +
+      skip(errors_.why_nothing_ran() +
            (findings_.empty() ? "" : ": " + findings_[0].details[evidence_keys::kErrorText]));
     pass(errors_.summary(), details);
   }

@@ -107,7 +107,10 @@ class Parser {
     peek();
     const auto start = at_;
     while (std::isalnum(byte()) != 0 || byte() == '_' || byte() == '.' || byte() == ':') ++at_;
-    if (at_ == start) refuse("a name or a value is missing");
+    if (at_ == start)
+      refuse(std::string("a name or a value is missing") + (byte() == '('   ? " (a list has square brackets)"
+                                                            : byte() == '"' ? " (a text has single quotes)"
+                                                                            : ""));
     return text_.substr(start, at_ - start);
   }
 
@@ -219,7 +222,8 @@ class Parser {
     static const std::map<std::string, std::int64_t> memory_formats{
         {"contiguous_format", 0}, {"preserve_format", 1}, {"channels_last", 2}, {"channels_last_3d", 3}};
     if (memory_formats.contains(name)) return {.constant = memory_formats.at(name)};
-    if (!variables_.contains(name)) refuse(name + " has no value");
+    if (!variables_.contains(name))
+      refuse(name + " has no value" + (name == "true" || name == "false" ? " (write True or False)" : ""));
     return {.kind = Node::Kind::Variable, .name = name};
   }
 

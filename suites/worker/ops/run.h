@@ -2,6 +2,7 @@
 
 #include <map>
 #include "suites/worker/ops/inputs.h"
+#include "suites/worker/ops/limits.h"
 #include "suites/worker/ops/numbers.h"
 
 namespace vt::ops {
@@ -11,8 +12,8 @@ struct Variant {
   DType dtype = DType::Float64;
   Layout layout = Layout::Contiguous;
   int threads = 1;
-  std::string device{};  // "" for the CPU
-  bool may_round_to_tf32 = false;
+  std::string device{};       // "" for the CPU
+  Limits limits_by_design{};  // where the device computes with fewer digits than the dtype has
   // The case does not name this dtype. It is only the reference, so every floating input has it.
   bool is_added = false;
 

@@ -15,10 +15,12 @@ struct Reading {
   std::string advice{};
 };
 
-// PyTorch calls oneDNN's own operators in 16 bits only on CPUs that have such kernels.
+// Fourier transforms and factorisations have none. PyTorch calls oneDNN's own operators in 16 bits only on
+// CPUs that have such kernels.
 bool lacks_16_bit_kernel(const std::string& error, DType dtype) {
   if (dtype != DType::Float16 && dtype != DType::BFloat16) return false;
   return error.starts_with("Unsupported dtype") ||
+         mentions_any(error, {"Low precision dtypes not supported"}) ||
          (error.starts_with("could not create a primitive descriptor") &&
           libtorch::last_call().starts_with("mkldnn_"));
 }
@@ -57,6 +59,17 @@ Reading read_error(const std::string& error, const cases::Options& options, DTyp
 }
 
 }  // namespace
+
+bool suits_only_another_device(const std::exception& error, const cases::Options& options,
+                               const Variant& variant) {
+  const std::string text = error.what();
+  const std::string first_line = text.substr(0, text.find('\n'));
+  if ((variant.device.empty() ? "cpu" : variant.device) == options.recorded_on ||
+      mentions_any(first_line, {"INTERNAL ASSERT FAILED", " error: ", "_STATUS_"}))
+    return false;
+  return mentions_any(first_line, {"Could not run '", "not implemented for '", "Expected ", "expected ",
+                                   "mixed dtype", "contiguous"});
+}
 
 Finding classify_users_error(const std::exception& error, const cases::Options& options,
                              const Variant& variant, Pass pass, const WorkedIn& worked_in) {

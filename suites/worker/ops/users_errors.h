@@ -19,4 +19,9 @@ struct WorkedIn {
 Finding classify_users_error(const std::exception& error, const cases::Options& options,
                              const Variant& variant, Pass pass, const WorkedIn& worked_in);
 
+// A recording has the operators, layouts and mixes of dtypes that PyTorch chose for one device. Another may
+// refuse them, and would never be given them.
+bool suits_only_another_device(const std::exception& error, const cases::Options& options,
+                               const Variant& variant);
+
 }  // namespace vt::ops

@@ -14,14 +14,6 @@ bool can_change_threads() {
          std::getenv(channel::kOneThreadVariable) == nullptr;
 }
 
-// By default PyTorch lets cuDNN multiply in TF32, and not cuBLAS.
-bool may_call_cudnn(const Node& node) {
-  const std::string& name = node.name;
-  const bool is_its_own = node.kind == Node::Kind::Call &&
-                          (name.starts_with("conv") || name == "lstm" || name == "gru" || name == "rnn_tanh");
-  return is_its_own || std::any_of(node.children.begin(), node.children.end(), may_call_cudnn);
-}
-
 }  // namespace
 
 std::vector<Family> families_with_references(const cases::Row& row) {
@@ -59,31 +51,6 @@ std::vector<Variant> variants_on_cpu(const cases::Options& options, const Progra
   for (auto dtype = family.rbegin(); dtype != family.rend() - (spares_widest ? 1 : 0); ++dtype) {
     variants.push_back({.dtype = *dtype, .threads = threads});
     if (options.is_channels_last) variants.push_back({*dtype, Layout::ChannelsLast, threads});
-  }
-  return variants;
-}
-
-std::vector<Variant> variants_on_device(const cases::Options& options, const Program& program,
-                                        const Family& family, const std::string& device) {
-  const bool is_elementwise = program.is_elementwise();
-  const bool uses_cudnn =
-      device == "cuda" && std::any_of(program.results.begin(), program.results.end(), may_call_cudnn);
-  // No fused attention takes float64 either.
-  const bool lacks_doubles = device == "mps" || !options.attention.empty();
-  std::vector<Variant> variants{{family[0]}};
-  for (const DType dtype : family) {
-    if (lacks_doubles && real_part(dtype) == DType::Float64) continue;
-    const auto add = [&](Layout layout) {
-      variants.push_back({.dtype = dtype,
-                          .layout = layout,
-                          .device = device,
-                          .may_round_to_tf32 = uses_cudnn && real_part(dtype) == DType::Float32});
-    };
-    add(Layout::Contiguous);
-    if (dtype == DType::Float32 && options.check.empty()) add(Layout::Offset);
-    if (is_elementwise || options.is_strided) add(Layout::Strided);
-    if (options.is_channels_last) add(Layout::ChannelsLast);
-    if (is_elementwise) add(Layout::InPlace);
   }
   return variants;
 }
