@@ -19,6 +19,7 @@ void add_what_the_report_says(Trail& trail, const Result& failure, const Results
     failed += other.status == Status::Fail ? 1 : 0;
     trail.passes_at_another_level = trail.passes_at_another_level || other.status == Status::Pass;
   }
+  trail.is_of_blas = suite_of(failure.id) == Suite::Blas;
   trail.fails_at_every_level = failed > 1 && !trail.passes_at_another_level;
 }
 

@@ -63,11 +63,13 @@ std::pair<std::string, double> suspect_for(const SampledCode& code, const Trail&
   constexpr double kEverywhere = 0.1;
   constexpr double kPlumbing = 0.02;
   constexpr double kNamedAfterOperator = 2;
+  constexpr double kUnderTest = 20;
+  const double of_library = trail.is_of_blas ? kUnderTest : 1;
   if (code.library.empty()) return {generator_of_code(trail), 1};
   if (is_runtime_library(code.library)) return {"", 0};
   if (!code.library.starts_with("libtorch"))
-    return {code.library, any_glob_matches({"libm.*", "libm-*"}, code.library) ? kUnlikely : 1};
-  if (const std::string bundled = bundled_library_of(code.function); !bundled.empty()) return {bundled, 1};
+    return {code.library, any_glob_matches({"libm.*", "libm-*"}, code.library) ? kUnlikely : of_library};
+  if (const std::string bundled = bundled_library_of(code.function); !bundled.empty()) return {bundled, of_library};
   if (code.source.empty()) return {code.library, kUnlikely};
   const bool is_kernel = is_of_one_level(code.source);
   if (!is_kernel && !any_glob_matches({"*2at6native*", "*2at4meta*", "*pocketfft*"}, code.function))

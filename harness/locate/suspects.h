@@ -27,6 +27,7 @@ struct Trail {
   bool fails_at_every_level = false;
   bool passes_without_onednn = false;
   bool passes_on_one_thread = false;
+  bool is_of_blas = false;  // then ATen only hands the arguments to a library
 };
 
 // For each trail, at most three source files or libraries, the likeliest first. One fault often fails several

@@ -54,8 +54,7 @@ def test_a_fault_in_another_library_is_put_on_it(copy, pattern):
     assert "libfault.so" in first_failure(copy.path, pattern, "--locate")["sources"]
 
 
-@pytest.mark.parametrize("pattern", ["blas/gemm/float32", "ops/avx2/mm"])
-def test_a_miscompiled_openblas_is_named(copy, pattern):
+def test_a_miscompiled_openblas_is_named(copy):
     library = copy.own("lib/" + next(copy.lib.glob("libopenblasp-*.so")).name)
     symbols = subprocess.check_output(["nm", "-DS", library], text=True)
     original = library.read_bytes()
@@ -66,7 +65,10 @@ def test_a_miscompiled_openblas_is_named(copy, pattern):
         for found in multiply_add.finditer(original, int(start, 16), int(start, 16) + int(size, 16)):
             code[found.end() - 1] = 0xBA
     library.write_bytes(code)
-    assert "openblas" in first_failure(copy.path, pattern, "--locate")["sources"][0].lower()
+    for pattern in ("blas/gemm/float32", "ops/avx2/mm"):
+        assert first_failure(copy.path, pattern, "--locate")["sources"][0] == library.name
+    # There only the other side of the case's == calls it.
+    assert library.name in first_failure(copy.path, "ops/avx2/_weight_int8pack_mm", "--locate")["sources"]
 
 
 def test_without_symbols_it_names_the_library_until_there_is_a_debug_file(copy):

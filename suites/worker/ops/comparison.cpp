@@ -220,7 +220,7 @@ Findings Comparison::with_other_side(const Outputs& other) {
     // That is another formula, and some have constants of single precision.
     const auto mismatch = compare(wide, i, expected, looser(limits_for(wide, i), limits_of(DType::Float32)));
     if (!mismatch) continue;
-    findings.push_back(describe(wide, *mismatch, name));
+    findings.emplace_back(describe(wide, *mismatch, name)).is_against_other_side = true;
     if (!mismatch->is_failure || !recorder::is_on()) continue;
     record(wide.outputs[i].tensor, other[i].tensor, mismatch->gap.index, mismatch->allowed);
     break;

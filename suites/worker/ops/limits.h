@@ -29,6 +29,7 @@ struct Finding {
   std::size_t suspect = 0;
   std::optional<std::size_t> agreeing{};
   bool is_in_gradient = false;
+  bool is_against_other_side = false;  // of the case's ==, which may be the wrong one
   bool ends_check = false;      // the device can do no more
   bool spends_process = false;  // nor for the checks that follow
 

@@ -14,6 +14,7 @@
 #include "suites/worker/device/attention.h"
 #include "suites/worker/ops/errors.h"
 #include "suites/worker/ops/exchange.h"
+#include "suites/worker/ops/profiles.h"
 #include "suites/worker/ops/slope.h"
 #include "suites/worker/ops/users_cases.h"
 #include "suites/worker/ops/users_errors.h"
@@ -278,23 +279,10 @@ class OperatorCheck {
     note(exchange_.add(title_, options(), family, trials_, comparison), inputs);
   }
 
-  void profile(const char* role, const Variant& variant, Inputs& inputs, bool is_in_gradient) {
-    std::optional<SeveralThreads> threads;
-    if (variant.threads > 1) threads.emplace(variant.threads, /*as_users_do=*/true);
-    prepare();
-    Run run(program_, inputs, variant, is_in_gradient);
-    if (is_in_gradient) run.forward();
-    profiler::profile(role, [&] { is_in_gradient ? run.backward() : run.forward(); });
-  }
-
   void note(Findings findings, Inputs& inputs) {
     for (auto& finding : findings) {
       if (finding.is_failure() && profiler::is_on()) {
-        profile(profiling::kWrong, trials_[finding.suspect].variant, inputs, finding.is_in_gradient);
-        if (finding.agreeing)
-          profile(
-              finding.details.contains(evidence_keys::kUndecided) ? profiling::kRival : profiling::kAgreeing,
-              trials_[*finding.agreeing].variant, inputs, finding.is_in_gradient);
+        profile_sides(finding, trials_, program_, inputs, [this] { prepare(); });
         finding.ends_check = true;
       }
       note(std::move(finding));
