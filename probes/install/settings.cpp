@@ -78,6 +78,9 @@ void read_settings(Build& build, const StringMap& texts) {
   std::string package_version = between(python, "__version__ = '", "'");
   if (package_version.empty()) package_version = trim(text("build-version"));
   if (!package_version.empty()) build.settings["PYTORCH_BUILD_VERSION"] = package_version;
+  // Slim images drop the headers. The line may have a type: "cuda: Optional[str] = '13.0'".
+  if (const std::string cuda = between(between(python, "\ncuda", "\n"), "'", "'"); !cuda.empty())
+    build.settings.emplace("CUDA_VERSION", cuda);
   if (const auto debug = parse_bool(between(python, "\ndebug = ", "\n")))
     build.settings["DEBUG"] = on_off(*debug);
   build.version = !part("MAJOR").empty() ? part("MAJOR") + '.' + part("MINOR") + '.' + part("PATCH")

@@ -157,6 +157,18 @@ def test_the_cpu_side_is_verified_with_either_bridge(copy, part, needs, not_run)
     assert run.code == 0 and not_run in run.out.splitlines()[-1], run
 
 
+def test_what_import_loads_for_nvrtc_is_loaded_without_headers_too(copy):
+    """Else the GPU's checks would fail on a wheel for CUDA 13."""
+    torch = copy.path.rename(copy.path.with_name("torch"))
+    (torch / "include").unlink()
+    (torch / "__init__.py").write_text("import torch._C")
+    (torch / "version.py").write_text("__version__ = '2.13.0'\ncuda: Optional[str] = '13.0'\nhip = None\n")
+    builtins = torch.parent / "nvidia/cu13/lib/libnvrtc-builtins.so.13.0"
+    builtins.parent.mkdir(parents=True)
+    compile_fault("", builtins)
+    assert str(builtins) in verify("--torch", torch, *QUICK).report["torch"]["loaded"]
+
+
 def test_rocm_runs_as_cuda_does(copy, healthy):
     """Up to 2.10 it has the same function under another name."""
     content = compiled_against(healthy, "stand_in_device").read_bytes()
