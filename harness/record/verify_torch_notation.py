@@ -188,9 +188,10 @@ class Case:
             self.ranges.append(Range(name, index, is_whole=dtype not in FLOATS))
         if call.has_gradients and word == "rand" and name in rules.WITHOUT_GRADIENT:
             word = "const rand"
-        if tensor.is_contiguous():
-            return f"{word}{sizes(tensor.shape)}{bounds}{suffix}"
         span = 1 + sum((size - 1) * stride for size, stride in zip(tensor.shape, tensor.stride()))
+        # Gaps have a gradient of 0, which would make the rounding of the rest look large.
+        if tensor.is_contiguous() or (call.has_gradients and span > tensor.numel()):
+            return f"{word}{sizes(tensor.shape)}{bounds}{suffix}"
         return f"as_strided({word}[{span}]{bounds}{suffix}, {sizes(tensor.shape)}, {sizes(tensor.stride())})"
 
     def special_input(self, call: Call, name: str, tensor: Any, suffix: str) -> str:
