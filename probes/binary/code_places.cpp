@@ -79,7 +79,8 @@ std::vector<fs::path> debug_files_of(const fs::path& library) {
   }
   if (const auto link = elf_section(file.bytes(), ".gnu_debuglink")) {
     const fs::path folder = fs::canonical(library).parent_path();
-    for (const fs::path& place : {folder, folder / ".debug", "/usr/lib/debug" / folder.relative_path()})
+    for (const fs::path& place :
+         {folder, folder / ".debug", fs::path("/usr/lib/debug") / folder.relative_path()})
       files.push_back(place / file_name(link->c_string(0)));
   }
   return files;

@@ -198,14 +198,31 @@ def test_a_damaged_runtime(torch, tmp_path):
     assert run.code == 2 and "msvcp140.dll is damaged" in run.text, run
 
 
-@pytest.mark.thorough
-def test_the_exe_with_python(tmp_path):
+@pytest.fixture
+def with_torch(tmp_path):
     # Python's platform module asks WMI, for which Wine 8 lacks a function.
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['_wmi'] = None")
     path = ";".join(map(windows_path, (unpacked(SMALLEST), tmp_path)))
+    return {"PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": "1"}
+
+
+@pytest.mark.thorough
+def test_the_exe_records_a_program_and_checks_its_cases(with_torch, tmp_path):
+    python, cases = published("windows-python") / "python.exe", tmp_path / "my model.cases"
+    program = "import sys, torch; torch.nn.Linear(9, 4)(torch.ones(3, 9)).sum().backward(); sys.exit(7)"
+    # Under Wine, Python takes only pipes for its standard streams, and OpenMP cannot ask about NUMA.
+    env = exe_environment({**with_torch, "KMP_AFFINITY": "disabled"})
+    command = exe_command("record", "--output", cases, "--", python, "-c", program)
+    done = subprocess.run(command, env=env, input=b"", capture_output=True, timeout=300)
+    assert done.returncode == 7 and "addmm(" in cases.read_text(), done.stderr
+    run = with_exe("--torch", unpacked(SMALLEST) / "torch", "--cases", cases, "--suite", "custom")
+    assert run.code == 0 and run.ids("pass", "custom/*/addmm"), run
+
+
+@pytest.mark.thorough
+def test_the_exe_with_python(with_torch):
     run = with_exe(
-        *("--python", published("windows-python") / "python.exe", "--filter", "build/*"),
-        env={"PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": "1"},
+        "--python", published("windows-python") / "python.exe", "--filter", "build/*", env=with_torch
     )
     assert run.code == 0 and "with numpy" in run.check("build/python/torch-first")["message"], run
     assert {"build/python/numpy-first", "build/python/shared-memory"} <= set(run.ids("pass")), run
@@ -243,7 +260,7 @@ def test_the_exes_reports_reproducers_and_benchmarks(torch, tmp_path):
         "--baseline",
         tmp_path / "é.json",
         "--threshold",
-        500,
+        5000,  # so that no busy machine leaves it undecided
         "--history",
         tmp_path / "history",
     )
