@@ -69,7 +69,8 @@ std::pair<std::string, double> suspect_for(const SampledCode& code, const Trail&
   if (is_runtime_library(code.library)) return {"", 0};
   if (!code.library.starts_with("libtorch"))
     return {code.library, any_glob_matches({"libm.*", "libm-*"}, code.library) ? kUnlikely : of_library};
-  if (const std::string bundled = bundled_library_of(code.function); !bundled.empty()) return {bundled, of_library};
+  if (const std::string bundled = bundled_library_of(code.function); !bundled.empty())
+    return {bundled, of_library};
   if (code.source.empty()) return {code.library, kUnlikely};
   const bool is_kernel = is_of_one_level(code.source);
   if (!is_kernel && !any_glob_matches({"*2at6native*", "*2at4meta*", "*pocketfft*"}, code.function))

@@ -30,8 +30,8 @@ struct Finding {
   std::optional<std::size_t> agreeing{};
   bool is_in_gradient = false;
   bool is_against_other_side = false;  // of the case's ==, which may be the wrong one
-  bool ends_check = false;      // the device can do no more
-  bool spends_process = false;  // nor for the checks that follow
+  bool ends_check = false;             // the device can do no more
+  bool spends_process = false;         // nor for the checks that follow
 
   [[nodiscard]] bool is_failure() const { return kind >= Kind::Threw; }
 };

@@ -6,7 +6,8 @@
 
 namespace vt::ops {
 
-void profile_sides(const Finding& finding, const std::vector<Trial>& trials, const Program& program, Inputs& inputs, const std::function<void()>& prepare) {
+void profile_sides(const Finding& finding, const std::vector<Trial>& trials, const Program& program,
+                   Inputs& inputs, const std::function<void()>& prepare) {
   const auto profile = [&](const char* role, std::size_t trial, Outputs (Run::*part)()) {
     const Variant& variant = trials[trial].variant;
     std::optional<SeveralThreads> threads;
@@ -21,7 +22,8 @@ void profile_sides(const Finding& finding, const std::vector<Trial>& trials, con
   if (finding.is_against_other_side) {
     profile(profiling::kRival, finding.suspect, &Run::other_side);
   } else if (finding.agreeing) {
-    profile(finding.details.contains(evidence_keys::kUndecided) ? profiling::kRival : profiling::kAgreeing, *finding.agreeing, pass);
+    profile(finding.details.contains(evidence_keys::kUndecided) ? profiling::kRival : profiling::kAgreeing,
+            *finding.agreeing, pass);
   }
 }
 
