@@ -28,7 +28,7 @@ Strings counts_of(const Results& results) {
 }
 
 std::string part_of_suite(const Result& result) {
-  for (const std::string device : {"mps", "cuda"}) {
+  for (std::string device : {"mps", "cuda"}) {
     if (result.id.starts_with("custom/" + device + '/')) return device;
   }
   return result.level.is_set() ? result.level.name() : "";
