@@ -11,7 +11,6 @@ namespace {
 // After this many, a single cause is breaking every check, and more tries would only cost time.
 constexpr int kMostCrashes = 25;
 constexpr int kMostHangs = 4;
-constexpr int kMostStarts = 3;
 
 }  // namespace
 
@@ -44,12 +43,8 @@ bool Supervisor::is_pending(const Observation& check) const {
 }
 
 bool Supervisor::start_worker() {
-  for (int tries = 1;; ++tries) {
-    worker_ = std::make_unique<Worker>(context_.launcher.command(job_.forced_level, job_.author));
-    const auto death = worker_->wait_until_ready(context_.target.timeout(kLoadTimeout));
-    if (!death) break;
-    // Before the loader's main(), no code of the build has run: Wine or a launcher has failed.
-    if (!worker_->events().started && tries < kMostStarts) continue;
+  worker_ = std::make_unique<Worker>(context_.launcher.command(job_.forced_level, job_.author));
+  if (const auto death = worker_->wait_until_ready(context_.target.timeout(kLoadTimeout))) {
     failed_start_ = explain(*death, {}, "as it started").message;
     return false;
   }

@@ -7,7 +7,7 @@ namespace vt {
 // One worker process. It loads the build, introduces itself, and then runs one list of checks.
 class Worker {
  public:
-  explicit Worker(const Command& command) : process_(command) {}
+  explicit Worker(const Command& command) : command_(command), process_(std::make_unique<Process>(command)) {}
 
   std::optional<Death> wait_until_ready(double timeout);
   // Results gather in events(). `timeout` is asked for each check, and with "" for the end.
@@ -25,7 +25,8 @@ class Worker {
   bool pump();
   [[nodiscard]] Death death_by(const Exit& exit, double waited) const;
 
-  Process process_;
+  Command command_;
+  std::unique_ptr<Process> process_;
   EventStream events_;
   std::size_t bytes_since_result_ = 0;  // of its output
 };

@@ -55,6 +55,20 @@ def test_a_launcher_that_fails_after_a_crash_is_tried_again(copy, tmp_path, fail
     assert later["status"] == "pass" if failures == 1 else "no server" in later["message"], run
 
 
+@pytest.mark.parametrize("level", ["", "default"])
+def test_a_first_start_that_fails_once_is_tried_again(healthy, tmp_path, level):
+    launcher = tmp_path / "launcher"
+    launcher.write_text(
+        f"""#!/bin/sh
+        case "$1" in *probe*) exec "$@" ;; esac
+        [ "$ATEN_CPU_CAPABILITY" = "{level}" ] && mkdir {tmp_path}/failed 2>/dev/null && exit 1
+        exec "$@" """
+    )
+    launcher.chmod(0o755)
+    run = verify("--torch", healthy, "--filter", "vec/default/add", "--launcher", launcher)
+    assert run.code == 0 and (tmp_path / "failed").exists(), run
+
+
 def test_a_hang_at_load_is_located(copy):
     copy.inject("AT_LOAD { signal(SIGTERM, SIG_IGN); for (;;) pause(); }")
     run = verify("--torch", copy.path, "--timeout", "4")
