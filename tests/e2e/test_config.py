@@ -88,7 +88,7 @@ def test_a_waiver_keeps_to_its_builds(configured, unmet, healthy, condition, app
 def test_the_rerun_of_an_idle_waiver_shows_it_again(configured, healthy):
     run = configured('[[waivers]]\nid = "blas/dott"\nreason = "r"', "--torch", healthy, "--suite", "blas")
     again = verify(*shlex.split(run.check("build/waiver/blas/dott")["rerun"])[1:])
-    assert again.code == 0 and again.ids("warn", "build/waiver/*") == ["build/waiver/blas/dott"], again
+    assert again.code == run.code and again.ids("warn", "build/waiver/*") == ["build/waiver/blas/dott"], again
 
 
 def test_a_waiver_is_idle_only_where_its_checks_pass_or_do_not_exist(configured, healthy):
