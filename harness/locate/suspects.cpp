@@ -57,20 +57,21 @@ bool is_everywhere(const std::string& source) {
       source);
 }
 
+bool is_blas_library(const std::string& name) {
+  return any_glob_matches({"MKL", "lib*blas*", "lib*lapack*", "libmkl*", "libblis*"}, name);
+}
+
 // Its name, and how likely such code is to get numbers wrong.
 std::pair<std::string, double> suspect_for(const SampledCode& code, const Trail& trail) {
   constexpr double kUnlikely = 0.3;
   constexpr double kEverywhere = 0.1;
   constexpr double kPlumbing = 0.02;
   constexpr double kNamedAfterOperator = 2;
-  constexpr double kUnderTest = 20;
-  const double of_library = trail.is_of_blas ? kUnderTest : 1;
   if (code.library.empty()) return {generator_of_code(trail), 1};
   if (is_runtime_library(code.library)) return {"", 0};
   if (!code.library.starts_with("libtorch"))
-    return {code.library, any_glob_matches({"libm.*", "libm-*"}, code.library) ? kUnlikely : of_library};
-  if (const std::string bundled = bundled_library_of(code.function); !bundled.empty())
-    return {bundled, of_library};
+    return {code.library, any_glob_matches({"libm.*", "libm-*"}, code.library) ? kUnlikely : 1};
+  if (const std::string bundled = bundled_library_of(code.function); !bundled.empty()) return {bundled, 1};
   if (code.source.empty()) return {code.library, kUnlikely};
   const bool is_kernel = is_of_one_level(code.source);
   if (!is_kernel && !any_glob_matches({"*2at6native*", "*2at4meta*", "*pocketfft*"}, code.function))
@@ -118,15 +119,19 @@ std::vector<Strings> likeliest_sources(const std::vector<Trail>& trails) {
     for (const auto& [name, weight] : weights) votes[plain_source(name)] += weight;
   }
   std::vector<Strings> sources;
-  for (const auto& weights : all) {
+  for (std::size_t i = 0; i < all.size(); ++i) {
     std::multimap<double, std::string, std::greater<>> ranked;
-    for (const auto& [name, weight] : weights)
+    for (const auto& [name, weight] : all[i])
       ranked.emplace(weight * std::sqrt(votes[plain_source(name)]), name);
+    const auto is_under_test = [&](const std::string& name) {
+      return trails[i].is_of_blas && is_blas_library(name);
+    };
     Strings& names = sources.emplace_back();
     for (const auto& [score, name] : ranked) {
-      if (names.size() < kMostNamed && score >= kLeastOfTheFirst * ranked.begin()->first)
-        names.push_back(name);
+      if (score >= kLeastOfTheFirst * ranked.begin()->first || is_under_test(name)) names.push_back(name);
     }
+    std::stable_partition(names.begin(), names.end(), is_under_test);
+    names.resize(std::min(names.size(), kMostNamed));
   }
   return sources;
 }

@@ -68,7 +68,9 @@ def test_a_miscompiled_openblas_is_named(copy):
     for pattern in ("blas/gemm/float32", "ops/avx2/mm"):
         assert first_failure(copy.path, pattern, "--locate")["sources"][0] == library.name
     # There only the other side of the case's == calls it.
-    assert library.name in first_failure(copy.path, "ops/avx2/_weight_int8pack_mm", "--locate")["sources"]
+    filters = (f"--filter=ops/avx2/{name}" for name in ("_weight_int8pack_mm", "mm", "bmm", "addmm"))
+    run = verify("--torch", copy.path, "--locate", *filters)
+    assert library.name in run.check("ops/avx2/_weight_int8pack_mm")["sources"], run
 
 
 def test_without_symbols_it_names_the_library_until_there_is_a_debug_file(copy):
