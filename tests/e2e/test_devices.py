@@ -286,3 +286,9 @@ def test_tf32_is_allowed_for_a_convolution_anywhere_in_a_case(own_cases):
     case = "float32: y = conv2d(rand[1,3,8,8], rand[4,3,3,3]); neg(y)"
     assert own_cases(case, fault("aten::convolution", "scaled", "1.01")).code == 0
     assert own_cases(case, fault("aten::convolution", "scaled", "1.2")).code == 1
+
+
+def test_tf32_is_not_allowed_for_a_convolution_that_cudnn_never_gets(own_cases):
+    case = "float32: thnn_conv2d(rand[1,3,8,8], rand[4,3,3,3], [3,3]) -- no-grad"
+    assert own_cases(case).code == 0
+    assert own_cases(case, fault("aten::_slow_conv2d_forward", "scaled", "1.01")).code == 1
